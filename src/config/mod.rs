@@ -1,0 +1,117 @@
+//! What to test and what is allowed: the target, its principals, permissions and secrets.
+
+mod secrets;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use crate::protocol::Revision;
+pub use secrets::Secrets;
+
+/// Everything a job needs to know, with options, files and `${NAME}` already resolved.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub target: Target,
+    /// The first one runs the ordinary cases. Empty when none is configured.
+    pub principals: Vec<Principal>,
+    pub permissions: Permissions,
+    pub secrets: Secrets,
+    pub selection: Selection,
+    /// Processes at once.
+    pub jobs: usize,
+    /// The wait for one answer.
+    pub timeout: Duration,
+    /// The wait for a process's first answer.
+    pub startup_timeout: Duration,
+    /// Warnings fail too.
+    pub strict: bool,
+    pub baseline: Option<PathBuf>,
+    /// The shell words that name this target and these permissions again, for `rerun` lines.
+    pub rerun: String,
+}
+
+/// Environment variables or HTTP headers, in the order given.
+pub type Pairs = IndexMap<String, String>;
+
+/// The server under test. At least one of `launch` and `url` is set; with `url` it speaks HTTP.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    pub launch: Option<Launch>,
+    /// May hold `{port}`, and then so may the command.
+    pub url: Option<String>,
+    pub headers: Pairs,
+    pub behind_gateway: bool,
+    pub allows_any_origin: bool,
+    pub tokens: Tokens,
+}
+
+/// How to start the server.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The program and its arguments; never empty.
+    pub command: Vec<String>,
+    pub env: Pairs,
+    pub cwd: Option<PathBuf>,
+}
+
+/// Genuine bearer tokens that the server must turn down.
+#[derive(Clone, Debug, Default)]
+pub struct Tokens {
+    pub weak: Option<String>,
+    pub wrong_audience: Option<String>,
+}
+
+/// One caller whom the server tells from the others.
+#[derive(Clone, Debug, Default)]
+pub struct Principal {
+    pub name: String,
+    pub env: Pairs,
+    pub headers: Pairs,
+    /// Inherited variables that hold other principals' secrets, and that its process must not get.
+    pub withheld_env: Vec<String>,
+    pub hidden: Hidden,
+}
+
+/// What a principal must neither see nor use.
+#[derive(Clone, Debug, Default)]
+pub struct Hidden {
+    pub tools: Vec<String>,
+    pub resources: Vec<String>,
+    pub prompts: Vec<String>,
+}
+
+/// What may really be run.
+#[derive(Clone, Debug, Default)]
+pub struct Permissions {
+    /// Globs of tools that may be called with any arguments.
+    pub tools: Vec<String>,
+    /// Globs of prompts that may be fetched with any arguments.
+    pub prompts: Vec<String>,
+    /// Allows the well-known fixtures named `test_*`.
+    pub fixtures: bool,
+    pub calls: Vec<Call>,
+}
+
+/// A tool call that is allowed with these very arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub tool: String,
+    pub arguments: Map<String, Value>,
+}
+
+/// Which cases to run, and in which revisions.
+#[derive(Clone, Debug, Default)]
+pub struct Selection {
+    /// Globs of case or requirement ids.
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+    /// Case files or folders that replace the built-in suites.
+    pub instead: Vec<PathBuf>,
+    /// Case files or folders that add to them.
+    pub also: Vec<PathBuf>,
+    /// Empty for the newest that the server speaks in each era.
+    pub revisions: Vec<Revision>,
+}

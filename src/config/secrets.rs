@@ -1,0 +1,3 @@
+/// The values that must appear in nothing we write.
+#[derive(Clone, Debug, Default)]
+pub struct Secrets {}

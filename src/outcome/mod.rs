@@ -1,0 +1,272 @@
+//! What every job returns, and every report format renders.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::protocol::Revision;
+
+/// The outcome of one job on one server; serialised, it is the JSON report.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    /// The version of mcp-conform that wrote it.
+    pub version: String,
+    pub server: Server,
+    /// Why the server could not be tested, if it could not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub problem: Option<Problem>,
+    /// Lines about the run as a whole: a limit that was hit, clients that cannot connect.
+    #[serde(default)]
+    pub remarks: Vec<String>,
+    pub strict: bool,
+    pub interrupted: bool,
+    pub duration_ms: u64,
+    pub process_starts: usize,
+    #[serde(flatten)]
+    pub job: Job,
+}
+
+/// The part of a [`Report`] that depends on the command.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "lowercase")]
+pub enum Job {
+    Run(Run),
+    Probe(Probe),
+    Migrate(Migrate),
+    Fuzz(Fuzz),
+    Snapshot(Snapshot),
+}
+
+/// What was tested.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Server {
+    /// The command line or the URL.
+    pub target: String,
+    pub transport: Transport,
+    /// `None` if it could not be tested.
+    pub era: Option<Era>,
+    /// What the server calls itself.
+    pub name: Option<String>,
+    pub version: Option<String>,
+    /// The revisions in which it was driven, newest first.
+    pub revisions: Vec<Revision>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Transport {
+    #[default]
+    Stdio,
+    Http,
+}
+
+/// Which generations of the protocol a server or a client speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Era {
+    Modern,
+    Dual,
+    Legacy,
+}
+
+/// The one message about a server that could not be tested.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Problem {
+    pub message: String,
+    /// What to do about it.
+    pub hint: Option<String>,
+    /// The end of the server's standard error.
+    pub stderr: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Run {
+    /// One row for each requirement in each revision that was judged.
+    pub requirements: Vec<Judged>,
+    pub cases: Vec<Played>,
+    /// Who sees what; empty unless there are two principals or more.
+    pub views: Vec<View>,
+    /// Whether `--only`, `--skip`, `--suite` or `--revision` narrowed the run.
+    pub filtered: bool,
+}
+
+/// How binding a requirement is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    Must,
+    Should,
+    /// Legal, but known to break real clients.
+    Hazard,
+}
+
+/// Ordered so that the greatest of several verdicts on one requirement stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Skip,
+    Untested,
+    Pass,
+    Warn,
+    Fail,
+}
+
+/// The verdict on one requirement in one revision.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Judged {
+    /// Its area is the part before the first dot.
+    pub id: String,
+    pub revision: Revision,
+    pub level: Level,
+    pub verdict: Verdict,
+    /// The obligation, in our words.
+    pub says: String,
+    /// What went wrong, why it does not apply, or what would exercise it; `None` on a pass.
+    pub reason: Option<String>,
+    /// The circumstances, such as "It held as the first message, but not after a good request."
+    pub context: Option<String>,
+    /// The exchange that broke it or, on a pass, one that exercised it.
+    pub evidence: Vec<Line>,
+    /// Remarks that change no verdict.
+    pub notes: Vec<String>,
+    /// The cases that saw it broken or, otherwise, those that exercised it.
+    pub cases: Vec<String>,
+    /// Whether a watcher, not a case's own expectation, gave the verdict.
+    pub watched: bool,
+    pub fix: Option<String>,
+    /// The URL of the clause.
+    pub spec: Option<String>,
+    /// A command that shows the finding again.
+    pub rerun: Option<String>,
+}
+
+/// One line of evidence, already abridged, with resource bodies elided.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    pub from: Speaker,
+    /// For HTTP: the method or the status, then the headers that matter.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub head: Vec<String>,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speaker {
+    Client,
+    Server,
+    /// The server's standard error.
+    Stderr,
+    /// Our own remark, such as "the process exited with status 1".
+    Harness,
+}
+
+/// How one case went, over all revisions and openings, leaving aside what watchers found.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Played {
+    pub id: String,
+    pub verdict: Verdict,
+    /// Why it was skipped or untested.
+    pub reason: Option<String>,
+}
+
+/// One listed item and the principals who see it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    /// `tools`, `resources`, `resourceTemplates` or `prompts`.
+    pub kind: String,
+    pub name: String,
+    /// Each principal, in the order configured, and whether its list holds the item.
+    pub seen_by: indexmap::IndexMap<String, bool>,
+    /// The principals from whom the user declared it hidden.
+    pub hidden_from: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Probe {
+    /// Whether each kind of client connected.
+    pub clients: Clients<bool>,
+    /// What each client's user would see.
+    pub experience: Clients<String>,
+    /// A legacy server that serves a modern request under old rules instead of refusing it.
+    pub serves_modern_as_legacy: bool,
+    /// The versions that it really serves, newest first.
+    pub versions: Vec<String>,
+    pub capabilities: Value,
+    pub extensions: Vec<String>,
+    /// How many `tools`, `resources`, `resourceTemplates` and `prompts` it lists.
+    pub counts: indexmap::IndexMap<String, usize>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Clients<T> {
+    pub legacy: T,
+    pub modern: T,
+    pub dual: T,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Migrate {
+    pub steps: Vec<MigrationStep>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MigrationStep {
+    pub title: String,
+    pub status: Status,
+    /// What was seen, one cause a line.
+    pub evidence: Vec<String>,
+    /// What to change or, for a manual step, what to look for.
+    pub changes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Done,
+    Todo,
+    /// Cannot be seen from outside.
+    Manual,
+    Skip,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Fuzz {
+    pub seed: u64,
+    pub inputs: u64,
+    pub distinct_inputs: u64,
+    pub findings: Vec<FuzzFinding>,
+}
+
+/// One cause, shrunk and confirmed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FuzzFinding {
+    #[serde(flatten)]
+    pub judged: Judged,
+    /// The path of the saved case.
+    pub case: String,
+    /// How many inputs drew it.
+    pub hits: u64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub directory: String,
+    /// The snapshots that were compared or written.
+    pub files: Vec<String>,
+    pub changes: Vec<Change>,
+    /// Whether the changes were accepted.
+    pub updated: bool,
+    pub breaking_only: bool,
+}
+
+/// One difference between a stored snapshot and the server.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub file: String,
+    /// What changed, in words.
+    pub summary: String,
+    pub breaking: bool,
+    /// A unified diff, on the first change of each file.
+    pub diff: Option<String>,
+}
