@@ -1,0 +1,195 @@
+//! The HTTP headers that [mirror a request's body].
+//!
+//! [mirror a request's body]: https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#request-metadata
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::Value;
+
+use super::json::as_integer;
+
+pub const PROTOCOL_VERSION: &str = "MCP-Protocol-Version";
+pub const METHOD: &str = "Mcp-Method";
+pub const NAME: &str = "Mcp-Name";
+/// Legacy revisions only.
+pub const SESSION_ID: &str = "Mcp-Session-Id";
+pub const PARAM_PREFIX: &str = "Mcp-Param-";
+
+/// The white space that HTTP drops around a value.
+pub const BLANKS: [char; 2] = [' ', '\t'];
+const OPEN: &str = "=?base64?";
+const CLOSE: &str = "?=";
+
+/// Why a header's bytes stand for no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DecodeError {
+    #[error("it holds a byte that is not visible ASCII")]
+    IllegalByte,
+    #[error("it is marked as Base64, but is not")]
+    Base64,
+    #[error("its Base64 does not hold UTF-8")]
+    Utf8,
+}
+
+/// Whether `text` may be the name of a header.
+pub fn is_token(text: &str) -> bool {
+    http::HeaderName::from_bytes(text.as_bytes()).is_ok()
+}
+
+/// `value` as it is, if a header would carry it unchanged, and else wrapped.
+pub fn encode(value: &str) -> String {
+    let plain = value.chars().all(|c| matches!(c, ' '..='~'))
+        && value.trim_matches(BLANKS) == value
+        && !(value.starts_with(OPEN) && value.ends_with(CLOSE));
+    if plain { value.to_owned() } else { wrap(value) }
+}
+
+/// `value` in the Base64 form, needed or not.
+pub fn wrap(value: &str) -> String {
+    format!("{OPEN}{}{CLOSE}", STANDARD.encode(value))
+}
+
+/// The value that an `Mcp-Name` or `Mcp-Param-*` header stands for.
+pub fn decode(header: &[u8]) -> Result<String, DecodeError> {
+    let legal = |text: &&str| text.chars().all(|c| matches!(c, '\t' | ' '..='~'));
+    let text = str::from_utf8(header).ok().filter(legal).ok_or(DecodeError::IllegalByte)?;
+    let text = text.trim_matches(BLANKS);
+    let Some(base64) = text.strip_prefix(OPEN).and_then(|rest| rest.strip_suffix(CLOSE)) else {
+        return Ok(text.to_owned());
+    };
+    let bytes = STANDARD.decode(base64).map_err(|_| DecodeError::Base64)?;
+    String::from_utf8(bytes).map_err(|_| DecodeError::Utf8)
+}
+
+/// What `Mcp-Name` must stand for, if `method` has that header and `params` hold its source.
+pub fn name_of<'a>(method: &str, params: &'a Value) -> Option<&'a str> {
+    let source = match method {
+        "tools/call" | "prompts/get" => "name",
+        "resources/read" => "uri",
+        "tasks/get" | "tasks/update" | "tasks/cancel" => "taskId",
+        _ => return None,
+    };
+    params[source].as_str()
+}
+
+/// An argument that a tool wants repeated in a header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mirrored {
+    /// The members that lead from `arguments` to the value.
+    pub path: Vec<String>,
+    /// The value of `x-mcp-header`: the header's name without [`PARAM_PREFIX`].
+    pub header: String,
+}
+
+impl Mirrored {
+    /// The argument as text, not yet encoded; `None` if there is to be no header.
+    pub fn text_in(&self, arguments: &Value) -> Option<String> {
+        match self.path.iter().try_fold(arguments, |value, member| value.get(member))? {
+            Value::String(text) => Some(text.clone()),
+            Value::Bool(flag) => Some(flag.to_string()),
+            Value::Null | Value::Array(_) | Value::Object(_) => None,
+            number => {
+                Some(as_integer(number).map_or_else(|| number.to_string(), |n| n.to_string()))
+            }
+        }
+    }
+}
+
+/// The properties, reached through `properties` alone, whose `x-mcp-header` can name a header.
+/// Of several with one name, the first counts.
+pub fn mirrored(input_schema: &Value) -> Vec<Mirrored> {
+    let mut found = Vec::new();
+    collect(input_schema, &mut Vec::new(), &mut found);
+    let mut names = HashSet::new();
+    found.retain(|mirrored| names.insert(mirrored.header.to_ascii_lowercase()));
+    found
+}
+
+fn collect<'a>(schema: &'a Value, path: &mut Vec<&'a str>, found: &mut Vec<Mirrored>) {
+    for (name, property) in schema["properties"].as_object().into_iter().flatten() {
+        path.push(name);
+        if let Some(header) = property["x-mcp-header"].as_str().filter(|header| is_token(header)) {
+            let path = path.iter().map(|&member| member.to_owned()).collect();
+            found.push(Mirrored { path, header: header.to_owned() });
+        }
+        collect(property, path, found);
+        path.pop();
+    }
+}
+
+/// The full name and encoded value of each `Mcp-Param-*` header that a call must carry.
+pub fn param_headers(input_schema: &Value, arguments: &Value) -> Vec<(String, String)> {
+    let header = |mirrored: Mirrored| {
+        let value = encode(&mirrored.text_in(arguments)?);
+        Some((format!("{PARAM_PREFIX}{}", mirrored.header), value))
+    };
+    mirrored(input_schema).into_iter().filter_map(header).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_what_a_header_would_change_is_wrapped() {
+        for plain in ["", "eu west", "=?BASE64?YQ==?=", "=?base64?open"] {
+            assert_eq!(encode(plain), plain);
+        }
+        for unsafe_value in [" a", "a\t", "a\nb", "\u{e9}", "=?base64?a?="] {
+            assert_eq!(encode(unsafe_value), wrap(unsafe_value));
+        }
+        assert_eq!(wrap("a"), "=?base64?YQ==?=");
+    }
+
+    #[test]
+    fn each_undecodable_header_has_its_own_error() {
+        assert_eq!(decode("\u{e9}".as_bytes()), Err(DecodeError::IllegalByte));
+        assert_eq!(decode(b"=?base64?YQ?="), Err(DecodeError::Base64));
+        assert_eq!(decode(b"=?base64?/w==?="), Err(DecodeError::Utf8));
+    }
+
+    #[test]
+    fn the_name_comes_from_the_member_that_fits_the_method() {
+        let params = json!({"name": "n", "uri": "u", "taskId": "t"});
+        let methods = ["prompts/get", "resources/read", "tasks/cancel", "tools/list"];
+        let names = methods.map(|method| name_of(method, &params));
+        assert_eq!(names, [Some("n"), Some("u"), Some("t"), None]);
+    }
+
+    #[test]
+    fn only_reachable_and_present_arguments_are_mirrored() {
+        let schema = json!({"properties": {
+            "zone": {"x-mcp-header": "Zone"},
+            "again": {"x-mcp-header": "ZONE"},
+            "spaced": {"x-mcp-header": "a b"},
+            "null": {"x-mcp-header": "Null"},
+            "list": {"items": {"x-mcp-header": "Item"}},
+            "deep": {"properties": {"n": {"x-mcp-header": "N"}, "on": {"x-mcp-header": "On"}}},
+        }});
+        let arguments = json!({
+            "zone": " a", "again": "b", "spaced": "c", "null": null, "list": ["d"],
+            "deep": {"n": 42.0, "on": true},
+        });
+        let expected = [
+            ("Mcp-Param-Zone", "=?base64?IGE=?="),
+            ("Mcp-Param-N", "42"),
+            ("Mcp-Param-On", "true"),
+        ];
+        let expected = expected.map(|(name, value)| (name.to_owned(), value.to_owned()));
+        assert_eq!(param_headers(&schema, &arguments), expected);
+    }
+
+    proptest! {
+        #![proptest_config(crate::protocol::seeded(300))]
+
+        #[test]
+        fn every_value_survives_a_header(value in "(=\\?base64\\?)?(?s:.){0,6}(\\?=| )?") {
+            prop_assert_eq!(decode(encode(&value).as_bytes()), Ok(value));
+        }
+    }
+}
