@@ -1,1 +1,5 @@
-fn main() {}
+//! The `mcp-conform` binary.
+
+fn main() -> std::process::ExitCode {
+    mcp_conform::cli::main()
+}

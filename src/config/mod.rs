@@ -1,6 +1,8 @@
 //! What to test and what is allowed: the target, its principals, permissions and secrets.
 
+mod error;
 mod secrets;
+mod text;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,7 +11,9 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
+pub use error::{UsageError, suggest};
 pub use secrets::Secrets;
+pub use text::read_text;
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]

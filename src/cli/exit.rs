@@ -1,0 +1,29 @@
+use std::process::ExitCode;
+
+/// The exit statuses, which scripts rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// Nothing failed.
+    Success = 0,
+    /// Something failed.
+    Failure = 1,
+    /// Bad usage or configuration.
+    Usage = 2,
+    /// The server did not start or wants credentials, or nothing was judged.
+    Untestable = 3,
+    Interrupted = 130,
+}
+
+pub const HELP: &str = "\
+Exit status:
+  0    nothing failed
+  1    something failed
+  2    bad usage or configuration
+  3    the server could not be tested
+  130  interrupted";
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}

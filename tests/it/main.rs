@@ -1,0 +1,6 @@
+//! Tests that run the built binary. They are one crate so that they are linked once.
+
+#![cfg(feature = "cli")]
+
+mod config;
+mod support;

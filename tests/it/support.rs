@@ -1,0 +1,116 @@
+//! Runs the built binary in a folder of its own.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The path of the binary under test.
+pub const BINARY: &str = env!("CARGO_BIN_EXE_mcp-conform");
+
+/// An empty working directory, removed when dropped.
+pub struct Sandbox {
+    directory: TempDir,
+    env: Vec<(String, String)>,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self { directory: TempDir::new().unwrap(), env: Vec::new() }
+    }
+
+    /// Sets a variable for every later run.
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.env.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.directory.path().join(name)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn json(&self, name: impl AsRef<Path>) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    /// The binary, ready to start here, for a test that handles the process itself.
+    pub fn command(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(self.directory.path()).stdin(Stdio::null());
+        command.env("NO_COLOR", "1").envs(self.env.iter().cloned());
+        command
+    }
+
+    /// Runs the binary to its end.
+    pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Output {
+        let output = self.command(args).output().unwrap();
+        Output {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// Runs a subcommand with `--report`, and reads the JSON report.
+    #[track_caller]
+    pub fn report<'a>(&self, args: impl IntoIterator<Item = &'a str>) -> (Output, Value) {
+        let mut args: Vec<_> = args.into_iter().collect();
+        args.insert(1, "--report=report.json");
+        let output = self.run(args);
+        assert!(self.path("report.json").exists(), "no report was written: {output:#?}");
+        (output, self.json("report.json"))
+    }
+}
+
+/// What one run left behind.
+#[derive(Debug)]
+pub struct Output {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    /// Asserts the exit status.
+    #[track_caller]
+    pub fn exits(&self, status: i32) -> &Self {
+        assert_eq!(self.status, Some(status), "\n{}", self.text());
+        self
+    }
+
+    /// Asserts that either stream holds `text`.
+    #[track_caller]
+    pub fn says(&self, text: &str) -> &Self {
+        assert!(self.text().contains(text), "`{text}` is missing from:\n{}", self.text());
+        self
+    }
+
+    /// Asserts that neither stream holds `text`.
+    #[track_caller]
+    pub fn never_says(&self, text: &str) -> &Self {
+        assert!(!self.text().contains(text), "`{text}` is in:\n{}", self.text());
+        self
+    }
+
+    fn text(&self) -> String {
+        format!("{}{}", self.stdout, self.stderr)
+    }
+}
