@@ -64,8 +64,7 @@ pub const CLIENT_CAPABILITIES: Shape = Extends(
         optional("sampling", &SAMPLING),
         optional("elicitation", &ELICITATION).since(V2025_06_18),
         optional("tasks", &Extends(&TASK_CONTROL, &[optional("requests", &CLIENT_TASK_REQUESTS)]))
-            .since(V2025_11_25)
-            .legacy(),
+            .only(V2025_11_25),
     ],
 );
 
@@ -78,8 +77,7 @@ pub const SERVER_CAPABILITIES: Shape = Extends(
         optional("resources", &Extends(&LIST_CHANGED, &[optional("subscribe", &Bool)])),
         optional("tools", &LIST_CHANGED),
         optional("tasks", &Extends(&TASK_CONTROL, &[optional("requests", &SERVER_TASK_REQUESTS)]))
-            .since(V2025_11_25)
-            .legacy(),
+            .only(V2025_11_25),
     ],
 );
 

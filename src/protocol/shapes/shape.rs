@@ -26,6 +26,8 @@ pub enum Shape {
     Object(&'static [Member]),
     /// An object with the members of a base, and then these.
     Extends(&'static Shape, &'static [Member]),
+    /// An object that fits two shapes.
+    Both(&'static Shape, &'static Shape),
     /// An object in which this member names one of these variants.
     Tagged(&'static str, &'static [Member]),
     /// A union without a tag: the function tells which shape was meant.
@@ -67,6 +69,10 @@ impl Member {
 
     pub const fn until(self, last: Revision) -> Self {
         Self { until: Some(last), ..self }
+    }
+
+    pub const fn only(self, revision: Revision) -> Self {
+        self.since(revision).until(revision)
     }
 
     pub const fn modern(self) -> Self {

@@ -67,6 +67,10 @@ impl Walk {
                 self.check(base, value, path);
                 self.members(members, value, path);
             }
+            (Shape::Both(first, second), Value::Object(_)) => {
+                self.check(first, value, path);
+                self.check(second, value, path);
+            }
             (Shape::Tagged(tag, variants), Value::Object(_)) => {
                 self.variant(tag, variants, value, path);
             }
@@ -138,7 +142,11 @@ fn expectation(shape: &Shape) -> String {
         Shape::Fraction => "a number from 0 to 1",
         Shape::Id => "a string or an integer",
         Shape::List(_) => "an array",
-        Shape::Map(_) | Shape::Object(_) | Shape::Extends(..) | Shape::Tagged(..) => "an object",
+        Shape::Map(_)
+        | Shape::Object(_)
+        | Shape::Extends(..)
+        | Shape::Both(..)
+        | Shape::Tagged(..) => "an object",
         Shape::Never(expected) => expected,
     };
     phrase.to_owned()
@@ -158,6 +166,7 @@ fn sighting(shape: &Shape, value: Option<&Value>) -> String {
         (Shape::OrNull(scalar), _) => return sighting(scalar, Some(value)),
         (Shape::Among(_), Value::String(_))
         | (Shape::Integer | Shape::Fraction | Shape::Id, Value::Number(_)) => return brief(value),
+        (Shape::Never(_), Value::Array(items)) => return format!("{} items", items.len()),
         (_, Value::Null) => "null",
         (_, Value::Bool(_)) => "a boolean",
         (_, Value::Number(_)) => "a number",

@@ -1,0 +1,1 @@
+//! Compares the shapes with the official schemas.
