@@ -8,3 +8,4 @@ pub mod cli;
 mod config;
 mod outcome;
 pub mod protocol;
+mod report;

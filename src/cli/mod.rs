@@ -2,6 +2,7 @@
 
 mod completions;
 mod exit;
+mod output;
 
 use std::io::Write;
 use std::process::ExitCode;

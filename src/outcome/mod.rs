@@ -1,9 +1,16 @@
 //! What every job returns, and every report format renders.
 
+mod baseline;
+#[cfg(test)]
+pub mod samples;
+mod standing;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::Revision;
+pub use baseline::Baseline;
+pub use standing::Standing;
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -18,12 +25,36 @@ pub struct Report {
     /// Lines about the run as a whole: a limit that was hit, clients that cannot connect.
     #[serde(default)]
     pub remarks: Vec<String>,
+    /// Entries of the baseline that no longer hold; each one fails the run.
+    #[serde(default)]
+    pub stale: Vec<Stale>,
     pub strict: bool,
     pub interrupted: bool,
     pub duration_ms: u64,
     pub process_starts: usize,
     #[serde(flatten)]
     pub job: Job,
+}
+
+impl Report {
+    /// The version of the JSON report.
+    pub const FORMAT: u32 = 1;
+
+    pub fn new(server: Server, job: Job) -> Self {
+        Self {
+            format: Self::FORMAT,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            server,
+            problem: None,
+            remarks: Vec::new(),
+            stale: Vec::new(),
+            strict: false,
+            interrupted: false,
+            duration_ms: 0,
+            process_starts: 0,
+            job,
+        }
+    }
 }
 
 /// The part of a [`Report`] that depends on the command.
@@ -35,6 +66,25 @@ pub enum Job {
     Migrate(Migrate),
     Fuzz(Fuzz),
     Snapshot(Snapshot),
+}
+
+impl Job {
+    /// The requirements of a run, or the findings of a fuzzing session.
+    pub fn judged(&self) -> Vec<&Judged> {
+        match self {
+            Self::Run(run) => run.requirements.iter().collect(),
+            Self::Fuzz(fuzz) => fuzz.findings.iter().map(|finding| &finding.judged).collect(),
+            Self::Probe(_) | Self::Migrate(_) | Self::Snapshot(_) => Vec::new(),
+        }
+    }
+
+    fn judged_mut(&mut self) -> Vec<&mut Judged> {
+        match self {
+            Self::Run(run) => run.requirements.iter_mut().collect(),
+            Self::Fuzz(fuzz) => fuzz.findings.iter_mut().map(|found| &mut found.judged).collect(),
+            Self::Probe(_) | Self::Migrate(_) | Self::Snapshot(_) => Vec::new(),
+        }
+    }
 }
 
 /// What was tested.
@@ -138,6 +188,20 @@ pub struct Judged {
     pub spec: Option<String>,
     /// A command that shows the finding again.
     pub rerun: Option<String>,
+    /// Set by a baseline that excuses the finding: the reason given there, which may be empty.
+    #[serde(default)]
+    pub known: Option<String>,
+}
+
+/// An entry of the baseline that should be removed or corrected.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stale {
+    pub id: String,
+    /// The path of the baseline.
+    pub file: String,
+    pub line: usize,
+    /// What is wrong with the entry.
+    pub reason: String,
 }
 
 /// One line of evidence, already abridged, with resource bodies elided.

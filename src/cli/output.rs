@@ -1,0 +1,153 @@
+//! The end of every command: the baseline, the report files, the terminal and the exit status.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, slice};
+
+use tempfile::NamedTempFile;
+
+use super::Exit;
+use crate::config::{Settings, UsageError};
+use crate::outcome::{Baseline, Report, Standing};
+use crate::report::{Format, terminal};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write a report: .json, .xml (JUnit), .sarif, .md or .html; repeatable
+    #[arg(long = "report", value_name = "FILE")]
+    reports: Vec<PathBuf>,
+    /// Show every verdict and note, with its evidence
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct BaselineArgs {
+    /// Accept the findings as known, in --baseline or else mcp-conform-baseline.toml
+    #[arg(long)]
+    update_baseline: bool,
+}
+
+/// Where a report will go, checked before the job starts.
+pub struct Output {
+    files: Vec<(PathBuf, Format)>,
+    verbose: bool,
+    baseline: Option<Baseline>,
+    update_baseline: bool,
+}
+
+impl OutputArgs {
+    /// Refuses a report that could not be written, while no time has been spent on it.
+    pub fn prepare(&self) -> Result<Output, UsageError> {
+        let files = self.reports.iter().map(|path| {
+            let format = Format::of(path).ok_or_else(|| {
+                UsageError::new(format!("cannot tell the format of the report {}", path.display()))
+                    .hint(format!("end its name with {}", Format::CHOICES))
+            })?;
+            Ok((path.clone(), format))
+        });
+        let files = files.collect::<Result<Vec<_>, _>>()?;
+        files.iter().try_for_each(|(path, _)| check_writable(path))?;
+        Ok(Output { files, verbose: self.verbose, baseline: None, update_baseline: false })
+    }
+}
+
+impl Output {
+    /// Reads the baseline, if there is one. `ids` are those of all requirements, selected or not.
+    pub fn with_baseline(
+        self,
+        args: &BaselineArgs,
+        settings: &Settings,
+        ids: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, UsageError> {
+        let path = settings.baseline.as_deref();
+        let baseline = if args.update_baseline {
+            let path = path.unwrap_or(Path::new(Baseline::DEFAULT_PATH));
+            check_writable(path)?;
+            Some(Baseline::load_or_empty(path, ids)?)
+        } else {
+            path.map(|path| Baseline::load(path, ids)).transpose()?
+        };
+        Ok(Self { baseline, update_baseline: args.update_baseline, ..self })
+    }
+
+    /// Applies `--strict` and the baseline, masks secrets, writes the files and prints.
+    pub fn finish(mut self, mut report: Report, settings: &Settings) -> Result<Exit, UsageError> {
+        report.strict = settings.strict;
+        let updated = self.update_baseline(&mut report);
+        if let Some(baseline) = &self.baseline {
+            baseline.apply(&mut report);
+        }
+        updated.and(self.publish(slice::from_ref(&report)))?;
+        Ok(match report.status() {
+            Standing::Passed => Exit::Success,
+            Standing::Failed => Exit::Failure,
+            Standing::Untestable => Exit::Untestable,
+            Standing::Interrupted => Exit::Interrupted,
+        })
+    }
+
+    fn update_baseline(&mut self, report: &mut Report) -> Result<(), UsageError> {
+        let Some(baseline) = self.baseline.as_mut().filter(|_| self.update_baseline) else {
+            return Ok(());
+        };
+        let Some((updated, remark)) = baseline.updated(report)? else {
+            report.remarks.push(format!("{} was not updated.", baseline.path().display()));
+            return Ok(());
+        };
+        write(updated.path(), updated.source())?;
+        report.remarks.push(remark);
+        *baseline = updated;
+        Ok(())
+    }
+
+    /// Writes the files and prints. One file that cannot be written does not cost the others.
+    pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
+        let written = self.files.iter().map(|(path, format)| write(path, &format.render(reports)));
+        let written = written.fold(Ok(()), Result::and);
+        for report in reports {
+            print(&terminal::render(report, self.verbose));
+        }
+        written
+    }
+}
+
+/// Prints, in colour only on a terminal. A reader that has gone, as `head` does, changes nothing.
+pub fn print(text: &str) {
+    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+}
+
+fn check_writable(path: &Path) -> Result<(), UsageError> {
+    let in_place = fs::OpenOptions::new().write(true).open(path).map(drop);
+    match in_place {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => draft(path).map(drop),
+    }
+    .map_err(|error| unwritable(path, &error))
+}
+
+/// Replaces the file in one step, so that no reader ever sees half of it.
+fn write(path: &Path, text: &str) -> Result<(), UsageError> {
+    let replace = || {
+        let (mut draft, destination) = draft(path)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(destination).map(drop).map_err(io::Error::from)
+    };
+    replace().map_err(|error| unwritable(path, &error))
+}
+
+/// A temporary file beside the one that `path` names or links to, and the path of that one.
+fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = destination.parent().unwrap_or(&destination);
+    fs::create_dir_all(folder)?;
+    // Made by `File`, it has the usual permissions rather than a temporary file's private ones.
+    let draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    Ok((draft, destination))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> UsageError {
+    UsageError::new(format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,189 @@
+//! Known findings, which a team accepts for now and which therefore fail nothing.
+
+#[cfg(test)]
+mod tests;
+mod update;
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Job, Judged, Report, Stale, Standing, Transport, Verdict};
+use crate::config::{UsageError, read_text, suggest};
+use crate::protocol::Revision;
+
+const FORMAT: u32 = 1;
+const EMPTY: &str = "\
+# Known findings: mcp-conform reports them, but they do not fail the run.
+# Give each a reason. `--update-baseline` keeps reasons and comments.
+format = 1
+";
+
+/// A baseline file, read and checked.
+#[derive(Clone, Debug)]
+pub struct Baseline {
+    path: PathBuf,
+    source: String,
+    entries: Vec<Entry>,
+    /// The id of every requirement that exists.
+    ids: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: Spanned<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    #[serde(default)]
+    known: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: Spanned<String>,
+    #[serde(default, deserialize_with = "revision")]
+    revision: Option<Revision>,
+    transport: Option<Transport>,
+    command: Option<Command>,
+    #[serde(default)]
+    verdict: Excused,
+    #[serde(default)]
+    reason: String,
+}
+
+/// The command that an entry is confined to. A run passes what only fuzzing breaks.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Command {
+    Fuzz,
+}
+
+/// The worst verdict that an entry excuses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Excused {
+    Warn,
+    #[default]
+    Fail,
+}
+
+/// Reads a revision with or without quotes: bare, it is a TOML date.
+fn revision<'de, D: serde::Deserializer<'de>>(input: D) -> Result<Option<Revision>, D::Error> {
+    let date = match toml::Value::deserialize(input)? {
+        toml::Value::String(date) => date,
+        other => other.to_string(),
+    };
+    date.parse().map(Some).map_err(serde::de::Error::custom)
+}
+
+impl Baseline {
+    /// The file that `--update-baseline` writes when no other is named.
+    pub const DEFAULT_PATH: &str = "mcp-conform-baseline.toml";
+
+    /// Reads the baseline at `path`. `ids` are those of all requirements, selected or not.
+    pub fn load(
+        path: &Path,
+        ids: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, UsageError> {
+        let source = read_text(path).map_err(|error| {
+            if path.exists() { error } else { error.hint("`--update-baseline` creates it") }
+        })?;
+        Self::parse(path, source, ids.into_iter().map(Into::into).collect())
+    }
+
+    /// Like [`Self::load`], but a file that does not exist yet lists nothing.
+    pub fn load_or_empty(
+        path: &Path,
+        ids: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, UsageError> {
+        let source = if path.exists() { read_text(path)? } else { String::new() };
+        let source = if source.trim().is_empty() { EMPTY.to_owned() } else { source };
+        Self::parse(path, source, ids.into_iter().map(Into::into).collect())
+    }
+
+    fn parse(path: &Path, source: String, ids: Vec<String>) -> Result<Self, UsageError> {
+        let mistake = |error: toml::de::Error| {
+            UsageError::at(path, &source, error.span().unwrap_or_default(), error.message())
+        };
+        let Header { format } = toml::from_str(&source).map_err(mistake)?;
+        if *format.get_ref() != FORMAT {
+            let message = format!("this mcp-conform reads baselines of format {FORMAT}");
+            return Err(UsageError::at(path, &source, format.span(), message));
+        }
+        let File { known: entries, .. } = toml::from_str(&source).map_err(mistake)?;
+        Ok(Self { path: path.to_owned(), source, entries, ids })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Marks the findings that are listed as known, and records the entries that no longer hold.
+    pub fn apply(&self, report: &mut Report) {
+        if report.problem.is_some() {
+            return;
+        }
+        let entries: Vec<_> = self.entries.iter().filter(|entry| entry.concerns(report)).collect();
+        for row in report.job.judged_mut() {
+            let excuse = entries.iter().find(|entry| entry.excuses(row));
+            row.known = excuse.map(|entry| entry.reason.trim().to_owned());
+        }
+        report.stale = self.entries.iter().filter_map(|entry| self.stale(entry, report)).collect();
+    }
+
+    fn stale(&self, entry: &Entry, report: &Report) -> Option<Stale> {
+        let id = entry.id.get_ref();
+        let reason = if !self.ids.contains(id) {
+            match suggest(id, self.ids.iter().map(String::as_str)) {
+                Some(meant) => format!("no requirement has this id; did you mean `{meant}`?"),
+                None => "no requirement has this id".to_owned(),
+            }
+        } else if entry.now_passes(report) {
+            "it is listed as known, but now passes".to_owned()
+        } else {
+            return None;
+        };
+        let line = self.source[..entry.id.span().start].matches('\n').count() + 1;
+        Some(Stale { id: id.clone(), file: self.path.display().to_string(), line, reason })
+    }
+}
+
+impl Entry {
+    /// Whether the entry is about this command and transport at all.
+    fn concerns(&self, report: &Report) -> bool {
+        self.transport.is_none_or(|transport| transport == report.server.transport)
+            && self.command.is_none_or(|Command::Fuzz| matches!(report.job, Job::Fuzz(_)))
+    }
+
+    fn names(&self, row: &Judged) -> bool {
+        *self.id.get_ref() == row.id && self.revision.is_none_or(|it| it == row.revision)
+    }
+
+    fn excuses(&self, row: &Judged) -> bool {
+        let covered = row.verdict == Verdict::Warn || self.verdict == Excused::Fail;
+        row.is_finding() && covered && self.names(row)
+    }
+
+    fn now_passes(&self, report: &Report) -> bool {
+        let named = report.job.judged().into_iter().filter(|row| self.names(row));
+        is_whole_run(report)
+            && self.concerns(report)
+            && named.map(|row| row.verdict).max() == Some(Verdict::Pass)
+    }
+}
+
+/// Only a whole run shows that a finding is gone: any other may have left out what provokes it.
+fn is_whole_run(report: &Report) -> bool {
+    matches!(&report.job, Job::Run(run) if !run.filtered) && is_complete(report)
+}
+
+fn is_complete(report: &Report) -> bool {
+    matches!(report.status(), Standing::Passed | Standing::Failed)
+}

@@ -1,0 +1,130 @@
+//! The one rule that turns a report into red or green, for the command line and `cargo test`.
+
+use super::{Change, Job, Judged, Report, Snapshot, Status, Verdict};
+
+/// How a job ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Passed,
+    Failed,
+    /// The server did not start or wants credentials, or nothing was judged.
+    Untestable,
+    Interrupted,
+}
+
+impl Report {
+    pub fn status(&self) -> Standing {
+        if self.interrupted {
+            Standing::Interrupted
+        } else if self.problem.is_some() || !self.job.judged_anything() {
+            Standing::Untestable
+        } else if !self.stale.is_empty() || self.job.failed(self.strict) {
+            Standing::Failed
+        } else {
+            Standing::Passed
+        }
+    }
+}
+
+impl Job {
+    fn judged_anything(&self) -> bool {
+        match self {
+            Self::Run(run) => run.requirements.iter().any(|row| row.verdict >= Verdict::Pass),
+            Self::Fuzz(fuzz) => fuzz.inputs > 0 || !fuzz.findings.is_empty(),
+            Self::Migrate(migrate) => !migrate.steps.is_empty(),
+            Self::Snapshot(snapshot) => !snapshot.files.is_empty() || !snapshot.changes.is_empty(),
+            Self::Probe(_) => true,
+        }
+    }
+
+    fn failed(&self, strict: bool) -> bool {
+        match self {
+            Self::Run(_) | Self::Fuzz(_) => self.judged().iter().any(|row| row.blocks(strict)),
+            Self::Migrate(migrate) => migrate.steps.iter().any(|step| step.status == Status::Todo),
+            Self::Snapshot(snapshot) => snapshot.changes.iter().any(|it| snapshot.blocks(it)),
+            Self::Probe(probe) => {
+                !(probe.clients.legacy || probe.clients.modern || probe.clients.dual)
+            }
+        }
+    }
+}
+
+impl Judged {
+    /// Whether the requirement was broken, excused or not.
+    pub fn is_finding(&self) -> bool {
+        self.verdict >= Verdict::Warn
+    }
+
+    /// Whether this verdict alone fails the job.
+    pub fn blocks(&self, strict: bool) -> bool {
+        let least = if strict { Verdict::Warn } else { Verdict::Fail };
+        self.verdict >= least && self.known.is_none()
+    }
+}
+
+impl Snapshot {
+    /// Whether `change` alone fails the job.
+    pub fn blocks(&self, change: &Change) -> bool {
+        !self.updated && (change.breaking || !self.breaking_only)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Standing::*;
+    use super::*;
+    use crate::outcome::samples::{self, judged, run};
+    use crate::outcome::{Clients, Fuzz, Probe, Problem};
+
+    fn standing(verdicts: &[Verdict], strict: bool) -> Standing {
+        let rows = verdicts.iter().map(|verdict| judged("a.b", *verdict));
+        Report { strict, ..run(rows) }.status()
+    }
+
+    #[test]
+    fn a_run_fails_on_a_failure_or_a_strict_warning() {
+        assert_eq!(standing(&[Verdict::Pass, Verdict::Fail], false), Failed);
+        assert_eq!(standing(&[Verdict::Pass, Verdict::Warn], false), Passed);
+        assert_eq!(standing(&[Verdict::Pass, Verdict::Warn], true), Failed);
+        assert_eq!(standing(&[Verdict::Pass, Verdict::Untested], true), Passed);
+    }
+
+    #[test]
+    fn judging_nothing_is_no_pass() {
+        assert_eq!(standing(&[Verdict::Skip, Verdict::Untested], false), Untestable);
+        assert_eq!(samples::report(Job::Fuzz(Fuzz::default())).status(), Untestable);
+        assert_eq!(samples::report(Job::Snapshot(Snapshot::default())).status(), Untestable);
+    }
+
+    #[test]
+    fn an_interruption_outranks_a_problem_which_outranks_verdicts() {
+        let mut report = run([judged("a.b", Verdict::Fail)]);
+        report.problem = Some(Problem::default());
+        assert_eq!(report.status(), Untestable);
+        report.interrupted = true;
+        assert_eq!(report.status(), Interrupted);
+    }
+
+    #[test]
+    fn a_snapshot_fails_on_the_changes_that_count() {
+        let standing = |breaking, breaking_only, updated| {
+            let change = Change { file: "a".into(), summary: "b".into(), breaking, diff: None };
+            let changes = vec![change];
+            let snapshot = Snapshot { changes, breaking_only, updated, ..Snapshot::default() };
+            samples::report(Job::Snapshot(snapshot)).status()
+        };
+        assert_eq!(standing(false, false, false), Failed);
+        assert_eq!(standing(false, true, false), Passed);
+        assert_eq!(standing(true, true, false), Failed);
+        assert_eq!(standing(true, false, true), Passed);
+    }
+
+    #[test]
+    fn a_probe_passes_if_some_client_connected() {
+        let standing = |legacy| {
+            let clients = Clients { legacy, ..Clients::default() };
+            samples::report(Job::Probe(Probe { clients, ..Probe::default() })).status()
+        };
+        assert_eq!((standing(true), standing(false)), (Passed, Failed));
+    }
+}

@@ -1,0 +1,89 @@
+use crate::outcome::{Line, Speaker};
+use crate::report::text::Text;
+
+/// How good or bad something is, the gravest first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    Fail,
+    Warn,
+    /// Broken, but accepted.
+    Known,
+    Pass,
+    Untested,
+    #[default]
+    Skip,
+}
+
+/// One thing with a verdict: a requirement, a finding, a client, a step or a change.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub tone: Tone,
+    /// The verdict in capitals.
+    pub label: &'static str,
+    /// The verdict as it follows a number.
+    pub counted_as: &'static str,
+    /// Whether it alone fails the job.
+    pub blocks: bool,
+    /// Whether a short report gives all of it.
+    pub in_full: bool,
+    pub area: Text,
+    /// The rule that it falls under, the same from run to run.
+    pub rule: Text,
+    pub title: Text,
+    /// Its level and revisions, or the like.
+    pub tags: Option<Text>,
+    /// What should hold.
+    pub says: Option<Text>,
+    /// The circumstances.
+    pub context: Vec<Text>,
+    pub exchange: Vec<Turn>,
+    /// What came of it.
+    pub reason: Option<Text>,
+    pub diff: Vec<Text>,
+    /// Short labelled lines, such as the fix.
+    pub fields: Vec<(&'static str, Text)>,
+    /// Remarks that only a verbose report shows.
+    pub notes: Vec<Text>,
+    /// The file that it is about, and the line in it.
+    pub place: Option<(Text, usize)>,
+}
+
+impl Entry {
+    pub fn new((tone, label, counted_as): (Tone, &'static str, &'static str)) -> Self {
+        Self { tone, label, counted_as, ..Self::default() }
+    }
+
+    /// Whether something is wrong, accepted or not.
+    pub fn is_finding(&self) -> bool {
+        self.tone <= Tone::Known
+    }
+
+    pub fn field(&self, label: &str) -> Option<&Text> {
+        self.fields.iter().find(|(name, _)| *name == label).map(|(_, text)| text)
+    }
+
+    /// The most telling single line.
+    pub fn gist(&self) -> &Text {
+        self.reason.as_ref().or(self.context.first()).or(self.says.as_ref()).unwrap_or(&self.title)
+    }
+}
+
+/// One message of an exchange.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    pub from: Speaker,
+    pub head: Vec<Text>,
+    pub body: Vec<Text>,
+}
+
+impl From<&Line> for Turn {
+    fn from(line: &Line) -> Self {
+        let body = match line.from {
+            Speaker::Stderr => Text::lines(&line.text),
+            _ if line.text.is_empty() && !line.head.is_empty() => Vec::new(),
+            // On the wire, a line break may be the very fault.
+            _ => vec![Text::new(&line.text)],
+        };
+        Self { from: line.from, head: line.head.iter().map(Text::new).collect(), body }
+    }
+}

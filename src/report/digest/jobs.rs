@@ -1,0 +1,134 @@
+//! Puts probes, migrations and snapshots into words.
+
+use super::{Digest, Entry, Tone};
+use crate::outcome::{Change, Migrate, MigrationStep, Probe, Snapshot, Standing, Status};
+use crate::report::text::{Text, count, join};
+
+impl Digest {
+    pub(super) fn add_fact(&mut self, name: &str, value: String) {
+        let value = if value.is_empty() { "none" } else { &value };
+        self.facts.push((Text::new(name), Text::new(value)));
+    }
+
+    pub(super) fn add_probe(&mut self, probe: &Probe) {
+        self.command = "probe";
+        let capabilities = probe.capabilities.as_object().into_iter().flatten();
+        let capabilities = capabilities.filter(|(name, _)| *name != "extensions").map(capability);
+        let lists = probe.counts.iter().map(|(kind, number)| {
+            count(number, &kind.trim_end_matches('s').replace("Template", " template"))
+        });
+        self.add_fact("versions", probe.versions.join(", "));
+        self.add_fact("capabilities", join(capabilities, ", "));
+        self.add_fact("extensions", probe.extensions.join(", "));
+        self.add_fact("lists", join(lists, ", "));
+
+        let (connected, seen) = (&probe.clients, &probe.experience);
+        let none_did = self.standing == Standing::Failed;
+        self.entries = vec![
+            client("legacy", connected.legacy, &seen.legacy, none_did),
+            client("modern", connected.modern, &seen.modern, none_did),
+            client("dual-era", connected.dual, &seen.dual, none_did),
+        ];
+        self.entries.extend(probe.serves_modern_as_legacy.then(served_under_old_rules));
+    }
+
+    pub(super) fn add_migrate(&mut self, migrate: &Migrate) {
+        self.command = "migrate";
+        self.entries = (1..).zip(&migrate.steps).map(|(number, it)| step(number, it)).collect();
+    }
+
+    pub(super) fn add_snapshot(&mut self, snapshot: &Snapshot) {
+        self.command = "snapshot";
+        self.when_empty = if snapshot.updated { "written" } else { "no change" };
+        let files = count(snapshot.files.len(), "file");
+        self.add_fact("snapshots", format!("{files} in {}", snapshot.directory));
+        self.entries = snapshot.changes.iter().map(|it| change(it, snapshot)).collect();
+        if self.standing == Standing::Failed {
+            self.remarks.push(Text::new("To accept these changes, run again with --update."));
+        }
+    }
+}
+
+/// Such as "tools (listChanged)".
+fn capability((name, options): (&String, &serde_json::Value)) -> String {
+    let options = options.as_object().into_iter().flatten();
+    let enabled = join(options.filter(|(_, value)| **value != false).map(|(name, _)| name), ", ");
+    if enabled.is_empty() { name.clone() } else { format!("{name} ({enabled})") }
+}
+
+fn client(kind: &str, connected: bool, experience: &str, none_did: bool) -> Entry {
+    let verdict = match (connected, none_did) {
+        (true, _) => (Tone::Pass, "CONNECTS", "can connect"),
+        (false, false) => (Tone::Warn, "CANNOT CONNECT", "cannot connect"),
+        (false, true) => (Tone::Fail, "CANNOT CONNECT", "cannot connect"),
+    };
+    Entry {
+        blocks: none_did,
+        in_full: true,
+        area: Text::new("clients"),
+        rule: Text::new(format!("probe.{kind}")),
+        title: Text::new(format!("{kind} client")),
+        context: Text::lines(experience),
+        ..Entry::new(verdict)
+    }
+}
+
+fn served_under_old_rules() -> Entry {
+    let danger = "This legacy server answers a modern request instead of refusing it. A modern \
+                  client may believe that it is connected, and misread what it gets.";
+    let fix = "Refuse every request but ping until initialize has been answered.";
+    Entry {
+        in_full: true,
+        area: Text::new("clients"),
+        rule: Text::new("probe.modern-as-legacy"),
+        title: Text::new("modern requests are served under old rules"),
+        context: vec![Text::new(danger)],
+        fields: vec![("fix", Text::new(fix))],
+        ..Entry::new((Tone::Warn, "DANGER", "danger"))
+    }
+}
+
+fn step(number: usize, step: &MigrationStep) -> Entry {
+    let (verdict, advice) = match step.status {
+        Status::Todo => ((Tone::Fail, "TODO", "to do"), "change"),
+        Status::Manual => ((Tone::Untested, "MANUAL", "to check by hand"), "check"),
+        Status::Done => ((Tone::Pass, "DONE", "done"), "note"),
+        Status::Skip => ((Tone::Skip, "SKIP", "skipped"), "note"),
+    };
+    Entry {
+        blocks: step.status == Status::Todo,
+        in_full: true,
+        area: Text::new("migration"),
+        rule: Text::new(format!("migrate.step-{number}")),
+        title: Text::new(format!("{number}. {}", step.title)),
+        context: step.evidence.iter().map(Text::new).collect(),
+        fields: step.changes.iter().map(|change| (advice, Text::new(change))).collect(),
+        ..Entry::new(verdict)
+    }
+}
+
+fn change(change: &Change, snapshot: &Snapshot) -> Entry {
+    let (verdict, rule) = match (change.breaking, snapshot.updated) {
+        (true, false) => ((Tone::Fail, "BREAKING", "breaking"), "breaking"),
+        (false, false) => ((Tone::Warn, "CHANGED", "compatible"), "compatible"),
+        (true, true) => ((Tone::Known, "ACCEPTED BREAKING", "accepted"), "breaking"),
+        (false, true) => ((Tone::Known, "ACCEPTED", "accepted"), "compatible"),
+    };
+    let file = std::path::Path::new(&change.file);
+    let path = if file.starts_with(&snapshot.directory) {
+        file.to_owned()
+    } else {
+        std::path::Path::new(&snapshot.directory).join(file)
+    };
+    Entry {
+        blocks: snapshot.blocks(change),
+        in_full: !snapshot.updated,
+        area: Text::new(file.file_stem().unwrap_or_default().to_string_lossy()),
+        rule: Text::new(format!("snapshot.{rule}")),
+        title: Text::new(&change.summary),
+        tags: Some(Text::new(&change.file)),
+        diff: Text::lines(change.diff.as_deref().unwrap_or_default()),
+        place: Some((Text::new(path.to_string_lossy()), 1)),
+        ..Entry::new(verdict)
+    }
+}

@@ -1,0 +1,203 @@
+//! What there is to say about a report, whichever job made it and whichever format shows it.
+
+mod entry;
+mod jobs;
+mod requirements;
+
+use indexmap::IndexMap;
+
+use super::text::{Text, count, join};
+use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
+pub use entry::{Entry, Tone, Turn};
+pub use requirements::requirement;
+
+/// A report put into words.
+pub struct Digest {
+    pub command: &'static str,
+    /// What the server calls itself or, failing that, its target.
+    pub name: Text,
+    pub target: Text,
+    /// Its transport, era and revisions.
+    pub traits: Text,
+    pub standing: Standing,
+    /// Set if the server could not be tested.
+    pub problem: Option<Trouble>,
+    pub remarks: Vec<Text>,
+    pub facts: Vec<(Text, Text)>,
+    /// The gravest first, unless their order means something.
+    pub entries: Vec<Entry>,
+    /// Who sees what.
+    pub views: Option<Table>,
+    /// What stands in for the counts when there is no entry.
+    pub when_empty: &'static str,
+    pub duration_ms: u64,
+    /// Time taken, processes started and the like.
+    pub effort: Text,
+    /// The version of mcp-conform that made the report.
+    pub version: Text,
+}
+
+/// Why a server could not be tested.
+pub struct Trouble {
+    pub message: Vec<Text>,
+    pub stderr: Vec<Text>,
+    pub hint: Option<Text>,
+}
+
+/// A grid of verdicts under named rows and columns.
+pub struct Table {
+    /// The heading of the row names, then those of the cells.
+    pub columns: Vec<Text>,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub name: Text,
+    pub cells: Vec<(Tone, &'static str)>,
+    /// Whether it belongs in a short report.
+    pub notable: bool,
+}
+
+/// How many entries came out one way.
+pub struct Tally {
+    pub tone: Tone,
+    pub number: usize,
+    /// Follows the number, as in "2 failed".
+    pub word: &'static str,
+}
+
+impl Digest {
+    pub fn new(report: &Report) -> Self {
+        let server = &report.server;
+        let mut digest = Self {
+            command: "",
+            name: name(server),
+            target: Text::new(&server.target),
+            traits: traits(server),
+            standing: report.status(),
+            problem: trouble(report),
+            remarks: report.remarks.iter().map(Text::new).collect(),
+            facts: Vec::new(),
+            entries: Vec::new(),
+            views: None,
+            when_empty: "",
+            duration_ms: report.duration_ms,
+            effort: effort(report),
+            version: Text::new(&report.version),
+        };
+        match &report.job {
+            Job::Run(run) => digest.add_run(run, report.strict),
+            Job::Fuzz(fuzz) => digest.add_fuzz(fuzz, report.strict),
+            Job::Probe(probe) => digest.add_probe(probe),
+            Job::Migrate(migrate) => digest.add_migrate(migrate),
+            Job::Snapshot(snapshot) => digest.add_snapshot(snapshot),
+        }
+        digest.add_stale(&report.stale);
+        if report.problem.is_some() {
+            digest.leave_only_the_problem();
+        }
+        digest
+    }
+
+    /// What follows from a server that could not be tested is noise, not findings.
+    fn leave_only_the_problem(&mut self) {
+        self.entries.clear();
+        self.facts.clear();
+        self.views = None;
+    }
+
+    /// The standing in a word or four, and its tone.
+    pub fn verdict(&self) -> (Tone, &'static str) {
+        match self.standing {
+            Standing::Passed => (Tone::Pass, "Passed"),
+            Standing::Failed => (Tone::Fail, "Failed"),
+            Standing::Untestable => (Tone::Fail, "Could not be tested"),
+            Standing::Interrupted => (Tone::Warn, "Interrupted"),
+        }
+    }
+
+    /// Such as "1 failed, 140 passed".
+    pub fn counts(&self) -> String {
+        let tallies = tally(&self.entries);
+        match self.standing {
+            Standing::Passed if tallies.is_empty() => self.when_empty.to_owned(),
+            _ => join(tallies.iter().map(|it| format!("{} {}", it.number, it.word)), ", "),
+        }
+    }
+
+    /// What would exercise the untested requirements, the remedy for most of them first.
+    pub fn untested(&self) -> Vec<(&Text, Vec<&Text>)> {
+        let mut by_remedy = IndexMap::<_, Vec<_>>::new();
+        for entry in self.entries.iter().filter(|entry| entry.tone == Tone::Untested) {
+            if let Some(remedy) = &entry.reason {
+                by_remedy.entry(remedy).or_default().push(&entry.title);
+            }
+        }
+        by_remedy.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        by_remedy.into_iter().collect()
+    }
+
+    /// The entries of each area, by its name.
+    pub fn areas(&self) -> IndexMap<&Text, Vec<&Entry>> {
+        let mut areas = IndexMap::<_, Vec<_>>::new();
+        for entry in &self.entries {
+            areas.entry(&entry.area).or_default().push(entry);
+        }
+        areas.sort_keys();
+        areas
+    }
+}
+
+/// Counts the entries that came out each way, the gravest first.
+pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
+    let mut numbers = std::collections::BTreeMap::new();
+    for entry in entries {
+        *numbers.entry((entry.tone, entry.counted_as)).or_default() += 1;
+    }
+    numbers.into_iter().map(|((tone, word), number)| Tally { tone, number, word }).collect()
+}
+
+fn name(server: &Server) -> Text {
+    match server.name.as_ref().filter(|name| !name.trim().is_empty()) {
+        Some(name) => Text::new(join([name].into_iter().chain(&server.version), " ")),
+        None => Text::new(&server.target),
+    }
+}
+
+fn traits(server: &Server) -> Text {
+    let transport = match server.transport {
+        Transport::Stdio => "stdio",
+        Transport::Http => "HTTP",
+    };
+    let era = server.era.map(|era| match era {
+        Era::Modern => "modern",
+        Era::Dual => "dual-era",
+        Era::Legacy => "legacy",
+    });
+    let revisions = join(&server.revisions, " and ");
+    let parts = [transport, era.unwrap_or_default(), &revisions];
+    Text::new(join(parts.iter().filter(|part| !part.is_empty()), ", "))
+}
+
+fn trouble(report: &Report) -> Option<Trouble> {
+    let Some(problem) = &report.problem else {
+        let message = Text::lines("Nothing was judged.");
+        let trouble = Trouble { message, stderr: Vec::new(), hint: None };
+        return (report.status() == Standing::Untestable).then_some(trouble);
+    };
+    Some(Trouble {
+        message: Text::lines(&problem.message),
+        stderr: Text::lines(problem.stderr.as_deref().unwrap_or_default().trim_end()),
+        hint: problem.hint.as_ref().map(Text::new),
+    })
+}
+
+fn effort(report: &Report) -> Text {
+    let mut parts = vec![match report.duration_ms {
+        millis @ ..1000 => format!("{millis} ms"),
+        millis => format!("{}.{} s", millis / 1000, millis % 1000 / 100),
+    }];
+    parts.extend((report.process_starts > 0).then(|| count(report.process_starts, "start")));
+    parts.extend(report.strict.then(|| "strict".to_owned()));
+    Text::new(parts.join(", "))
+}

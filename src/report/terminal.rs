@@ -1,0 +1,294 @@
+//! The report for a person at a terminal, and the plain text of one finding.
+
+use std::fmt::{Display, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
+use super::text::{Text, count, some_of};
+use crate::outcome::{Judged, Report, Speaker};
+
+const WIDTH: usize = 100;
+/// How much a short report shows of what can be long.
+const REMEDIES: usize = 5;
+const TABLE_ROWS: usize = 20;
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+
+/// The whole report, in colour: print it through `anstream`.
+pub fn render(report: &Report, verbose: bool) -> String {
+    let mut page = Page { text: String::new(), colour: true, verbose };
+    page.report(&Digest::new(report));
+    page.text
+}
+
+/// One finding in full, as plain text.
+pub fn finding(judged: &Judged) -> String {
+    plain(&digest::requirement(judged, false))
+}
+
+/// One entry in full, as plain text.
+pub(super) fn plain(entry: &Entry) -> String {
+    let mut page = Page { text: String::new(), colour: false, verbose: true };
+    page.entry(entry);
+    page.text
+}
+
+fn colour(tone: Tone) -> Style {
+    match tone {
+        Tone::Fail => AnsiColor::Red.on_default(),
+        Tone::Warn => AnsiColor::Yellow.on_default(),
+        Tone::Known => AnsiColor::Magenta.on_default(),
+        Tone::Pass => AnsiColor::Green.on_default(),
+        Tone::Untested => AnsiColor::Cyan.on_default(),
+        Tone::Skip => DIM,
+    }
+}
+
+struct Page {
+    text: String,
+    colour: bool,
+    verbose: bool,
+}
+
+impl Page {
+    fn report(&mut self, digest: &Digest) {
+        if let Some(trouble) = &digest.problem
+            && digest.entries.is_empty()
+        {
+            return self.only_trouble(digest, trouble);
+        }
+        self.heading(digest);
+        self.entries(digest);
+        if let Some(views) = &digest.views {
+            self.section("Who sees what");
+            self.table(views, "that every principal sees");
+        }
+        self.untested(digest);
+        self.remarks(digest);
+        self.gap();
+        self.summary(digest);
+    }
+
+    fn heading(&mut self, digest: &Digest) {
+        self.put(BOLD, &digest.name).put(PLAIN, format_args!(" ({})", digest.traits)).end();
+        if digest.name != digest.target {
+            self.put(DIM, &digest.target).end();
+        }
+        self.gap();
+        let width = digest.facts.iter().map(|(name, _)| name.width()).max().unwrap_or_default();
+        for (name, value) in &digest.facts {
+            self.wrapped(&format!("{name:width$}  "), PLAIN, value);
+        }
+    }
+
+    fn only_trouble(&mut self, digest: &Digest, trouble: &Trouble) {
+        let (tone, verdict) = digest.verdict();
+        self.put(colour(tone).bold(), verdict.to_uppercase()).put(PLAIN, "  ");
+        self.put(BOLD, &digest.target).end();
+        for line in &trouble.message {
+            self.wrapped("  ", PLAIN, line);
+        }
+        for line in &trouble.stderr {
+            self.put(DIM, "  stderr | ").put(PLAIN, line).end();
+        }
+        if let Some(hint) = &trouble.hint {
+            self.wrapped("  hint   ", PLAIN, hint);
+        }
+        self.remarks(digest);
+    }
+
+    fn entries(&mut self, digest: &Digest) {
+        // When nothing was judged, the reasons for that are all there is to tell.
+        let everything = self.verbose || digest.problem.is_some();
+        let mut brief_before = None;
+        for entry in &digest.entries {
+            if entry.in_full || self.verbose {
+                self.gap();
+                self.entry(entry);
+                brief_before = None;
+            } else if entry.is_finding() || everything && entry.tone == Tone::Skip {
+                if brief_before.replace(entry.tone) != Some(entry.tone) {
+                    self.gap();
+                }
+                self.brief(entry);
+            }
+        }
+    }
+
+    fn title(&mut self, entry: &Entry) {
+        self.put(colour(entry.tone).bold(), entry.label).put(PLAIN, " ").put(BOLD, &entry.title);
+        if let Some(tags) = &entry.tags {
+            self.put(DIM, format_args!(" ({tags})"));
+        }
+        self.end();
+    }
+
+    fn brief(&mut self, entry: &Entry) {
+        self.title(entry);
+        if let Some(line) = entry.field("known").or(entry.reason.as_ref()).or(entry.says.as_ref()) {
+            self.wrapped("  ", PLAIN, line);
+        }
+        if let Some(case) = entry.field("case") {
+            self.field("case", case);
+        }
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.title(entry);
+        for line in entry.says.iter().chain(&entry.context) {
+            self.wrapped("  ", PLAIN, line);
+        }
+        for turn in &entry.exchange {
+            self.turn(turn);
+        }
+        if let Some(reason) = &entry.reason {
+            self.wrapped("  ", colour(entry.tone), reason);
+        }
+        for line in &entry.diff {
+            let style = match line.chars().next() {
+                Some('+') => colour(Tone::Pass),
+                Some('-') => colour(Tone::Fail),
+                _ => DIM,
+            };
+            self.put(PLAIN, "  ").put(style, line).end();
+        }
+        if self.verbose {
+            entry.notes.iter().for_each(|note| self.field("note", note));
+        }
+        entry.fields.iter().for_each(|(name, value)| self.field(name, value));
+    }
+
+    fn field(&mut self, name: &str, value: &Text) {
+        let lead = format!("  {name:6} ");
+        if name == "rerun" {
+            // On one line, so that it can be pasted.
+            self.put(DIM, lead).put(PLAIN, value).end();
+        } else {
+            self.wrapped(&lead, PLAIN, value);
+        }
+    }
+
+    fn turn(&mut self, turn: &Turn) {
+        let (mut lead, next, style) = match turn.from {
+            Speaker::Client => ("  -> ", "     ", AnsiColor::Blue.on_default().bold()),
+            Speaker::Server => ("  <- ", "     ", AnsiColor::Cyan.on_default().bold()),
+            Speaker::Stderr => ("  stderr | ", "  stderr | ", DIM),
+            Speaker::Harness => ("  .. ", "     ", DIM),
+        };
+        let head = turn.head.iter().enumerate();
+        let head = head.map(|(index, line)| (if index == 0 { PLAIN } else { DIM }, line));
+        for (line_style, line) in head.chain(turn.body.iter().map(|line| (PLAIN, line))) {
+            self.put(style, std::mem::replace(&mut lead, next)).put(line_style, line).end();
+        }
+    }
+
+    /// Shows the notable rows; `others` says what the rest have in common.
+    fn table(&mut self, table: &Table, others: &str) {
+        let verbose = self.verbose;
+        let wanted: Vec<_> = table.rows.iter().filter(|row| row.notable || verbose).collect();
+        let shown = &wanted[..if verbose { wanted.len() } else { wanted.len().min(TABLE_ROWS) }];
+        let mut lines = vec![table.columns.iter().map(|name| (DIM, name.clone())).collect()];
+        lines.extend(shown.iter().map(|row| {
+            let cells = row.cells.iter().map(|(tone, word)| (colour(*tone), Text::new(word)));
+            [(PLAIN, row.name.clone())].into_iter().chain(cells).collect()
+        }));
+        if !shown.is_empty() {
+            self.grid(&lines);
+        }
+        if wanted.len() > shown.len() {
+            self.aside(format_args!("and {} more", wanted.len() - shown.len()));
+        }
+        if table.rows.len() > wanted.len() {
+            self.aside(format_args!("{} {others}", table.rows.len() - wanted.len()));
+        }
+    }
+
+    fn grid(&mut self, lines: &[Vec<(Style, Text)>]) {
+        let width_of = |column: usize| lines.iter().map(|line| line[column].1.width()).max();
+        let widths: Vec<_> = (0..lines[0].len()).filter_map(width_of).collect();
+        for line in lines {
+            let mut padding = 0;
+            for ((style, text), width) in line.iter().zip(&widths) {
+                self.put(PLAIN, " ".repeat(padding + 2)).put(*style, text);
+                padding = width - text.width();
+            }
+            self.end();
+        }
+    }
+
+    fn untested(&mut self, digest: &Digest) {
+        let remedies = digest.untested();
+        if remedies.is_empty() || self.verbose {
+            return;
+        }
+        self.section("Untested");
+        for (remedy, ids) in remedies.iter().take(REMEDIES) {
+            let mut areas: Vec<_> = ids.iter().filter_map(|id| id.split('.').next()).collect();
+            areas.sort_unstable();
+            areas.dedup();
+            let which = if ids.len() == 1 { ids[0].to_string() } else { some_of(&areas, 3) };
+            let line = Text::new(format!("{which}: {remedy}"));
+            self.wrapped(&format!("{:5}  ", ids.len()), PLAIN, &line);
+        }
+        let rest: usize = remedies.iter().skip(REMEDIES).map(|(_, ids)| ids.len()).sum();
+        if rest > 0 {
+            let reasons = count(remedies.len() - REMEDIES, "other reason");
+            self.put(DIM, format_args!("{rest:5}  for {reasons} (-v lists them)")).end();
+        }
+    }
+
+    fn remarks(&mut self, digest: &Digest) {
+        if !digest.remarks.is_empty() {
+            self.gap();
+        }
+        for remark in &digest.remarks {
+            self.wrapped("note: ", PLAIN, remark);
+        }
+    }
+
+    fn summary(&mut self, digest: &Digest) {
+        let (tone, verdict) = digest.verdict();
+        self.put(colour(tone).bold(), verdict.to_uppercase()).put(PLAIN, "  ");
+        for line in digest.problem.iter().flat_map(|trouble| &trouble.message) {
+            self.put(PLAIN, format_args!("{line} "));
+        }
+        self.put(PLAIN, digest.counts()).put(DIM, format_args!(" ({})", digest.effort)).end();
+    }
+
+    fn section(&mut self, title: &str) {
+        self.gap();
+        self.put(BOLD, title).end();
+    }
+
+    fn aside(&mut self, text: impl Display) {
+        self.put(DIM, format_args!("  {text} (-v lists them)")).end();
+    }
+
+    /// Writes `text` after `lead`, and its further lines under its first.
+    fn wrapped(&mut self, lead: &str, style: Style, text: &Text) {
+        let hanging = " ".repeat(lead.len());
+        for (index, line) in text.wrap(WIDTH.saturating_sub(lead.len())).iter().enumerate() {
+            self.put(DIM, if index == 0 { lead } else { &hanging }).put(style, line).end();
+        }
+    }
+
+    fn put(&mut self, style: Style, text: impl Display) -> &mut Self {
+        let style = if self.colour { style } else { PLAIN };
+        let _ = write!(self.text, "{style}{text}{style:#}");
+        self
+    }
+
+    fn end(&mut self) {
+        self.text.push('\n');
+    }
+
+    /// Leaves one empty line, however often it is called.
+    fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.end();
+        }
+    }
+}
