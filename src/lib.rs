@@ -8,4 +8,7 @@ pub mod cli;
 mod config;
 mod outcome;
 pub mod protocol;
+#[cfg(feature = "reference")]
+#[doc(hidden)]
+pub mod reference;
 mod report;

@@ -3,6 +3,7 @@
 mod completions;
 mod exit;
 mod output;
+mod reference;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,6 +23,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Serve the built-in reference server
+    Reference(reference::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -29,6 +32,7 @@ enum Command {
 impl Command {
     fn execute(self) -> Result<Exit, UsageError> {
         match self {
+            Self::Reference(args) => args.execute(),
             Self::Completions(args) => args.execute(),
         }
     }

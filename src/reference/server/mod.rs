@@ -1,0 +1,149 @@
+//! An incident desk that is correct in every revision. Nothing here knows of faults.
+
+mod auth;
+mod call;
+mod content;
+mod dispatch;
+mod endpoint;
+mod input;
+mod listen;
+mod listing;
+mod methods;
+mod modern;
+mod parse;
+mod prompts;
+mod resources;
+mod session;
+mod state;
+mod tasks;
+mod tools;
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use indexmap::IndexMap;
+use serde_json::Value;
+use tokio::sync::broadcast;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use self::auth::Principal;
+use self::dispatch::{Caller, InFlight};
+pub use self::endpoint::head_of;
+use self::listen::Change;
+pub use self::methods::complete;
+pub use self::parse::parse;
+use self::session::Session;
+use super::wire::{Frame, Request, Service, Sink};
+use super::{Era, locked};
+use crate::protocol::{Revision, headers};
+
+/// How long requests in flight may go on after the end of stdin.
+const LAST_CALLS: Duration = Duration::from_millis(250);
+/// The most sessions, and the most tasks, that are kept; the oldest makes room.
+const CAPACITY: usize = 4096;
+
+/// Takes the messages that one request causes.
+type Outbox = Arc<dyn Fn(Value) + Send + Sync>;
+
+pub struct Server {
+    era: Era,
+    demands_token: bool,
+    /// By session id. The one session of a stdio process has the empty id.
+    sessions: Mutex<IndexMap<String, Arc<Session>>>,
+    tasks: Mutex<IndexMap<String, Arc<tasks::Task>>>,
+    /// The modern requests of a stdio process.
+    in_flight: Arc<InFlight>,
+    running: TaskTracker,
+    changes: broadcast::Sender<Change>,
+    closing: CancellationToken,
+}
+
+impl Server {
+    pub fn new(era: Era, demands_token: bool) -> Self {
+        Self {
+            era,
+            demands_token,
+            sessions: Mutex::default(),
+            tasks: Mutex::default(),
+            in_flight: Arc::default(),
+            running: TaskTracker::new(),
+            changes: broadcast::Sender::new(256),
+            closing: CancellationToken::new(),
+        }
+    }
+
+    /// The revision by whose rules `request`, which holds `json`, would be answered.
+    pub fn revision_of(&self, request: &Request, json: &Value) -> Revision {
+        match self.session_id(request, json) {
+            Some(id) => self.session(&id).map_or(Revision::LEGACY, |session| session.revision),
+            None => Revision::MODERN,
+        }
+    }
+
+    /// The legacy session that `request` names, which need not exist; `None` if it is modern.
+    fn session_id(&self, request: &Request, json: &Value) -> Option<String> {
+        let named = request.http.as_ref().and_then(|http| http.header(headers::SESSION_ID));
+        let id = named.unwrap_or_default();
+        let legacy = match (self.era, &request.http) {
+            (Era::Modern, _) => false,
+            (Era::Legacy, _) => true,
+            (Era::Dual, Some(http)) => endpoint::is_legacy(http, json, self.session(id).is_some()),
+            (Era::Dual, None) => self.session(id).is_some() || session::precedes_session(json),
+        };
+        legacy.then(|| id.to_owned())
+    }
+
+    fn session(&self, id: &str) -> Option<Arc<Session>> {
+        locked(&self.sessions).get(id).cloned()
+    }
+
+    fn announce(&self, change: Change) {
+        // Nobody need be listening.
+        let _ = self.changes.send(change);
+    }
+}
+
+impl Service for Server {
+    fn receive(self: Arc<Self>, request: Request, sink: Sink) {
+        if let Some(http) = &request.http {
+            return endpoint::serve(&self, &request, http, sink);
+        }
+        if request.body.trim_ascii().is_empty() {
+            return;
+        }
+        let json = parse(&request.body);
+        let caller = Caller {
+            principal: Principal::of(request.token.as_deref()),
+            session_id: self.session_id(&request, json.as_ref().unwrap_or(&Value::Null)),
+            request: &request,
+            server: &self,
+        };
+        caller.deliver(json, Arc::new(move |message| sink(Frame::message(None, message))));
+    }
+
+    fn finish(self: Arc<Self>, _: Sink) -> BoxFuture<'static, ()> {
+        self.closing.cancel();
+        self.running.close();
+        Box::pin(async move { drop(tokio::time::timeout(LAST_CALLS, self.running.wait()).await) })
+    }
+}
+
+/// Inserts `value`, and returns the one that had to go for it.
+fn insert_bounded<T>(map: &Mutex<IndexMap<String, T>>, key: String, value: T) -> Option<T> {
+    let mut map = locked(map);
+    let replaced = map.insert(key, value);
+    if map.len() > CAPACITY {
+        map.shift_remove_index(0).map(|(_, oldest)| oldest)
+    } else {
+        replaced
+    }
+}
+
+/// 128 bits that nobody can predict, in hexadecimal.
+pub fn unguessable() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    format!("{:032x}", u128::from_le_bytes(bytes))
+}
