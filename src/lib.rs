@@ -6,6 +6,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod config;
+mod generate;
 mod outcome;
 pub mod protocol;
 #[cfg(feature = "reference")]

@@ -7,6 +7,7 @@ pub(crate) mod json;
 pub mod meta;
 pub mod negotiation;
 mod revision;
+pub(crate) mod schema;
 pub mod shapes;
 pub(crate) mod sse;
 

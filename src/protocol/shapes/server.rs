@@ -148,4 +148,4 @@ const LOG: Shape = Extends(
     &[required("level", &LOG_LEVEL), required("data", &Any), optional("logger", &Text)],
 );
 
-const ELICITED: Shape = Extends(&NOTICE, &[required("elicitationId", &Text)]);
+const ELICITED: Shape = Object(&[required("elicitationId", &Text)]);

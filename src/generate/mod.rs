@@ -1,0 +1,96 @@
+//! Values made from a JSON Schema. The validator confirms each one before it is handed out.
+//!
+//! A string that we make up names no real host, path or command. What a schema dictates through
+//! `const` or `enum` is used as it is.
+
+mod breach;
+mod draw;
+mod number;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::iter;
+
+use arbitrary::Unstructured;
+use serde_json::{Value, json};
+
+use self::draw::{Draw, Mood};
+use crate::protocol::schema::{Invalid, Unusable, Validator};
+
+/// Drawing heeds most keywords but not all, so a value may be drawn several times.
+const ATTEMPTS: usize = 8;
+const ATTEMPTS_AT_SIMPLEST: u64 = 32;
+
+/// Makes values for one schema.
+#[derive(Debug)]
+pub struct Generator {
+    schema: Value,
+    validator: Validator,
+    simplest: Option<Value>,
+}
+
+impl Generator {
+    pub fn new(schema: &Value) -> Result<Self, Unusable> {
+        let validator = Validator::new(schema)?;
+        let simplest = (0..ATTEMPTS_AT_SIMPLEST)
+            .filter_map(|attempt| {
+                let choices = fixed_choices(attempt);
+                Draw::new(schema, &mut Unstructured::new(&choices), Mood::Plain).root()
+            })
+            .find(|value| validator.validate(value).is_ok());
+        Ok(Self { schema: schema.clone(), validator, simplest })
+    }
+
+    /// A small and unremarkable valid value, the same every time.
+    pub fn simplest(&self) -> Option<Value> {
+        self.simplest.clone()
+    }
+
+    /// A valid value, often at the edge of what the schema allows.
+    pub fn valid(&self, choices: &mut Unstructured) -> Option<Value> {
+        iter::repeat_with(|| Draw::in_any_mood(&self.schema, choices).root())
+            .take(ATTEMPTS)
+            .flatten()
+            .find(|value| self.validator.validate(value).is_ok())
+            .or_else(|| self.simplest())
+    }
+
+    /// An object that is made like a valid one, but breaks the schema in one place.
+    pub fn nearly_valid(&self, choices: &mut Unstructured) -> Option<Value> {
+        iter::repeat_with(|| Draw::in_any_mood(&self.schema, choices).breached_root())
+            .take(ATTEMPTS)
+            .flatten()
+            .find(|value| self.is_invalid_object(value))
+            .or_else(|| self.simplest_invalid())
+    }
+
+    /// An object that no server could take for valid, the same every time. `None` if the schema
+    /// forbids only what servers forgive, such as an extra member.
+    pub fn simplest_invalid(&self) -> Option<Value> {
+        let base = self.simplest().filter(Value::is_object).unwrap_or_else(|| json!({}));
+        breach::blatant(&self.schema, &base).find(|value| self.is_invalid_object(value))
+    }
+
+    fn is_invalid_object(&self, value: &Value) -> bool {
+        value.is_object() && matches!(self.validator.validate(value), Err(Invalid::Mismatch(_)))
+    }
+}
+
+/// No bytes at first, which takes the first of every choice.
+fn fixed_choices(attempt: u64) -> Vec<u8> {
+    let mut bytes = vec![0; if attempt == 0 { 0 } else { 256 }];
+    fastrand::Rng::with_seed(attempt).fill(&mut bytes);
+    bytes
+}
+
+/// One of `options`; the first once `choices` has run out.
+fn choose<T: Clone>(choices: &mut Unstructured, options: &[T]) -> Option<T> {
+    choices.choose(options).ok().cloned()
+}
+
+/// A number from 0 to `most`; 0 once `choices` has run out.
+fn up_to(choices: &mut Unstructured, most: usize) -> usize {
+    choices.int_in_range(0..=most).unwrap_or(0)
+}

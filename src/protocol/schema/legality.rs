@@ -1,0 +1,97 @@
+//! Whether a schema is legal in its own dialect.
+
+use std::sync::LazyLock;
+
+use jsonschema::error::ValidationErrorKind;
+use jsonschema::{Draft, ValidationError, draft201909, draft202012};
+use serde_json::{Value, json};
+
+use super::cost::{nodes, past_limits};
+use super::validator::{Mismatch, branch_errors};
+
+/// A version of JSON Schema.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Draft4,
+    Draft6,
+    Draft7,
+    Draft2019,
+    Draft2020,
+    Unknown,
+}
+
+/// What the metaschema says of a schema. Only `Invalid` is the server's fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SchemaVerdict {
+    Valid,
+    Invalid(Mismatch),
+    /// Holds the `$schema` that we do not know.
+    UnknownDialect(String),
+    /// Holds the limit, as a sentence.
+    PastLimits(&'static str),
+}
+
+/// The dialect that `schema` names, and 2020-12 if it names none.
+pub fn dialect(schema: &Value) -> Dialect {
+    match draft(schema) {
+        Draft::Draft4 => Dialect::Draft4,
+        Draft::Draft6 => Dialect::Draft6,
+        Draft::Draft7 => Dialect::Draft7,
+        Draft::Draft201909 => Dialect::Draft2019,
+        Draft::Draft202012 => Dialect::Draft2020,
+        _ => Dialect::Unknown,
+    }
+}
+
+pub(super) fn draft(schema: &Value) -> Draft {
+    Draft::Draft202012.detect(schema)
+}
+
+/// Checks `schema` against its metaschema. Neither patterns nor references are looked into.
+pub fn check_schema(schema: &Value) -> SchemaVerdict {
+    if let Some(limit) = past_limits(schema) {
+        return SchemaVerdict::PastLimits(limit);
+    }
+    let check = |meta: &jsonschema::Validator| meta.validate(schema);
+    let error = match dialect(schema) {
+        Dialect::Draft4 => check(&DRAFT_4).err(),
+        Dialect::Draft6 => check(&DRAFT_6).err(),
+        Dialect::Draft7 => check(&DRAFT_7).err(),
+        Dialect::Draft2019 if draft201909::meta::is_valid(schema) => None,
+        Dialect::Draft2019 => draft201909::meta::validate(schema).err(),
+        Dialect::Draft2020 if draft202012::meta::is_valid(schema) => None,
+        Dialect::Draft2020 => draft202012::meta::validate(schema).err(),
+        Dialect::Unknown => return unknown_dialect(schema),
+    };
+    let Some(error) = error else { return SchemaVerdict::Valid };
+    // An embedded schema may have a dialect of its own, which this metaschema cannot judge.
+    let own = draft(schema);
+    match nodes(schema).find(|(_, part)| own.detect(part) != own) {
+        Some((_, embedded)) => unknown_dialect(embedded),
+        None => SchemaVerdict::Invalid(Mismatch::of(deepest(&error))),
+    }
+}
+
+fn unknown_dialect(schema: &Value) -> SchemaVerdict {
+    SchemaVerdict::UnknownDialect(schema["$schema"].as_str().unwrap_or_default().to_owned())
+}
+
+/// The branch of a metaschema's union that got furthest says best what is wrong.
+fn deepest<'a>(error: &'a ValidationError<'a>) -> &'a ValidationError<'a> {
+    let progress = |error: &&ValidationError| {
+        let right_type = !matches!(error.kind(), ValidationErrorKind::Type { .. });
+        (error.instance_path().as_str().len(), right_type)
+    };
+    branch_errors(error).max_by_key(progress).map_or(error, deepest)
+}
+
+static DRAFT_4: LazyLock<jsonschema::Validator> = LazyLock::new(|| without_formats(4));
+static DRAFT_6: LazyLock<jsonschema::Validator> = LazyLock::new(|| without_formats(6));
+static DRAFT_7: LazyLock<jsonschema::Validator> = LazyLock::new(|| without_formats(7));
+
+/// The crate's own validators for these drafts assert formats, and so refuse some legal patterns.
+fn without_formats(number: u8) -> jsonschema::Validator {
+    let uri = format!("http://json-schema.org/draft-0{number}/schema#");
+    let options = jsonschema::options().offline().should_validate_formats(false);
+    options.build(&json!({"$schema": uri, "$ref": uri})).expect("the crate bundles this metaschema")
+}

@@ -1,0 +1,15 @@
+//! JSON Schemas that servers publish: whether they are legal, and whether values fit them.
+//!
+//! Nothing is ever fetched. A schema may be built to explode, so work is estimated before it is
+//! done, and what is past a limit is refused without blame.
+
+mod cost;
+mod graph;
+mod legality;
+#[cfg(test)]
+mod tests;
+mod validator;
+
+pub(crate) use graph::dangling_refs;
+pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect};
+pub(crate) use validator::{Invalid, Mismatch, Unusable, Validator};
