@@ -4,6 +4,7 @@ mod completions;
 mod exit;
 mod output;
 mod reference;
+mod report;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Render saved reports again, several side by side
+    Report(report::Args),
     /// Serve the built-in reference server
     Reference(reference::Args),
     /// Print a completion script for a shell
@@ -32,6 +35,7 @@ enum Command {
 impl Command {
     fn execute(self) -> Result<Exit, UsageError> {
         match self {
+            Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),
             Self::Completions(args) => args.execute(),
         }

@@ -107,9 +107,7 @@ impl Output {
     pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
         let written = self.files.iter().map(|(path, format)| write(path, &format.render(reports)));
         let written = written.fold(Ok(()), Result::and);
-        for report in reports {
-            print(&terminal::render(report, self.verbose));
-        }
+        print(&terminal::render(reports, self.verbose));
         written
     }
 }

@@ -4,6 +4,7 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::comparison;
 use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
 use super::text::{Text, count, some_of};
 use crate::outcome::{Judged, Report, Speaker};
@@ -17,10 +18,13 @@ const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
 
-/// The whole report, in colour: print it through `anstream`.
-pub fn render(report: &Report, verbose: bool) -> String {
+/// One report, or several side by side, in colour: print it through `anstream`.
+pub fn render(reports: &[Report], verbose: bool) -> String {
     let mut page = Page { text: String::new(), colour: true, verbose };
-    page.report(&Digest::new(report));
+    match reports.iter().map(Digest::new).collect::<Vec<_>>().as_slice() {
+        [digest] => page.report(digest),
+        digests => page.comparison(digests),
+    }
     page.text
 }
 
@@ -29,11 +33,16 @@ pub fn finding(judged: &Judged) -> String {
     plain(&digest::requirement(judged, false))
 }
 
-/// One entry in full, as plain text.
 pub(super) fn plain(entry: &Entry) -> String {
-    let mut page = Page { text: String::new(), colour: false, verbose: true };
-    page.entry(entry);
-    page.text
+    Page::plain(|page| page.entry(entry))
+}
+
+pub(super) fn plain_exchange(entry: &Entry) -> String {
+    Page::plain(|page| entry.exchange.iter().for_each(|turn| page.turn("", turn)))
+}
+
+pub(super) fn plain_trouble(digest: &Digest, trouble: &Trouble) -> String {
+    Page::plain(|page| page.only_trouble(digest, trouble))
 }
 
 fn colour(tone: Tone) -> Style {
@@ -54,6 +63,24 @@ struct Page {
 }
 
 impl Page {
+    fn plain(write: impl FnOnce(&mut Self)) -> String {
+        let mut page = Self { text: String::new(), colour: false, verbose: true };
+        write(&mut page);
+        page.text
+    }
+
+    fn comparison(&mut self, digests: &[Digest]) {
+        let mut table = comparison::table(digests);
+        for (number, digest) in (1..).zip(digests) {
+            self.put(PLAIN, format_args!("{number:2} ")).put(BOLD, &digest.name);
+            self.put(PLAIN, format_args!(" ({})", digest.traits)).end();
+            self.put(PLAIN, "   ").summary(digest);
+            table.columns[number] = Text::new(number.to_string());
+        }
+        self.gap();
+        self.table(&table, usize::MAX, "with no finding");
+    }
+
     fn report(&mut self, digest: &Digest) {
         if let Some(trouble) = &digest.problem
             && digest.entries.is_empty()
@@ -64,7 +91,11 @@ impl Page {
         self.entries(digest);
         if let Some(views) = &digest.views {
             self.section("Who sees what");
-            self.table(views, "that every principal sees");
+            self.table(
+                views,
+                if self.verbose { usize::MAX } else { TABLE_ROWS },
+                "that every principal sees",
+            );
         }
         self.untested(digest);
         self.remarks(digest);
@@ -142,7 +173,7 @@ impl Page {
             self.wrapped("  ", PLAIN, line);
         }
         for turn in &entry.exchange {
-            self.turn(turn);
+            self.turn("  ", turn);
         }
         if let Some(reason) = &entry.reason {
             self.wrapped("  ", colour(entry.tone), reason);
@@ -171,25 +202,26 @@ impl Page {
         }
     }
 
-    fn turn(&mut self, turn: &Turn) {
+    fn turn(&mut self, indent: &str, turn: &Turn) {
         let (mut lead, next, style) = match turn.from {
-            Speaker::Client => ("  -> ", "     ", AnsiColor::Blue.on_default().bold()),
-            Speaker::Server => ("  <- ", "     ", AnsiColor::Cyan.on_default().bold()),
-            Speaker::Stderr => ("  stderr | ", "  stderr | ", DIM),
-            Speaker::Harness => ("  .. ", "     ", DIM),
+            Speaker::Client => ("-> ", "   ", AnsiColor::Blue.on_default().bold()),
+            Speaker::Server => ("<- ", "   ", AnsiColor::Cyan.on_default().bold()),
+            Speaker::Stderr => ("stderr | ", "stderr | ", DIM),
+            Speaker::Harness => (".. ", "   ", DIM),
         };
         let head = turn.head.iter().enumerate();
         let head = head.map(|(index, line)| (if index == 0 { PLAIN } else { DIM }, line));
         for (line_style, line) in head.chain(turn.body.iter().map(|line| (PLAIN, line))) {
-            self.put(style, std::mem::replace(&mut lead, next)).put(line_style, line).end();
+            self.put(PLAIN, indent).put(style, std::mem::replace(&mut lead, next));
+            self.put(line_style, line).end();
         }
     }
 
-    /// Shows the notable rows; `others` says what the rest have in common.
-    fn table(&mut self, table: &Table, others: &str) {
+    /// Shows up to `limit` notable rows; `others` says what the rest have in common.
+    fn table(&mut self, table: &Table, limit: usize, others: &str) {
         let verbose = self.verbose;
         let wanted: Vec<_> = table.rows.iter().filter(|row| row.notable || verbose).collect();
-        let shown = &wanted[..if verbose { wanted.len() } else { wanted.len().min(TABLE_ROWS) }];
+        let shown = &wanted[..wanted.len().min(limit)];
         let mut lines = vec![table.columns.iter().map(|name| (DIM, name.clone())).collect()];
         lines.extend(shown.iter().map(|row| {
             let cells = row.cells.iter().map(|(tone, word)| (colour(*tone), Text::new(word)));

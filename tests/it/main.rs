@@ -3,4 +3,5 @@
 #![cfg(feature = "cli")]
 
 mod config;
+mod reports;
 mod support;

@@ -1,1 +1,154 @@
+use super::*;
+use crate::outcome::samples::{self, judged, run};
+use crate::outcome::{Fuzz, FuzzFinding, Problem};
+use Standing::{Failed, Passed, Untestable};
+use Verdict::{Fail, Pass, Skip, Untested, Warn};
 
+fn parse(source: &str) -> Result<Baseline, UsageError> {
+    let ids = ["a.one", "a.two", "a.three"].map(String::from).to_vec();
+    Baseline::parse(Path::new("known.toml"), source.to_owned(), ids)
+}
+
+/// A baseline with one entry for `a.one`, and these further keys.
+fn listing(keys: &str) -> Baseline {
+    parse(&format!("format = 1\n[[known]]\nid = 'a.one'\n{keys}\n")).unwrap()
+}
+
+fn standing(baseline: &Baseline, mut report: Report) -> Standing {
+    baseline.apply(&mut report);
+    report.status()
+}
+
+fn one(verdict: Verdict) -> Report {
+    run([judged("a.one", verdict), judged("a.two", Pass)])
+}
+
+fn filtered(mut report: Report) -> Report {
+    let Job::Run(run) = &mut report.job else { unreachable!() };
+    run.filtered = true;
+    report
+}
+
+fn fuzzed(verdicts: &[Verdict]) -> Report {
+    let finding =
+        |it: &Verdict| FuzzFinding { judged: judged("a.one", *it), case: "c".into(), hits: 1 };
+    let findings = verdicts.iter().map(finding).collect();
+    samples::report(Job::Fuzz(Fuzz { inputs: 9, findings, ..Fuzz::default() }))
+}
+
+fn updated(baseline: &Baseline, report: &Report) -> Baseline {
+    baseline.updated(report).unwrap().unwrap().0
+}
+
+#[test]
+fn a_listed_finding_keeps_its_verdict_and_fails_nothing() {
+    let mut report = Report { strict: true, ..one(Fail) };
+    listing("reason = 'the SDK'").apply(&mut report);
+    let row = report.job.judged()[0];
+    assert_eq!((row.verdict, row.known.as_deref()), (Fail, Some("the SDK")));
+    assert_eq!(report.status(), Passed);
+}
+
+#[test]
+fn a_new_finding_fails() {
+    assert_eq!(standing(&listing(""), run([judged("a.one", Fail), judged("a.two", Fail)])), Failed);
+    assert_eq!(standing(&listing("verdict = 'warn'"), one(Fail)), Failed);
+    assert_eq!(standing(&listing("revision = '2025-11-25'"), one(Fail)), Failed);
+    assert_eq!(standing(&listing("transport = 'http'"), one(Fail)), Failed);
+    assert_eq!(standing(&listing("revision = 2026-07-28"), one(Fail)), Passed);
+}
+
+#[test]
+fn only_a_whole_run_finds_that_an_entry_now_passes() {
+    let mut report = one(Pass);
+    listing("").apply(&mut report);
+    assert_eq!((report.status(), report.stale[0].line), (Failed, 3));
+    for report in [filtered(one(Pass)), one(Skip), one(Untested), fuzzed(&[])] {
+        assert_eq!(standing(&listing(""), report), Passed);
+    }
+    assert_eq!(standing(&listing("transport = 'http'"), one(Pass)), Passed);
+}
+
+#[test]
+fn an_entry_for_all_revisions_holds_while_one_is_broken() {
+    let legacy = Judged { revision: Revision::LEGACY, ..judged("a.one", Fail) };
+    assert_eq!(standing(&listing(""), run([judged("a.one", Pass), legacy])), Passed);
+}
+
+#[test]
+fn an_unknown_id_fails_even_a_filtered_run() {
+    let mut report = filtered(one(Pass));
+    parse("format = 1\nknown = [{ id = 'a.thre' }]").unwrap().apply(&mut report);
+    assert_eq!(report.status(), Failed);
+    assert!(report.stale[0].reason.contains("did you mean `a.three`"));
+}
+
+#[test]
+fn a_job_that_did_not_finish_is_not_excused_and_updates_nothing() {
+    let dead = Report { problem: Some(Problem::default()), ..one(Fail) };
+    assert_eq!(standing(&listing(""), dead.clone()), Untestable);
+    for report in [dead, Report { interrupted: true, ..one(Pass) }, run([])] {
+        assert!(listing("").updated(&report).unwrap().is_none());
+    }
+}
+
+#[test]
+fn a_mistake_is_shown_with_its_line() {
+    let mistakes = [
+        ("format = 2\nother = 1", "known.toml:1:10", "format 1"),
+        ("format = 1\n[[known]]\nid = 'a.one'\nreasn = ''", "known.toml:4:1", "reasn"),
+        ("format = 1\n[[known]]\nid = 'a.one'\nrevision = '2026'", "known.toml:4:", "2026-07-28"),
+        ("format = 1\n[[known]]\nid = a.one", "known.toml:3:", "quoted"),
+        ("[[known]]\nid = 'a.one'", "known.toml:1:", "format"),
+    ];
+    for (source, place, word) in mistakes {
+        let shown = parse(source).unwrap_err().to_string();
+        assert!(shown.contains(place) && shown.contains(word), "{shown}");
+    }
+}
+
+#[test]
+fn updating_keeps_what_people_wrote() {
+    let source = "# Ours.\nformat = 1\n\n# Upstream knows.\n[[known]]\nid = 'a.one'\n\
+                  verdict = 'warn' # so far\nreason = 'the SDK'\n\n[[known]]\nid = 'a.two'\n";
+    let report = run([judged("a.one", Fail), judged("a.two", Pass), judged("a.three", Warn)]);
+    let (baseline, remark) = parse(source).unwrap().updated(&report).unwrap().unwrap();
+    assert_eq!(remark, "Updated known.toml: 1 added, 1 removed (a.two).");
+    insta::assert_snapshot!(baseline.source(), @r#"
+    # Ours.
+    format = 1
+
+    # Upstream knows.
+    [[known]]
+    id = 'a.one'
+    verdict = "fail" # so far
+    reason = 'the SDK'
+
+    [[known]]
+    id = "a.three"
+    revision = "2026-07-28"
+    verdict = "warn"
+    reason = ""
+    "#);
+    assert_eq!(updated(&baseline, &report).source(), baseline.source());
+    assert_eq!(standing(&baseline, Report { strict: true, ..report }), Passed);
+}
+
+#[test]
+fn updating_keeps_entries_that_were_not_judged() {
+    for report in [filtered(one(Pass)), filtered(one(Warn)), one(Skip), fuzzed(&[])] {
+        assert_eq!(updated(&listing(""), &report).source(), listing("").source());
+    }
+}
+
+#[test]
+fn fuzzing_and_runs_share_a_file() {
+    let report = fuzzed(&[Warn, Fail]);
+    let baseline = updated(&parse(EMPTY).unwrap(), &report);
+    assert_eq!(baseline.entries.len(), 1);
+    assert_eq!(standing(&baseline, report.clone()), Passed);
+    assert_eq!(standing(&baseline, one(Pass)), Passed);
+    assert_eq!(standing(&baseline, one(Fail)), Failed);
+    assert_eq!(updated(&baseline, &one(Pass)).source(), baseline.source());
+    assert_eq!(standing(&listing(""), report), Passed);
+}

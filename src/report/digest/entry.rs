@@ -1,3 +1,5 @@
+use url::Url;
+
 use crate::outcome::{Line, Speaker};
 use crate::report::text::Text;
 
@@ -12,6 +14,11 @@ pub enum Tone {
     Untested,
     #[default]
     Skip,
+}
+
+impl Tone {
+    pub const ALL: [Self; 6] =
+        [Self::Fail, Self::Warn, Self::Known, Self::Pass, Self::Untested, Self::Skip];
 }
 
 /// One thing with a verdict: a requirement, a finding, a client, a step or a change.
@@ -60,6 +67,12 @@ impl Entry {
 
     pub fn field(&self, label: &str) -> Option<&Text> {
         self.fields.iter().find(|(name, _)| *name == label).map(|(_, text)| text)
+    }
+
+    /// The clause, if it is on the web: a saved report could name a `javascript:` URL.
+    pub fn link(&self) -> Option<Url> {
+        let link = Url::parse(self.field("spec")?).ok()?;
+        matches!(link.scheme(), "https" | "http").then_some(link)
     }
 
     /// The most telling single line.

@@ -4,6 +4,9 @@ mod entry;
 mod jobs;
 mod requirements;
 
+use std::collections::BTreeMap;
+use std::fmt;
+
 use indexmap::IndexMap;
 
 use super::text::{Text, count, join};
@@ -66,6 +69,19 @@ pub struct Tally {
     pub word: &'static str,
 }
 
+impl Table {
+    /// How many rows are not notable.
+    pub fn others(&self) -> usize {
+        self.rows.iter().filter(|row| !row.notable).count()
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.number, self.word)
+    }
+}
+
 impl Digest {
     pub fn new(report: &Report) -> Self {
         let server = &report.server;
@@ -121,7 +137,7 @@ impl Digest {
         let tallies = tally(&self.entries);
         match self.standing {
             Standing::Passed if tallies.is_empty() => self.when_empty.to_owned(),
-            _ => join(tallies.iter().map(|it| format!("{} {}", it.number, it.word)), ", "),
+            _ => join(tallies, ", "),
         }
     }
 
@@ -137,6 +153,11 @@ impl Digest {
         by_remedy.into_iter().collect()
     }
 
+    /// Whether the entries are all the requirements, not only the broken ones.
+    pub fn has_coverage(&self) -> bool {
+        self.command == "run" && !self.entries.is_empty()
+    }
+
     /// The entries of each area, by its name.
     pub fn areas(&self) -> IndexMap<&Text, Vec<&Entry>> {
         let mut areas = IndexMap::<_, Vec<_>>::new();
@@ -150,7 +171,7 @@ impl Digest {
 
 /// Counts the entries that came out each way, the gravest first.
 pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
-    let mut numbers = std::collections::BTreeMap::new();
+    let mut numbers = BTreeMap::new();
     for entry in entries {
         *numbers.entry((entry.tone, entry.counted_as)).or_default() += 1;
     }
