@@ -1,10 +1,13 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
 use super::Exit;
-use crate::config::UsageError;
-use crate::reference::{self, Era};
+use crate::config::{UsageError, read_text, suggest};
+use crate::reference::{self, Era, Fault};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Which clients to accept [default: dual]
+    /// Which clients to accept [default: the fault's era, or dual]
     #[arg(long)]
     era: Option<Era>,
     /// Serve http://127.0.0.1:PORT/mcp, not stdio; 0 picks a free port
@@ -13,12 +16,59 @@ pub struct Args {
     /// Demand a bearer token
     #[arg(long, requires = "http")]
     auth: bool,
+    /// Be wrong in this way
+    #[arg(long, value_name = "NAME")]
+    fault: Option<String>,
+    /// Print each fault as a line of JSON, and exit
+    #[arg(long, conflicts_with_all = ["era", "http", "fault"])]
+    list_faults: bool,
+    /// Take the faults from this file, not the built-in ones
+    #[arg(long, value_name = "FILE")]
+    faults: Option<PathBuf>,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        reference::serve(self.era.unwrap_or_default(), self.auth, self.http)
-            .map_err(|error| UsageError::new(format!("cannot serve: {error}")))?;
+        if self.list_faults {
+            return self.list();
+        }
+        let fault = self.fault.as_deref().map(|name| self.find(name)).transpose()?;
+        let era = self.era.or(fault.as_ref().map(|fault| fault.era)).unwrap_or_default();
+        let auth = self.auth || fault.as_ref().is_some_and(|fault| fault.auth);
+        let place = self.http.map_or("stdio".into(), |port| format!("port {port}"));
+        reference::serve(era, auth, fault, self.http)
+            .map_err(|error| UsageError::new(format!("cannot serve on {place}: {error}")))?;
+        Ok(Exit::Success)
+    }
+
+    /// At least the faults whose text holds `name`.
+    fn load(&self, name: &str) -> Result<Vec<Fault>, UsageError> {
+        match &self.faults {
+            Some(path) => Fault::parse(&path.to_string_lossy(), &read_text(path)?),
+            None => Fault::built_in(name),
+        }
+        .map_err(UsageError::new)
+    }
+
+    fn find(&self, name: &str) -> Result<Fault, UsageError> {
+        if let Some(fault) = self.load(name)?.into_iter().find(|fault| fault.name == name) {
+            return fault.check().map(|()| fault).map_err(UsageError::new);
+        }
+        let all = self.load("")?;
+        let near = suggest(name, all.iter().map(|fault| fault.name.as_str()));
+        let guess = near.map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
+        Err(UsageError::new(format!("there is no fault `{name}`"))
+            .hint(format!("{guess}`mcp-conform reference --list-faults` shows them all")))
+    }
+
+    fn list(&self) -> Result<Exit, UsageError> {
+        let mut stdout = io::stdout().lock();
+        for fault in self.load("")? {
+            // A reader that has had enough, such as `head`, is no error.
+            if writeln!(stdout, "{}", serde_json::json!(fault)).is_err() {
+                break;
+            }
+        }
         Ok(Exit::Success)
     }
 }

@@ -1,5 +1,6 @@
 //! The built-in server, and the faults that wrap it.
 
+mod fault;
 mod http;
 mod in_process;
 mod server;
@@ -9,6 +10,7 @@ mod wire;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+pub use fault::Fault;
 pub use in_process::InProcess;
 use serde::{Deserialize, Serialize};
 use server::Server;
@@ -29,8 +31,12 @@ pub enum Era {
 }
 
 /// Serves stdio until it ends, or HTTP on `port` for ever.
-pub fn serve(era: Era, auth: bool, port: Option<u16>) -> io::Result<()> {
-    let service: Arc<dyn Service> = Arc::new(Server::new(era, auth));
+pub fn serve(era: Era, auth: bool, fault: Option<Fault>, port: Option<u16>) -> io::Result<()> {
+    let server = Arc::new(Server::new(era, auth));
+    let service: Arc<dyn Service> = match fault {
+        Some(fault) => fault.wrap(server),
+        None => server,
+    };
     match port {
         Some(port) => runtime()?.block_on(http::serve(service, port)),
         None => runtime()?.block_on(stdio::serve(service)),

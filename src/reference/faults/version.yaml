@@ -1,0 +1,55 @@
+- fault: any-version-served
+  about: A request is served whatever revision it names.
+  breaks: [version.unsupported-error]
+  rules:
+    - at: request
+      when: { era: modern, meta/@protocolVersion: { type: string } }
+      unless: { headers: $present }
+      set: { meta/@protocolVersion: "2026-07-28" }
+    - at: request
+      when: { era: modern, headers/mcp-protocol-version: "${meta/@protocolVersion}" }
+      set: { meta/@protocolVersion: "2026-07-28", headers/mcp-protocol-version: "2026-07-28" }
+
+- fault: version-checked-once
+  about: The revision is checked until one request has been served, and never again.
+  breaks: [version.unsupported-error]
+  rules:
+    - at: request
+      when: { warm: true, era: modern, meta/@protocolVersion: { type: string } }
+      set: { meta/@protocolVersion: "2026-07-28", headers/mcp-protocol-version: "2026-07-28" }
+
+- fault: unsupported-version-without-requested
+  about: The -32022 error does not repeat the revision that it refuses.
+  breaks: [version.unsupported-data]
+  rules:
+    - remove: [error/data/requested]
+
+- fault: extension-id-unprefixed
+  about: An advertised extension has a key with no prefix.
+  breaks: [version.extension-id]
+  rules:
+    - set: { result/capabilities/extensions/paging: {} }
+
+- fault: initialize-refused-bare
+  about: A modern-only server refuses initialize without saying which revision would work.
+  breaks: [version.initialize-names-versions]
+  era: modern
+  rules:
+    - { when: { method: initialize }, set: { error: { code: -32601, message: No such method. } } }
+
+- fault: dual-era-needs-handshake
+  about: A dual-era server answers discovery, then refuses modern lists for want of a handshake.
+  breaks: [version.dual-era-modern]
+  rules:
+    - when: { era: modern, method: ~/list$, result: $present }
+      set: { error: { code: -32600, message: Send initialize first. } }
+      remove: [result]
+
+- fault: dual-era-forgets-handshake
+  about: After a handshake, lists are still refused for lacking modern metadata.
+  breaks: [version.dual-era-legacy]
+  rules:
+    - { when: { method: server/discover }, set: { result/supportedVersions/-: "2025-11-25" } }
+    - when: { era: legacy, method: ~/list$, result: $present }
+      set: { error: { code: -32602, message: The request has no _meta. } }
+      remove: [result]
