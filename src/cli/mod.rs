@@ -2,6 +2,7 @@
 
 mod completions;
 mod exit;
+mod options;
 mod output;
 mod reference;
 mod report;
@@ -9,6 +10,7 @@ mod report;
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use crate::config::UsageError;
@@ -44,18 +46,34 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    // A failed write is ignored here: there is nowhere left to report it.
-    let exit = match Cli::try_parse() {
-        Ok(cli) => cli.command.execute().unwrap_or_else(|error| {
-            let _ = writeln!(anstream::stderr(), "{}", error.styled());
-            Exit::Usage
-        }),
-        Err(error) => {
-            let _ = error.print();
-            if error.use_stderr() { Exit::Usage } else { Exit::Success }
-        }
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.command.execute(),
+        Err(error) => explain_parse_error(&error),
     };
+    let exit = outcome.unwrap_or_else(|error| {
+        // If this fails, there is nowhere left to say so.
+        let _ = writeln!(anstream::stderr(), "{}", error.styled());
+        Exit::Usage
+    });
     exit.into()
+}
+
+/// Prints help, the version or a mistake. A stray word is not quoted: it may be a header's value.
+fn explain_parse_error(error: &clap::Error) -> Result<Exit, UsageError> {
+    let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let is_stray_word = error.kind() == ErrorKind::UnknownArgument
+        && !context(ContextKind::InvalidArg).starts_with('-');
+    if is_stray_word && context(ContextKind::Usage).contains("[-- ") {
+        let command = std::env::args_os().nth(1).unwrap_or_default();
+        let command = command.display();
+        return Err(UsageError::new("a word belongs to no option").hint(format!(
+            "a command goes after `--`:  mcp-conform {command} [OPTIONS] -- node server.mjs\n\
+             a URL goes after --url:     mcp-conform {command} --url http://127.0.0.1:3000/mcp\n\
+             spaces need quotes:         --header 'Authorization: Bearer ...'"
+        )));
+    }
+    let _ = error.print();
+    Ok(if error.use_stderr() { Exit::Usage } else { Exit::Success })
 }
 
 #[cfg(test)]

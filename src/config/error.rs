@@ -62,6 +62,19 @@ impl UsageError {
         }
     }
 
+    /// Shows the line of the file as `rewrite` has it. The length in bytes must stay the same.
+    pub(super) fn rewriting_line(mut self, rewrite: impl FnOnce(&str) -> String) -> Self {
+        if let Some(place) = &mut self.place {
+            place.line = rewrite(&place.line);
+        }
+        self
+    }
+
+    /// Moves a mistake that has no place to the bytes `span` of the file `path`.
+    pub(super) fn placed(self, path: &Path, source: &str, span: Range<usize>) -> Self {
+        Self { hint: self.hint, ..Self::at(path, source, span, self.message) }
+    }
+
     /// The diagnostic in colour.
     pub fn styled(&self) -> String {
         self.render(&Renderer::styled())

@@ -1,8 +1,18 @@
 //! What to test and what is allowed: the target, its principals, permissions and secrets.
 
 mod error;
+mod file;
+mod host;
+mod options;
+mod permissions;
+mod resolve;
 mod secrets;
+mod source;
+mod target;
+#[cfg(test)]
+mod tests;
 mod text;
+mod variables;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -12,6 +22,7 @@ use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
 pub use error::{UsageError, suggest};
+pub use options::{Options, parse_duration, parse_jobs};
 pub use secrets::Secrets;
 pub use text::read_text;
 
@@ -33,7 +44,9 @@ pub struct Settings {
     /// Warnings fail too.
     pub strict: bool,
     pub baseline: Option<PathBuf>,
-    /// The shell words that name this target and these permissions again, for `rerun` lines.
+    pub snapshot: Snapshots,
+    /// The shell words that name this target, configuration, suites, revisions and permissions
+    /// again, for `rerun` lines. Any `-- COMMAND` comes last; secrets are masked.
     pub rerun: String,
 }
 
@@ -50,6 +63,8 @@ pub struct Target {
     pub behind_gateway: bool,
     pub allows_any_origin: bool,
     pub tokens: Tokens,
+    /// Everything in the settings that [`describe`](Self::describe) must not show.
+    pub secrets: Secrets,
 }
 
 /// How to start the server.
@@ -118,4 +133,12 @@ pub struct Selection {
     pub also: Vec<PathBuf>,
     /// Empty for the newest that the server speaks in each era.
     pub revisions: Vec<Revision>,
+}
+
+/// The `[snapshot]` table.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshots {
+    pub dir: Option<PathBuf>,
+    /// The paths of members whose values differ from run to run.
+    pub redact: Vec<String>,
 }

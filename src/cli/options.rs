@@ -1,0 +1,172 @@
+//! Groups of options. A command flattens those that make sense for it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use crate::config::{Options, Settings, UsageError, parse_duration, parse_jobs};
+use crate::protocol::Revision;
+
+/// Options that go into the [`Settings`].
+pub trait Group {
+    fn fill(&self, options: &mut Options);
+}
+
+/// The settings that a command's groups and the configuration make together.
+pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
+    let mut options = Options::default();
+    groups.iter().for_each(|group| group.fill(&mut options));
+    Settings::resolve(options)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Target")]
+pub struct TargetArgs {
+    /// The command that starts the server; it speaks stdio unless --url is given
+    #[arg(last = true)]
+    command: Vec<String>,
+    /// The server's Streamable HTTP endpoint; with a command, {port} is a free port
+    #[arg(long)]
+    url: Option<String>,
+    /// Send this HTTP header; repeatable
+    #[arg(long = "header", short = 'H', value_name = "'NAME: VALUE'")]
+    headers: Vec<String>,
+    /// Set this variable for the server; repeatable
+    #[arg(long, value_name = "NAME=VALUE")]
+    env: Vec<String>,
+    /// Start the server in this folder
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<PathBuf>,
+    /// Take the server from the configuration of an editor or a desktop host
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["command", "url", "reference"])]
+    from: Option<PathBuf>,
+    /// Which of the servers in --from
+    #[arg(long, value_name = "NAME", requires = "from", conflicts_with_all = ["command", "url", "reference"])]
+    server: Option<String>,
+    /// Test the built-in server
+    #[arg(long, conflicts_with_all = ["command", "url"])]
+    reference: bool,
+    /// Give the built-in server this fault
+    #[arg(long, value_name = "NAME", requires = "reference", conflicts_with_all = ["command", "url", "from"])]
+    fault: Option<String>,
+    /// The configuration [default: mcp-conform.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Group for TargetArgs {
+    fn fill(&self, options: &mut Options) {
+        options.command.clone_from(&self.command);
+        options.url.clone_from(&self.url);
+        options.headers.clone_from(&self.headers);
+        options.env.clone_from(&self.env);
+        options.cwd.clone_from(&self.cwd);
+        options.from.clone_from(&self.from);
+        options.server.clone_from(&self.server);
+        options.reference = self.reference;
+        options.fault.clone_from(&self.fault);
+        options.config.clone_from(&self.config);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitArgs {
+    /// Server processes at once [default: twice the cores, from 4 to 8]
+    #[arg(long, short, value_name = "N", value_parser = parse_jobs)]
+    jobs: Option<usize>,
+    /// The wait for one answer [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    timeout: Option<Duration>,
+    /// The wait for a process's first answer [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    startup_timeout: Option<Duration>,
+}
+
+impl Group for LimitArgs {
+    fn fill(&self, options: &mut Options) {
+        options.jobs = self.jobs;
+        options.timeout = self.timeout;
+        options.startup_timeout = self.startup_timeout;
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Permissions")]
+pub struct PermissionArgs {
+    /// Really call the tools that match, with any arguments; repeatable
+    #[arg(long = "allow-tool", value_name = "GLOB")]
+    tools: Vec<String>,
+    /// Really fetch the prompts that match, with any arguments; repeatable
+    #[arg(long = "allow-prompt", value_name = "GLOB")]
+    prompts: Vec<String>,
+    /// Allow the well-known test fixtures named test_*
+    #[arg(long)]
+    fixtures: bool,
+}
+
+impl Group for PermissionArgs {
+    fn fill(&self, options: &mut Options) {
+        options.allow_tools.clone_from(&self.tools);
+        options.allow_prompts.clone_from(&self.prompts);
+        options.fixtures = self.fixtures;
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct SelectionArgs {
+    /// Run only the cases or requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Leave out the cases or requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB")]
+    skip: Vec<String>,
+    /// Run the cases in this file or folder instead of the built-in ones; repeatable
+    #[arg(long = "suite", value_name = "PATH")]
+    suites: Vec<PathBuf>,
+    #[command(flatten)]
+    revisions: RevisionArgs,
+}
+
+impl Group for SelectionArgs {
+    fn fill(&self, options: &mut Options) {
+        options.only.clone_from(&self.only);
+        options.skip.clone_from(&self.skip);
+        options.suites.clone_from(&self.suites);
+        self.revisions.fill(options);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Selection")]
+pub struct RevisionArgs {
+    /// Use this revision, which the server must speak; repeatable [default: its newest in each era]
+    #[arg(long = "revision", value_name = "DATE")]
+    revisions: Vec<Revision>,
+}
+
+impl Group for RevisionArgs {
+    fn fill(&self, options: &mut Options) {
+        options.revisions.clone_from(&self.revisions);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct VerdictArgs {
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    /// A file of known findings, which do not fail the run
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+}
+
+impl Group for VerdictArgs {
+    fn fill(&self, options: &mut Options) {
+        options.strict = self.strict;
+        options.baseline.clone_from(&self.baseline);
+    }
+}

@@ -1,0 +1,252 @@
+//! Reads `mcp-conform.toml`.
+
+mod schema;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indexmap::{IndexMap, IndexSet};
+use schema::{Command, Table, Text};
+use serde_json::Value;
+use toml::Spanned;
+
+use super::source::Source;
+use super::variables::{self, Variables};
+use super::{
+    Call, Hidden, Launch, Pairs, Permissions, Principal, Snapshots, Target, Tokens, UsageError,
+    parse_duration, parse_jobs, target,
+};
+
+pub const DEFAULT_PATH: &str = "mcp-conform.toml";
+const FORMAT: u32 = 1;
+/// No process can do without these, even where a principal's settings mention them.
+const ESSENTIAL_VARIABLES: &[&str] =
+    &["PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP"];
+
+type Result<T> = std::result::Result<T, UsageError>;
+
+/// What the file says, with `${NAME}` expanded and paths made relative to the current folder.
+#[derive(Default)]
+pub struct Config {
+    pub target: Option<Target>,
+    pub tokens: Tokens,
+    pub principals: Vec<Principal>,
+    pub permissions: Permissions,
+    pub suites: Vec<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    pub strict: bool,
+    pub jobs: Option<usize>,
+    pub timeout: Option<Duration>,
+    pub startup_timeout: Option<Duration>,
+    pub snapshot: Snapshots,
+}
+
+impl Config {
+    /// Without `with_server`, the variables that `[server]` names need not be set.
+    pub fn load(path: &Path, with_server: bool, variables: &mut Variables) -> Result<Self> {
+        let source = Source::read(path)?;
+        check_format(&source)?;
+        let mut file: schema::File = source.toml()?;
+        file.server = file.server.filter(|_| with_server);
+        Reader { source: &source, variables }.config(file)
+    }
+}
+
+/// Comes first, since a newer format's keys would otherwise be reported as unknown.
+fn check_format(source: &Source) -> Result<()> {
+    match source.toml::<schema::Versioned>()?.format {
+        Some(format) if *format.get_ref() != FORMAT => {
+            let error = UsageError::new(format!("this file is in format {format}")).hint(format!(
+                "this mcp-conform reads format {FORMAT}; a later one needs an upgrade"
+            ));
+            Err(source.place(format.span(), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+struct Reader<'a> {
+    source: &'a Source,
+    variables: &'a mut Variables,
+}
+
+impl Reader<'_> {
+    fn config(&mut self, file: schema::File) -> Result<Config> {
+        let schema::Allow { tools, prompts, fixtures } = file.allow;
+        let calls = file.calls.into_iter().map(|call| self.call(call)).collect::<Result<_>>()?;
+        Ok(Config {
+            target: file.server.map(|server| self.target(&server)).transpose()?,
+            tokens: self.tokens(&file.tokens)?,
+            principals: self.principals(&file.principals)?,
+            permissions: Permissions { tools, prompts, fixtures, calls },
+            suites: file.suites.iter().map(|suite| self.path(suite)).collect::<Result<_>>()?,
+            baseline: file.baseline.map(|path| self.path(&path)).transpose()?,
+            strict: file.strict,
+            jobs: self.limit(file.jobs, parse_jobs)?,
+            timeout: self.limit(file.timeout, parse_duration)?,
+            startup_timeout: self.limit(file.startup_timeout, parse_duration)?,
+            snapshot: Snapshots {
+                dir: file.snapshot.dir.map(|path| self.path(&path)).transpose()?,
+                redact: file.snapshot.redact,
+            },
+        })
+    }
+
+    fn target(&mut self, table: &Spanned<schema::Server>) -> Result<Target> {
+        let server = table.get_ref();
+        let launch = server.command.as_ref().map(|command| self.launch(command, server));
+        let launch = launch.transpose()?;
+        let url = server.url.as_ref().map(|url| {
+            let text = self.text(url)?;
+            self.at(url, target::url(&text, launch.is_some()))
+        });
+        let url = url.transpose()?;
+        if launch.is_none() && url.is_none() {
+            return self.at(table, Err(UsageError::new("[server] needs `command`, `url` or both")));
+        }
+        Ok(Target {
+            launch,
+            url,
+            headers: self.headers(&server.headers)?,
+            behind_gateway: server.behind_gateway,
+            allows_any_origin: server.allows_any_origin,
+            tokens: self.tokens(&server.tokens)?,
+            ..Target::default()
+        })
+    }
+
+    fn launch(&mut self, command: &Spanned<Command>, server: &schema::Server) -> Result<Launch> {
+        let cwd = match &server.cwd {
+            Some(cwd) => self.path(cwd)?,
+            None => self.source.folder().to_owned(),
+        };
+        let launch = self.words(command.get_ref(), &cwd).and_then(Launch::new);
+        let mut launch = self.at(command, launch)?;
+        launch.command.extend(self.texts(&server.args)?);
+        launch.env.extend(self.pairs(&server.env)?);
+        launch.cwd = Some(cwd).filter(|cwd| !cwd.as_os_str().is_empty());
+        Ok(launch)
+    }
+
+    /// A line is split first, so that a variable's spaces and quotes stay inside their word.
+    fn words(&mut self, command: &Command, cwd: &Path) -> Result<Vec<String>> {
+        let words = match command {
+            Command::Line(line) => target::split(line, cwd)?,
+            Command::Words(words) => words.iter().map(ToString::to_string).collect(),
+        };
+        let words = words.iter().map(|word| self.expand(word)).collect::<Result<Vec<_>>>()?;
+        if let [line] = words.as_slice() { target::split(line, cwd) } else { Ok(words) }
+    }
+
+    fn tokens(&mut self, tokens: &schema::Tokens) -> Result<Tokens> {
+        let mut token = |token: &Text| {
+            let text = self.text(token)?;
+            self.at(token, target::set_header(&mut Pairs::new(), "Authorization", &text))?;
+            Ok(text.trim().trim_start_matches("Bearer ").to_owned())
+        };
+        Ok(Tokens {
+            weak: tokens.weak.as_ref().map(&mut token).transpose()?,
+            wrong_audience: tokens.wrong_audience.as_ref().map(&mut token).transpose()?,
+        })
+    }
+
+    fn principals(
+        &mut self,
+        tables: &IndexMap<String, schema::Principal>,
+    ) -> Result<Vec<Principal>> {
+        let read = tables.iter().map(|(name, table)| self.principal(name, table));
+        let read = read.collect::<Result<Vec<_>>>()?;
+        let mut private: IndexSet<_> = read.iter().flat_map(|(_, own)| own.clone()).collect();
+        private.retain(|name| !ESSENTIAL_VARIABLES.contains(&name.to_ascii_uppercase().as_str()));
+        let principals = read.into_iter().map(|(principal, own)| Principal {
+            withheld_env: private.difference(&own).cloned().collect(),
+            ..principal
+        });
+        Ok(principals.collect())
+    }
+
+    /// The principal, and the variables that it reads or sets.
+    fn principal(
+        &mut self,
+        name: &str,
+        table: &schema::Principal,
+    ) -> Result<(Principal, IndexSet<String>)> {
+        let earlier = self.variables.expanded.len();
+        let (env, headers) = (self.pairs(&table.env)?, self.headers(&table.headers)?);
+        let read = self.variables.expanded[earlier..].iter().map(|(name, _)| name);
+        let own = read.chain(env.keys()).cloned().collect();
+        let hidden = Hidden {
+            tools: self.texts(&table.hidden.tools)?,
+            resources: self.texts(&table.hidden.resources)?,
+            prompts: self.texts(&table.hidden.prompts)?,
+        };
+        Ok((Principal { name: name.to_owned(), env, headers, hidden, ..Principal::default() }, own))
+    }
+
+    fn call(&mut self, call: schema::Call) -> Result<Call> {
+        let arguments = call.arguments.into_iter().map(|(name, value)| {
+            let json = self.json(value.get_ref());
+            Ok((name, self.at(&value, json)?))
+        });
+        Ok(Call { tool: call.tool, arguments: arguments.collect::<Result<_>>()? })
+    }
+
+    fn json(&mut self, value: &toml::Value) -> Result<Value> {
+        match value {
+            toml::Value::String(text) => self.expand(text).map(Value::from),
+            toml::Value::Integer(number) => Ok(Value::from(*number)),
+            toml::Value::Float(number) if number.is_finite() => Ok(Value::from(*number)),
+            toml::Value::Float(_) => Err(UsageError::new("JSON has no `inf` or `nan`")),
+            toml::Value::Boolean(switch) => Ok(Value::from(*switch)),
+            toml::Value::Datetime(date) => Ok(Value::from(date.to_string())),
+            toml::Value::Array(items) => items.iter().map(|item| self.json(item)).collect(),
+            toml::Value::Table(table) => {
+                table.iter().map(|(key, value)| Ok((key, self.json(value)?))).collect()
+            }
+        }
+    }
+
+    fn headers(&mut self, table: &Table) -> Result<Pairs> {
+        let mut headers = Pairs::new();
+        for (name, value) in table {
+            let text = self.text(value)?;
+            self.at(value, target::set_header(&mut headers, name, &text))?;
+        }
+        Ok(headers)
+    }
+
+    fn pairs(&mut self, table: &Table) -> Result<Pairs> {
+        table.iter().map(|(name, value)| Ok((name.clone(), self.text(value)?))).collect()
+    }
+
+    fn limit<T>(
+        &mut self,
+        value: Option<Text>,
+        parse: fn(&str) -> std::result::Result<T, String>,
+    ) -> Result<Option<T>> {
+        let Some(value) = value else { return Ok(None) };
+        let parsed = parse(&self.text(&value)?).map_err(UsageError::new);
+        self.at(&value, parsed).map(Some)
+    }
+
+    fn path(&mut self, value: &Text) -> Result<PathBuf> {
+        Ok(self.source.folder().join(self.text(value)?))
+    }
+
+    fn texts(&mut self, values: &[Text]) -> Result<Vec<String>> {
+        values.iter().map(|value| self.text(value)).collect()
+    }
+
+    fn text(&mut self, value: &Text) -> Result<String> {
+        let expanded = self.expand(&value.get_ref().to_string());
+        self.at(value, expanded)
+    }
+
+    fn expand(&mut self, text: &str) -> Result<String> {
+        variables::expand(text, |placeholder| self.variables.take(placeholder))
+    }
+
+    fn at<T>(&self, value: &Spanned<impl Sized>, result: Result<T>) -> Result<T> {
+        result.map_err(|error| self.source.place(value.span(), error))
+    }
+}

@@ -1,0 +1,103 @@
+//! `mcp-conform.toml` as it is written.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::config::source::Scalar;
+
+/// A value that may hold `${NAME}`.
+pub type Text = Spanned<Scalar>;
+pub type Table = IndexMap<String, Text>;
+
+/// What every format has.
+#[derive(Deserialize)]
+pub struct Versioned {
+    pub format: Option<Spanned<u32>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    pub server: Option<Spanned<Server>>,
+    pub tokens: Tokens,
+    pub principals: IndexMap<String, Principal>,
+    pub calls: Vec<Call>,
+    pub allow: Allow,
+    pub suites: Vec<Text>,
+    pub baseline: Option<Text>,
+    pub strict: bool,
+    pub jobs: Option<Text>,
+    pub timeout: Option<Text>,
+    pub startup_timeout: Option<Text>,
+    pub snapshot: Snapshot,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Server {
+    pub command: Option<Spanned<Command>>,
+    pub args: Vec<Text>,
+    pub url: Option<Text>,
+    pub env: Table,
+    pub cwd: Option<Text>,
+    pub headers: Table,
+    pub behind_gateway: bool,
+    pub allows_any_origin: bool,
+    pub tokens: Tokens,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string, or an array of strings")]
+pub enum Command {
+    Line(String),
+    Words(Vec<Scalar>),
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Tokens {
+    pub weak: Option<Text>,
+    pub wrong_audience: Option<Text>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Principal {
+    pub env: Table,
+    pub headers: Table,
+    pub hidden: Hidden,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table of tools, resources and prompts")]
+pub struct Hidden {
+    pub tools: Vec<Text>,
+    pub resources: Vec<Text>,
+    pub prompts: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct Call {
+    pub tool: String,
+    #[serde(default)]
+    pub arguments: IndexMap<String, Spanned<toml::Value>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Allow {
+    pub tools: Vec<String>,
+    pub prompts: Vec<String>,
+    pub fixtures: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a table")]
+pub struct Snapshot {
+    pub dir: Option<Text>,
+    pub redact: Vec<String>,
+}

@@ -1,0 +1,152 @@
+//! Merges options, files and the environment into settings. An option outranks the file.
+
+use std::num::NonZero;
+use std::path::Path;
+use std::time::Duration;
+
+use super::file::{self, Config};
+use super::secrets::Collector;
+use super::variables::Variables;
+use super::{
+    Launch, Options, Permissions, Principal, Secrets, Selection, Settings, Target, UsageError,
+    host, target,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(10);
+/// `npx` and `uvx` may have to install the server first.
+const STARTUP_TIMEOUT: Duration = Duration::from_secs(60);
+
+impl Settings {
+    /// Reads the files and the environment variables that `options` call for.
+    pub fn resolve(options: Options) -> Result<Self, UsageError> {
+        Self::resolve_in(options, Variables::of_this_process())
+    }
+
+    pub(super) fn resolve_in(
+        options: Options,
+        mut variables: Variables,
+    ) -> Result<Self, UsageError> {
+        let given = given_target(&options, &mut variables)?;
+        let default = Some(Path::new(file::DEFAULT_PATH)).filter(|path| path.exists());
+        let config = match options.config.as_deref().or(default) {
+            Some(path) => Config::load(path, given.is_none(), &mut variables)?,
+            None => Config::default(),
+        };
+        let mut target = given.or(config.target).ok_or_else(no_target)?;
+        target.tokens.weak = target.tokens.weak.or(config.tokens.weak);
+        target.tokens.wrong_audience =
+            target.tokens.wrong_audience.or(config.tokens.wrong_audience);
+        adjust_launch(&mut target, &options)?;
+        add_headers(&mut target, &options.headers)?;
+        target.secrets = secrets(&target, &config.principals, &variables);
+        Ok(Self {
+            rerun: target.secrets.mask(&target::join(&options.words())).into_owned(),
+            secrets: target.secrets.clone(),
+            target,
+            principals: config.principals,
+            permissions: Permissions {
+                tools: [config.permissions.tools, options.allow_tools].concat(),
+                prompts: [config.permissions.prompts, options.allow_prompts].concat(),
+                fixtures: config.permissions.fixtures || options.fixtures,
+                calls: config.permissions.calls,
+            },
+            selection: Selection {
+                only: options.only,
+                skip: options.skip,
+                instead: options.suites,
+                also: config.suites,
+                revisions: options.revisions,
+            },
+            jobs: options.jobs.or(config.jobs).unwrap_or_else(default_jobs),
+            timeout: options.timeout.or(config.timeout).unwrap_or(TIMEOUT),
+            startup_timeout: options
+                .startup_timeout
+                .or(config.startup_timeout)
+                .unwrap_or(STARTUP_TIMEOUT),
+            strict: options.strict || config.strict,
+            baseline: options.baseline.or(config.baseline),
+            snapshot: config.snapshot,
+        })
+    }
+}
+
+/// The target that the options name, if they name one.
+fn given_target(
+    options: &Options,
+    variables: &mut Variables,
+) -> Result<Option<Target>, UsageError> {
+    if let Some(path) = &options.from {
+        return host::load(path, options.server.as_deref(), variables).map(Some);
+    }
+    let words = match options.command.as_slice() {
+        _ if options.reference => Some(reference_command(options.fault.as_deref())?),
+        [] => None,
+        [line] => Some(target::split(line, &options.cwd.clone().unwrap_or_default())?),
+        words => Some(words.to_vec()),
+    };
+    let launch = words.map(Launch::new).transpose()?;
+    let url = options.url.as_ref().map(|url| target::url(url, launch.is_some())).transpose()?;
+    Ok((launch.is_some() || url.is_some()).then(|| Target { launch, url, ..Target::default() }))
+}
+
+fn reference_command(fault: Option<&str>) -> Result<Vec<String>, UsageError> {
+    let program = std::env::current_exe()
+        .map_err(|error| UsageError::new(format!("cannot find the reference server: {error}")))?;
+    let mut words = vec![program.display().to_string(), "reference".to_owned()];
+    words.extend(fault.into_iter().flat_map(|fault| ["--fault", fault]).map(String::from));
+    Ok(words)
+}
+
+fn no_target() -> UsageError {
+    UsageError::new("no server to test").hint(
+        "name one in any of these ways:\n\
+         -- node server.mjs\n\
+         --url http://127.0.0.1:3000/mcp\n\
+         --from .vscode/mcp.json\n\
+         --reference\n\
+         [server] in mcp-conform.toml",
+    )
+}
+
+fn adjust_launch(target: &mut Target, options: &Options) -> Result<(), UsageError> {
+    let Some(launch) = &mut target.launch else {
+        let unused = options.cwd.is_some() || !options.env.is_empty();
+        let error = UsageError::new("--env and --cwd need a command that starts the server");
+        return if unused { Err(error) } else { Ok(()) };
+    };
+    for word in &options.env {
+        let (name, value) =
+            target::assignment(word).ok_or_else(|| UsageError::new("--env takes NAME=value"))?;
+        launch.env.insert(name, value);
+    }
+    launch.cwd = options.cwd.clone().or(launch.cwd.take());
+    launch.anchor()
+}
+
+fn add_headers(target: &mut Target, lines: &[String]) -> Result<(), UsageError> {
+    if target.url.is_none() && !lines.is_empty() {
+        return Err(UsageError::new("--header needs a server with a URL")
+            .hint("add --url, or give a stdio server its credentials with --env"));
+    }
+    lines.iter().try_for_each(|line| {
+        let (name, value) = line
+            .split_once(':')
+            .ok_or_else(|| UsageError::new("--header takes 'Name: value', with a colon"))?;
+        target::set_header(&mut target.headers, name, value)
+    })
+}
+
+fn secrets(target: &Target, principals: &[Principal], variables: &Variables) -> Secrets {
+    let mut collector = Collector::default();
+    collector.target(target);
+    principals.iter().for_each(|principal| collector.principal(principal));
+    variables.expanded.iter().for_each(|(name, value)| collector.setting(name, value));
+    // The server inherits these, and may echo them.
+    variables.inherited().iter().for_each(|(name, value)| collector.credential(name, value));
+    collector.finish()
+}
+
+/// A server spends most of a run waiting, so there are more of them than cores.
+fn default_jobs() -> usize {
+    (2 * std::thread::available_parallelism().map_or(1, NonZero::get)).clamp(4, 8)
+}

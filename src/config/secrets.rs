@@ -1,3 +1,0 @@
-/// The values that must appear in nothing we write.
-#[derive(Clone, Debug, Default)]
-pub struct Secrets {}
