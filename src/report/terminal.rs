@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::comparison;
 use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
-use super::text::{Text, count, some_of};
+use super::text::{Text, count, join, some_of};
 use crate::outcome::{Judged, Report, Speaker};
 
 const WIDTH: usize = 100;
@@ -283,11 +283,11 @@ impl Page {
 
     fn summary(&mut self, digest: &Digest) {
         let (tone, verdict) = digest.verdict();
-        self.put(colour(tone).bold(), verdict.to_uppercase()).put(PLAIN, "  ");
-        for line in digest.problem.iter().flat_map(|trouble| &trouble.message) {
-            self.put(PLAIN, format_args!("{line} "));
-        }
-        self.put(PLAIN, digest.counts()).put(DIM, format_args!(" ({})", digest.effort)).end();
+        let trouble = digest.problem.iter().flat_map(|trouble| &trouble.message);
+        let words = trouble.map(ToString::to_string).chain([digest.counts()]);
+        self.put(colour(tone).bold(), verdict.to_uppercase());
+        self.put(PLAIN, format_args!("  {}", join(words, " ").trim_end()));
+        self.put(DIM, format_args!(" ({})", digest.effort)).end();
     }
 
     fn section(&mut self, title: &str) {

@@ -84,7 +84,7 @@ fn served_under_old_rules() -> Entry {
         title: Text::new("modern requests are served under old rules"),
         context: vec![Text::new(danger)],
         fields: vec![("fix", Text::new(fix))],
-        ..Entry::new((Tone::Warn, "DANGER", "danger"))
+        ..Entry::new((Tone::Warn, "DANGER", "warning"))
     }
 }
 

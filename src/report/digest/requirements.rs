@@ -42,7 +42,7 @@ impl Digest {
                 Text::new("Correct or remove the entry, or run --update-baseline."),
             )],
             place: Some((Text::new(&stale.file), stale.line)),
-            ..Entry::new((Tone::Fail, "STALE", "stale in the baseline"))
+            ..Entry::new((Tone::Fail, "STALE", "stale"))
         });
         let after_failures = self.entries.partition_point(|entry| entry.tone == Tone::Fail);
         self.entries.splice(after_failures..after_failures, entries);

@@ -1,6 +1,8 @@
 //! The geometry of the charts, in percent.
 
-use crate::report::digest::{Digest, Entry, Tally, Tone, tally};
+use std::cmp::Reverse;
+
+use crate::report::digest::{Digest, Tally, Tone, tally};
 use crate::report::text::{Text, join};
 
 /// A stacked bar, or a ring.
@@ -23,18 +25,19 @@ pub struct Segment {
 pub fn ring(digest: &Digest) -> Bar {
     let mut tallies = tally(&digest.entries);
     tallies.retain(|it| it.tone != Tone::Skip);
-    bar(&tallies, tallies.iter().map(|it| it.number).sum())
+    bar(&tallies)
 }
 
-/// A bar for each area, on one scale, the largest area first.
+/// A bar for each area: first those with findings, then those where most applies.
 pub fn areas(digest: &Digest) -> Vec<(&Text, Bar)> {
-    let mut areas: Vec<(_, Vec<&Entry>)> = digest.areas().into_iter().collect();
-    areas.sort_by_key(|(_, entries)| std::cmp::Reverse(entries.len()));
-    let scale = areas.first().map_or(0, |(_, entries)| entries.len());
-    areas.into_iter().map(|(area, entries)| (area, bar(&tally(entries), scale))).collect()
+    let areas = digest.areas().into_iter();
+    let mut areas: Vec<_> = areas.map(|(area, entries)| (area, bar(&tally(entries)))).collect();
+    areas.sort_by_key(|(_, bar)| (bar.segments.first().map(|it| it.tone), Reverse(bar.applicable)));
+    areas
 }
 
-fn bar(tallies: &[Tally], scale: usize) -> Bar {
+fn bar(tallies: &[Tally]) -> Bar {
+    let scale: usize = tallies.iter().map(|it| it.number).sum();
     let mut end = 0.0;
     let segments = tallies.iter().map(|it| {
         let (start, length) = (end, 100.0 * it.number as f32 / scale as f32);
