@@ -80,6 +80,7 @@ impl Output {
         if let Some(baseline) = &self.baseline {
             baseline.apply(&mut report);
         }
+        report.mask(&settings.secrets);
         updated.and(self.publish(slice::from_ref(&report)))?;
         Ok(match report.status() {
             Standing::Passed => Exit::Success,

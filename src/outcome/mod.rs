@@ -1,6 +1,7 @@
 //! What every job returns, and every report format renders.
 
 mod baseline;
+mod mask;
 #[cfg(test)]
 pub mod samples;
 mod standing;
