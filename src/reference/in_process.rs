@@ -53,3 +53,52 @@ impl InProcess {
         self.sent.try_iter().collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use serde_json::json;
+
+    use super::*;
+    use crate::protocol::meta;
+
+    const METHODS: &str = "initialize ping server/discover tools/list tools/call prompts/get \
+        resources/read resources/subscribe completion/complete logging/setLevel tasks/update";
+    const MEMBERS: &str = "_meta name uri cursor arguments ref argument context level taskId \
+        requestState inputResponses type value a b";
+    const STRINGS: &str = "add echo incident.triage test_input_required_result_multi_round \
+        desk://me ref/prompt ref/resource a.b";
+
+    fn word(words: &'static str) -> impl Strategy<Value = String> {
+        select(words.split(' ').map(String::from).collect::<Vec<_>>())
+    }
+
+    fn params() -> impl Strategy<Value = Value> {
+        let odd = select(vec![json!(null), json!(1e308), json!([]), json!("")]);
+        let leaf = prop_oneof![odd, word(STRINGS).prop_map(Value::from)].boxed();
+        let object =
+            |inner| prop::collection::vec((word(MEMBERS), inner), 0..8).prop_map(Value::from_iter);
+        object(leaf.prop_recursive(2, 16, 4, object).boxed())
+    }
+
+    proptest! {
+        #[test]
+        fn any_request_gets_exactly_one_answer(method in word(METHODS), mut params in params(), modern: bool) {
+            let mut server = InProcess::new(Era::Dual);
+            let mut send = |method: &str, params: Value| {
+                let request = json!({"jsonrpc": "2.0", "id": "i", "method": method, "params": params});
+                server.send(request.to_string().as_bytes())
+            };
+            if modern {
+                params["_meta"] = json!({meta::PROTOCOL_VERSION: "2026-07-28", meta::CLIENT_CAPABILITIES: {}});
+            } else {
+                let client = json!({"name": "", "version": ""});
+                send("initialize", json!({"protocolVersion": "", "capabilities": {}, "clientInfo": client}));
+            }
+            let sent = send(&method, params);
+            prop_assert_eq!(sent.len(), 1);
+            prop_assert_eq!(&sent[0]["id"], "i");
+        }
+    }
+}

@@ -3,5 +3,6 @@
 #![cfg(feature = "cli")]
 
 mod config;
+mod reference;
 mod reports;
 mod support;

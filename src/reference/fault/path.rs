@@ -130,6 +130,9 @@ fn reach(steps: &[String], scene: &Value) -> Vec<String> {
 
 /// One-step pointers to the children of `parent` that `step`, once `filled` in, picks.
 fn children(parent: &Value, step: &str, filled: &str) -> Vec<String> {
+    if parent.is_object() && !is_pattern(step) {
+        return parent.get(filled).map(|_| format!("/{}", escape(filled))).into_iter().collect();
+    }
     let all: Vec<(String, &Value)> = match parent {
         Value::Array(items) => {
             items.iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
