@@ -17,8 +17,8 @@ use super::listing::{self, Item};
 use crate::protocol::json::shorten;
 use crate::protocol::{Revision, code};
 
-/// Some clients read only the first page, so it is long enough for the well-known fixtures.
-const PAGE_SIZE: usize = 42;
+/// Some clients read only the first page, so it holds every fixture that is looked for in the list.
+const PAGE_SIZE: usize = 32;
 
 type Tool = Item<Handler>;
 type Run = dyn Fn(Call) -> BoxFuture<'static, Outcome> + Send + Sync;
