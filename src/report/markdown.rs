@@ -1,7 +1,7 @@
 //! GitHub-flavoured Markdown, for a step summary or a comment.
 
 use super::digest::{Digest, Entry, Table, Tone, Trouble};
-use super::text::{count, join, some_of};
+use super::text::{clip, count, join, some_of};
 use super::{comparison, terminal};
 
 /// GitHub drops a step summary above 1 MiB, and a job may put several reports in one.
@@ -190,7 +190,7 @@ fn bold(raw: &str) -> String {
 
 /// Escapes whatever could become markup, a link or a block of its own.
 fn text(raw: &str) -> String {
-    let raw = clip(raw.trim());
+    let raw = clip(raw.trim(), LINE_CHARS);
     let digits = raw.len() - raw.trim_start_matches(|it: char| it.is_ascii_digit()).len();
     let mut escaped = String::new();
     for (at, character) in raw.char_indices() {
@@ -208,7 +208,7 @@ fn text(raw: &str) -> String {
 }
 
 fn code(raw: &str) -> String {
-    let raw = clip(raw);
+    let raw = clip(raw, LINE_CHARS);
     let ticks = backticks_around(&raw, 1);
     let space = if ticks.len() > 1 || raw.is_empty() { " " } else { "" };
     format!("{ticks}{space}{raw}{space}{ticks}")
@@ -219,7 +219,7 @@ fn fenced(language: &str, lines: &[impl std::ops::Deref<Target = str>]) -> Strin
         return String::new();
     }
     let more = lines.len().saturating_sub(FENCED_LINES);
-    let shown = lines.iter().take(FENCED_LINES).map(|line| clip(line));
+    let shown = lines.iter().take(FENCED_LINES).map(|line| clip(line, LINE_CHARS));
     let body = join(shown.chain((more > 0).then(|| format!("… and {more} more lines"))), "\n");
     let fence = backticks_around(&body, 3);
     format!("{fence}{language}\n{body}\n{fence}")
@@ -229,11 +229,4 @@ fn fenced(language: &str, lines: &[impl std::ops::Deref<Target = str>]) -> Strin
 fn backticks_around(body: &str, at_least: usize) -> String {
     let longest = body.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     "`".repeat(at_least.max(longest + 1))
-}
-
-fn clip(raw: &str) -> String {
-    match raw.char_indices().nth(LINE_CHARS) {
-        Some((end, _)) => format!("{}…", &raw[..end]),
-        None => raw.to_owned(),
-    }
 }

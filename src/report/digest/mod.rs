@@ -9,10 +9,13 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::text::{Text, count, join};
+use super::text::{Text, clip, count, join};
 use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirement;
+
+/// A server chooses its own name, which goes into headings and columns.
+const NAME_CHARS: usize = 80;
 
 /// A report put into words.
 pub struct Digest {
@@ -180,7 +183,9 @@ pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
 
 fn name(server: &Server) -> Text {
     match server.name.as_ref().filter(|name| !name.trim().is_empty()) {
-        Some(name) => Text::new(join([name].into_iter().chain(&server.version), " ")),
+        Some(name) => {
+            Text::new(clip(&join([name].into_iter().chain(&server.version), " "), NAME_CHARS))
+        }
         None => Text::new(&server.target),
     }
 }
