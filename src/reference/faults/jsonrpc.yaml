@@ -37,10 +37,10 @@
     - { when: { error/code: -32601 }, remove: [error/message] }
 
 - fault: error-code-as-string
-  about: The code for a broken cursor or a missing item is written as a string.
+  about: The code for a broken cursor is written as a string.
   breaks: [jsonrpc.error-code-integer]
   rules:
-    - { when: { error/message: ~cursor|No such (tool|prompt|resource) }, set: { error/code: "${error/code|text}" } }
+    - { when: { error/message: ~cursor }, set: { error/code: "${error/code|text}" } }
 
 - fault: error-with-stack-trace
   about: The refusal of an unknown method holds a stack trace.
@@ -155,31 +155,31 @@
     - { when: { method: resources/templates/list }, replace: { One incident: 'Caf\xE9 incident' } }
 
 - fault: grandfathered-code
-  about: A broken cursor or a missing tool is refused with -32001.
-  breaks: [jsonrpc.avoid-legacy-codes]
+  about: A broken cursor is refused with -32001.
+  breaks: [jsonrpc.avoid-legacy-codes, pagination.invalid-cursor]
   rules:
-    - { when: &own-choice { era: modern, error/message: ~cursor|No such tool }, set: { error/code: -32001 } }
+    - { when: &bad-cursor { era: modern, error/message: ~cursor }, set: { error/code: -32001 } }
 
 - fault: unassigned-mcp-code
-  about: A broken cursor or a missing tool is refused with -32050, which MCP keeps for itself.
-  breaks: [jsonrpc.no-undefined-reserved-codes]
+  about: A broken cursor is refused with -32050, which MCP keeps for itself.
+  breaks: [jsonrpc.no-undefined-reserved-codes, pagination.invalid-cursor]
   rules:
-    - { when: *own-choice, set: { error/code: -32050 } }
+    - { when: *bad-cursor, set: { error/code: -32050 } }
 
 - fault: header-code-misused
-  about: A broken cursor or a missing tool is refused as a header mismatch.
-  breaks: [jsonrpc.reserved-code-meaning]
+  about: A broken cursor is refused as a header mismatch.
+  breaks: [jsonrpc.reserved-code-meaning, pagination.invalid-cursor]
   rules:
-    - { when: *own-choice, set: { error/code: -32020 } }
+    - { when: *bad-cursor, set: { error/code: -32020 } }
 
 - fault: retired-code
-  about: A broken cursor or a missing tool is refused with the retired -32002.
-  breaks: [jsonrpc.no-retired-codes]
+  about: A broken cursor is refused with the retired -32002.
+  breaks: [jsonrpc.no-retired-codes, pagination.invalid-cursor]
   rules:
-    - { when: *own-choice, set: { error/code: -32002 } }
+    - { when: *bad-cursor, set: { error/code: -32002 } }
 
 - fault: custom-code-in-reserved-block
-  about: A broken cursor or a missing tool is refused with -32500, which JSON-RPC keeps for itself.
-  breaks: [jsonrpc.custom-codes-outside-range]
+  about: A broken cursor is refused with -32500, which JSON-RPC keeps for itself.
+  breaks: [jsonrpc.custom-codes-outside-range, pagination.invalid-cursor]
   rules:
-    - { when: *own-choice, set: { error/code: -32500 } }
+    - { when: *bad-cursor, set: { error/code: -32500 } }

@@ -134,3 +134,15 @@ fn a_shared_cache_shows_the_admins_tools_to_the_analyst() {
         assert_eq!(seen.to_string().contains("incident.close"), leaks);
     }
 }
+
+#[test]
+fn a_list_can_be_reversed_and_an_extra_can_wait() {
+    let sandbox = with_rules(&[
+        "{ reverse: [result/prompts], after: [{ method: never }], wait: 600000 }",
+        "{ after: [{ method: soon }], wait: 1 }",
+    ]);
+    let mut pipe = Pipe::start(&sandbox, OWN);
+    let listed = pipe.ask(&modern("prompts/list", json!({})));
+    assert_eq!(listed["result"]["prompts"][4]["name"], "incident.triage");
+    assert_eq!(pipe.next()["method"], "soon");
+}
