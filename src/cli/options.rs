@@ -7,6 +7,7 @@ use clap::Args;
 
 use crate::config::{Options, Settings, UsageError, parse_duration, parse_jobs};
 use crate::protocol::Revision;
+use crate::reference::Fault;
 
 /// Options that go into the [`Settings`].
 pub trait Group {
@@ -17,7 +18,19 @@ pub trait Group {
 pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
     let mut options = Options::default();
     groups.iter().for_each(|group| group.fill(&mut options));
+    options.fault.as_deref().map(check_fault).transpose()?;
     Settings::resolve(options)
+}
+
+/// Left to the server, an unknown fault would look like a server that does not start.
+fn check_fault(name: &str) -> Result<(), UsageError> {
+    let faults_holding = |text| Fault::built_in(text).map_err(UsageError::new);
+    if faults_holding(name)?.iter().any(|fault| fault.name == name) {
+        return Ok(());
+    }
+    Err(UsageError::new(format!("there is no fault `{name}`"))
+        .hint("`mcp-conform reference --list-faults` shows them all")
+        .suggesting(name, faults_holding("")?.iter().map(|fault| fault.name.as_str())))
 }
 
 #[derive(Args)]
@@ -42,13 +55,15 @@ pub struct TargetArgs {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["command", "url", "reference"])]
     from: Option<PathBuf>,
     /// Which of the servers in --from
-    #[arg(long, value_name = "NAME", requires = "from", conflicts_with_all = ["command", "url", "reference"])]
+    #[arg(long, value_name = "NAME", requires = "from")]
+    #[arg(conflicts_with_all = ["command", "url", "reference"])]
     server: Option<String>,
     /// Test the built-in server
     #[arg(long, conflicts_with_all = ["command", "url"])]
     reference: bool,
     /// Give the built-in server this fault
-    #[arg(long, value_name = "NAME", requires = "reference", conflicts_with_all = ["command", "url", "from"])]
+    #[arg(long, value_name = "NAME", requires = "reference")]
+    #[arg(conflicts_with_all = ["command", "url", "from"])]
     fault: Option<String>,
     /// The configuration [default: mcp-conform.toml, if there is one]
     #[arg(long, value_name = "FILE")]
