@@ -83,10 +83,11 @@ pub fn misread(message: &str) -> UsageError {
     )
 }
 
-/// Stars out all but a line's keys and punctuation: in a broken file, any value may be a secret.
+/// Stars out a line's values: in a broken file, any of them may be a secret.
 fn without_values(line: &str) -> String {
     const PATTERN: &str = r#"(?x)
         (?<kept> ^\s*\[+[\w.-]+\]*\s*$                            # a table's header
+          | "(?:Bearer\x20)?\$\{[\w:]+\}"                         # a placeholder
           | (?:^|[{,]) \s* (?: [\w.-]+\s*= | "[\w.-]+"\s*[=:] ) ) # a key
         | "(?:[^"\\]|\\.)*"? | '[^']*'? | [^\s{}\[\],]+"#;
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("a valid pattern"));

@@ -45,7 +45,7 @@ impl Variables {
             None => (placeholder, self.get(placeholder).map(String::as_str)),
         };
         let value = value.map(str::to_owned).ok_or_else(|| {
-            UsageError::new(format!("the environment variable {name} is not set"))
+            UsageError::new(format!("the environment variable `{name}` is not set"))
                 .hint(format!("set it, or give a default: ${{{name}:-default}}"))
         })?;
         self.expanded.push((name.to_owned(), value.clone()));

@@ -80,7 +80,7 @@ fn each_mistake_is_named_at_its_line_without_its_values() {
     let folder = TempDir::new().unwrap();
     for (line, expected) in [
         (r#"haeders = { X-Key = "@" }"#, "did you mean `headers`?"),
-        (r#"headers = { X-Key = "@${UNSET}" }"#, "UNSET is not set"),
+        (r#"headers = { X-Key = "@${UNSET}" }"#, "`UNSET` is not set"),
         (r#"headers = { X-Key = "@${ADMIN" }"#, "needs a name and then `}`"),
         (r#"headers = { X-Key = "@\n." }"#, "line break"),
         (r#"headers = "X-Key: @""#, "invalid type: string, expected a map"),
@@ -98,6 +98,7 @@ fn each_mistake_is_named_at_its_line_without_its_values() {
     for (text, expected) in [
         ("format = 2\nnovel = true", "this file is in format 2"),
         ("[server]\nenv = {}", "needs `command`, `url` or both"),
+        ("baseline = \"${UNSET}\"", "1 | baseline = \"${UNSET}\""),
         ("jobs = 0", "from 1 to 256"),
         ("timeout = 'soon'", "such as 500ms"),
     ] {

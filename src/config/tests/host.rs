@@ -79,7 +79,7 @@ fn each_mistake_is_named_without_its_values() {
         (r#""command": "x", "disabled": true"#, "--server: app (disabled)"),
         (r#""command": "x", "args": ["@", "${input:db.url}"]"#, "variable DB_URL"),
         (r#""command": "x", "args": ["@", "${config:python}"]"#, "only the editor"),
-        (r#""command": "x", "args": ["@", "${UNSET}"]"#, "UNSET is not set"),
+        (r#""command": "x", "args": ["@", "${UNSET}"]"#, "`UNSET` is not set"),
         (r#""command": "x", "env": "KEY=@""#, "invalid type: string, expected a map"),
         (r#""command": "x", "env": {"KEY": @}"#, "mcp.json:1:"),
         (r#""type": "sse", "url": "http://localhost/?key=@""#, "HTTP+SSE"),
@@ -88,6 +88,7 @@ fn each_mistake_is_named_without_its_values() {
         let text = format!(r#"{{"mcpServers": {{"app": {{{}}}}}}}"#, entry.replace('@', SECRET));
         assert_refused(from(&folder, "mcp.json", &text, None), expected);
     }
+    assert_refused(from(&folder, "mcp-conform.toml", "[server]\nurl = 'x'", None), "--config");
     for empty in ["", "[]", r#"{"mcpServers": {}}"#] {
         assert_refused(from(&folder, "mcp.json", empty, None), "lists no servers");
     }
