@@ -75,19 +75,25 @@ impl Output {
 
     /// Applies `--strict` and the baseline, masks secrets, writes the files and prints.
     pub fn finish(mut self, mut report: Report, settings: &Settings) -> Result<Exit, UsageError> {
-        report.strict = settings.strict;
-        let updated = self.update_baseline(&mut report);
-        if let Some(baseline) = &self.baseline {
-            baseline.apply(&mut report);
-        }
-        report.mask(&settings.secrets);
-        updated.and(self.publish(slice::from_ref(&report)))?;
+        let settled = self.settle(&mut report, settings);
+        settled.and(self.publish(slice::from_ref(&report)))?;
         Ok(match report.status() {
             Standing::Passed => Exit::Success,
             Standing::Failed => Exit::Failure,
             Standing::Untestable => Exit::Untestable,
             Standing::Interrupted => Exit::Interrupted,
         })
+    }
+
+    /// The report is fit to publish afterwards, even if the baseline could not be written.
+    fn settle(&mut self, report: &mut Report, settings: &Settings) -> Result<(), UsageError> {
+        report.strict = settings.strict;
+        let updated = self.update_baseline(report);
+        if let Some(baseline) = &self.baseline {
+            baseline.apply(report);
+        }
+        report.mask(&settings.secrets);
+        updated
     }
 
     fn update_baseline(&mut self, report: &mut Report) -> Result<(), UsageError> {
@@ -149,4 +155,54 @@ fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
 
 fn unwritable(path: &Path, error: &io::Error) -> UsageError {
     UsageError::new(format!("cannot write {}: {error}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Options;
+    use crate::outcome::samples::{judged, run};
+    use crate::outcome::{Problem, Verdict};
+
+    fn settle(
+        path: &Path,
+        update_baseline: bool,
+        mut report: Report,
+    ) -> Result<Report, UsageError> {
+        let settings = Settings::resolve(Options {
+            command: vec!["server".into(), "--token=hunter2-hunter2".into()],
+            baseline: Some(path.to_owned()),
+            ..Options::default()
+        })?;
+        let output = OutputArgs { reports: Vec::new(), verbose: false }.prepare()?;
+        let args = BaselineArgs { update_baseline };
+        output
+            .with_baseline(&args, &settings, ["a.old", "a.new"])?
+            .settle(&mut report, &settings)?;
+        Ok(report)
+    }
+
+    #[test]
+    fn a_baseline_takes_a_run_from_red_to_green_and_back() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ci/known.toml");
+        let report = |new| run([judged("a.old", Verdict::Fail), judged("a.new", new)]);
+        let standing = |update, new| settle(&path, update, report(new)).map(|it| it.status());
+
+        let missing = standing(false, Verdict::Pass).unwrap_err().to_string();
+        assert!(missing.contains("--update-baseline"), "{missing}");
+        assert_eq!(standing(true, Verdict::Pass).unwrap(), Standing::Passed);
+        assert_eq!(standing(false, Verdict::Pass).unwrap(), Standing::Passed);
+        assert_eq!(standing(false, Verdict::Fail).unwrap(), Standing::Failed);
+    }
+
+    #[test]
+    fn a_server_that_did_not_start_writes_no_baseline_and_leaks_no_secret() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("known.toml");
+        let problem = Problem { message: "bad token hunter2-hunter2".into(), ..Problem::default() };
+        let report = settle(&path, true, Report { problem: Some(problem), ..run([]) }).unwrap();
+        assert_eq!(report.problem.unwrap().message, "bad token REDACTED");
+        assert!(!path.exists());
+    }
 }
