@@ -2,14 +2,19 @@
 
 #![warn(missing_docs)]
 
+mod catalog;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod config;
 mod generate;
+mod judge;
 mod outcome;
 pub mod protocol;
 #[cfg(feature = "reference")]
 #[doc(hidden)]
 pub mod reference;
 mod report;
+mod runner;
+mod transcript;
+mod transport;

@@ -2,10 +2,13 @@
 
 mod completions;
 mod exit;
+mod explain;
 mod options;
 mod output;
+mod progress;
 mod reference;
 mod report;
+mod run;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -26,6 +29,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Judge a server
+    Run(run::Args),
+    /// Describe one requirement or case, or list them all
+    Explain(explain::Args),
     /// Render saved reports again, several side by side
     Report(report::Args),
     /// Serve the built-in reference server
@@ -37,6 +44,8 @@ enum Command {
 impl Command {
     fn execute(self) -> Result<Exit, UsageError> {
         match self {
+            Self::Run(args) => args.execute(),
+            Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),
             Self::Completions(args) => args.execute(),

@@ -130,6 +130,20 @@ pub struct Problem {
     pub stderr: Option<String>,
 }
 
+impl Problem {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: Some(hint.into()), ..self }
+    }
+
+    pub fn stderr(self, stderr: impl Into<String>) -> Self {
+        Self { stderr: Some(stderr.into()).filter(|text| !text.is_empty()), ..self }
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     /// One row for each requirement in each revision that was judged.

@@ -23,3 +23,7 @@ mod text;
 
 #[cfg(feature = "cli")]
 pub use format::Format;
+#[cfg(feature = "cli")]
+mod explain;
+#[cfg(feature = "cli")]
+pub use explain::Explanation;

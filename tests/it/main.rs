@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod config;
+mod proofs;
 mod reference;
 mod reports;
 mod support;

@@ -1,0 +1,51 @@
+use std::ops::RangeInclusive;
+
+use serde::Deserialize;
+
+use super::{Action, Need, Step};
+use crate::protocol::Revision;
+
+/// A script that provokes requirements.
+#[derive(Debug)]
+pub struct Case {
+    pub id: String,
+    pub about: String,
+    pub revisions: RangeInclusive<Revision>,
+    /// It runs once for each.
+    pub openings: Vec<Opening>,
+    pub needs: Vec<Need>,
+    /// Requirements that its routines judge, or that it gives the watchers cause to.
+    pub covers: Vec<String>,
+    /// Whether the process is unfit for ordinary cases afterwards, for a reason its steps do not show.
+    pub spoils: bool,
+    pub steps: Vec<Step>,
+}
+
+/// What a connection has seen when a case begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Opening {
+    /// Nothing: the case sends the first message.
+    Cold,
+    /// The handshake, if the revision has one, and a good request.
+    Warm,
+}
+
+impl Case {
+    /// Every requirement that it names; one may come up more than once.
+    pub fn requirements(&self) -> impl Iterator<Item = &str> {
+        let expectations = self.steps.iter().flat_map(|step| &step.expect);
+        let expected = expectations.map(|expectation| &expectation.requirement);
+        expected.chain(&self.covers).map(String::as_str)
+    }
+
+    /// Cases that share a process run in this order: ordinary ones, junk, then those that end it.
+    pub fn harm(&self) -> u8 {
+        let any = |test: fn(&Action) -> bool| self.steps.iter().any(|step| test(&step.action));
+        if self.spoils || any(|action| matches!(action, Action::CloseInput)) {
+            2
+        } else {
+            any(|action| matches!(action, Action::Send(message) if message.is_junk())).into()
+        }
+    }
+}

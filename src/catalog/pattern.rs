@@ -1,0 +1,305 @@
+//! Patterns over JSON. An object matches any object that has at least its members.
+
+use regex::Regex;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Variables;
+use crate::protocol::json::{self, brief};
+
+/// A word that stands for a kind of value, what it means, and its test.
+type Word = (&'static str, &'static str, fn(Option<&Value>) -> bool);
+
+pub const WORDS: &[Word] = &[
+    ("any", "a value", |found| found.is_some()),
+    ("absent", "nothing", |found| found.is_none()),
+    ("empty", "an empty value", |found| found.is_some_and(is_empty)),
+    ("non_empty", "a value that is not empty", |found| found.is_some_and(|found| !is_empty(found))),
+    ("string", "a string", |found| found.is_some_and(Value::is_string)),
+    ("integer", "an integer", |found| found.is_some_and(json::is_integer)),
+    ("number", "a number", |found| found.is_some_and(Value::is_number)),
+    ("boolean", "a boolean", |found| found.is_some_and(Value::is_boolean)),
+    ("array", "an array", |found| found.is_some_and(Value::is_array)),
+    ("object", "an object", |found| found.is_some_and(Value::is_object)),
+];
+
+const OPERATORS: &str =
+    "$one_of, $all_of, $not, $contains, $each, $between, $matches, $mentions, $exactly";
+/// Members of JSON Schemas, which a pattern may well name.
+const SCHEMA_KEYWORDS: &[&str] = &[
+    "$schema",
+    "$ref",
+    "$defs",
+    "$id",
+    "$anchor",
+    "$comment",
+    "$dynamicRef",
+    "$dynamicAnchor",
+    "$vocabulary",
+];
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Value")]
+pub enum Pattern {
+    Word(&'static Word),
+    /// Equal to this template.
+    Exactly(Value),
+    Members(Vec<(String, Pattern)>),
+    Items(Vec<Pattern>),
+    OneOf(Vec<Pattern>),
+    AllOf(Vec<Pattern>),
+    Not(Box<Pattern>),
+    /// An array with such an item.
+    Contains(Box<Pattern>),
+    Each(Box<Pattern>),
+    Between(f64, f64),
+    Matches(Regex),
+    /// Its JSON text holds this string, or one of these strings.
+    Mentions(Value),
+}
+
+/// Where a value departs from a pattern.
+#[derive(Debug)]
+pub struct Mismatch {
+    pub path: String,
+    pub expected: String,
+    pub found: String,
+}
+
+impl Pattern {
+    /// Matches `found`, which is `None` for a member that is absent.
+    pub fn check(
+        &self,
+        path: &str,
+        found: Option<&Value>,
+        variables: &Variables,
+    ) -> Result<(), Mismatch> {
+        let fits = |pattern: &Self, found| pattern.check(path, found, variables).is_ok();
+        let held = match (self, found) {
+            (Self::Members(members), Some(object @ Value::Object(_))) => {
+                let check = |(key, pattern): &(String, Self)| {
+                    pattern.check(&format!("{path}.{key}"), object.get(key), variables)
+                };
+                return members.iter().try_for_each(check);
+            }
+            (Self::Items(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
+                return check_items(path, patterns.iter().zip(items), variables);
+            }
+            (Self::Each(pattern), Some(Value::Array(items))) => {
+                return check_items(path, items.iter().map(|item| (&**pattern, item)), variables);
+            }
+            (Self::AllOf(patterns), _) => {
+                return patterns
+                    .iter()
+                    .try_for_each(|pattern| pattern.check(path, found, variables));
+            }
+            (Self::Word((.., test)), _) => test(found),
+            (Self::OneOf(patterns), _) => patterns.iter().any(|pattern| fits(pattern, found)),
+            (Self::Not(pattern), _) => !fits(pattern, found),
+            (Self::Exactly(template), Some(found)) => {
+                json::same(&variables.expand(template), found)
+            }
+            (Self::Contains(pattern), Some(Value::Array(items))) => {
+                items.iter().any(|item| fits(pattern, Some(item)))
+            }
+            (Self::Between(low, high), Some(found)) => {
+                found.as_f64().is_some_and(|found| (*low..=*high).contains(&found))
+            }
+            (Self::Matches(regex), Some(Value::String(text))) => regex.is_match(text),
+            (Self::Mentions(words), Some(found)) => mentions(found, &variables.expand(words)),
+            _ => false,
+        };
+        if held {
+            return Ok(());
+        }
+        let found = found.map_or("nothing".to_owned(), |found| describe_found(path, found));
+        Err(Mismatch { path: path.to_owned(), expected: self.describe(variables), found })
+    }
+
+    /// What it asks for, in words that complete "expected …".
+    pub fn describe(&self, variables: &Variables) -> String {
+        let all = |patterns: &[Self], joint| {
+            let described: Vec<_> =
+                patterns.iter().map(|pattern| pattern.describe(variables)).collect();
+            described.join(joint)
+        };
+        match self {
+            Self::Word((_, meaning, _)) => (*meaning).to_owned(),
+            Self::Exactly(template) => brief(&variables.expand(template)),
+            Self::Members(members) if members.is_empty() => "an object".to_owned(),
+            Self::Members(members) => {
+                let member = |(key, pattern): &(String, Self)| {
+                    format!("{key}: {}", pattern.describe(variables))
+                };
+                format!("{{{}}}", members.iter().map(member).collect::<Vec<_>>().join(", "))
+            }
+            Self::Items(patterns) => format!("[{}]", all(patterns, ", ")),
+            Self::OneOf(patterns) => all(patterns, " or "),
+            Self::AllOf(patterns) => all(patterns, " and "),
+            Self::Not(pattern) => format!("anything but {}", pattern.describe(variables)),
+            Self::Contains(pattern) => {
+                format!("an array that holds {}", pattern.describe(variables))
+            }
+            Self::Each(pattern) => {
+                format!("an array in which each item is {}", pattern.describe(variables))
+            }
+            Self::Between(low, high) => format!("{low} to {high}"),
+            Self::Matches(regex) => format!("a string that matches /{regex}/"),
+            Self::Mentions(words) => format!("a mention of {}", brief(&variables.expand(words))),
+        }
+    }
+
+    pub fn member(&self, name: &str) -> Option<&Self> {
+        let Self::Members(members) = self else { return None };
+        members.iter().find(|(key, _)| key == name).map(|(_, pattern)| pattern)
+    }
+
+    /// The templates inside it.
+    pub fn templates(&self) -> Vec<&Value> {
+        match self {
+            Self::Exactly(template) | Self::Mentions(template) => vec![template],
+            Self::Members(members) => {
+                members.iter().flat_map(|(_, pattern)| pattern.templates()).collect()
+            }
+            Self::Items(all) | Self::OneOf(all) | Self::AllOf(all) => {
+                all.iter().flat_map(Self::templates).collect()
+            }
+            Self::Not(pattern) | Self::Contains(pattern) | Self::Each(pattern) => {
+                pattern.templates()
+            }
+            Self::Word(..) | Self::Between(..) | Self::Matches(_) => Vec::new(),
+        }
+    }
+
+    fn from_members(members: Map<String, Value>) -> Result<Self, String> {
+        let is_operator =
+            |key: &String| key.starts_with('$') && !SCHEMA_KEYWORDS.contains(&key.as_str());
+        if !members.keys().any(is_operator) {
+            let parsed = members.into_iter().map(|(key, value)| Ok((key, value.try_into()?)));
+            return parsed.collect::<Result<_, _>>().map(Self::Members);
+        }
+        let mut parts =
+            members.into_iter().map(Self::from_operator).collect::<Result<Vec<_>, _>>()?;
+        Ok(if parts.len() == 1 { parts.remove(0) } else { Self::AllOf(parts) })
+    }
+
+    fn from_operator((operator, operand): (String, Value)) -> Result<Self, String> {
+        let inner = |operand: Value| Self::try_from(operand).map(Box::new);
+        match (operator.as_str(), operand) {
+            ("$one_of", Value::Array(patterns)) => list(patterns).map(Self::OneOf),
+            ("$all_of", Value::Array(patterns)) => list(patterns).map(Self::AllOf),
+            ("$not", operand) => inner(operand).map(Self::Not),
+            ("$contains", operand) => inner(operand).map(Self::Contains),
+            ("$each", operand) => inner(operand).map(Self::Each),
+            ("$exactly", operand) => Ok(Self::Exactly(operand)),
+            ("$mentions", operand) => Ok(Self::Mentions(operand)),
+            ("$matches", Value::String(regex)) => {
+                Regex::new(&regex).map(Self::Matches).map_err(|flaw| flaw.to_string())
+            }
+            ("$between", bounds) => serde_json::from_value(bounds)
+                .map(|(low, high)| Self::Between(low, high))
+                .map_err(|_| "expected `$between: [LOW, HIGH]`".to_owned()),
+            ("$one_of" | "$all_of", _) => Err(format!("expected a list after `{operator}`")),
+            ("$matches", _) => Err("expected a regular expression after `$matches`".to_owned()),
+            _ => Err(format!("unknown operator `{operator}`, expected one of {OPERATORS}")),
+        }
+    }
+}
+
+impl TryFrom<Value> for Pattern {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let name = value.as_str().and_then(|text| text.strip_prefix('$'));
+        if let Some(word) = WORDS.iter().find(|(word, ..)| Some(*word) == name) {
+            return Ok(Self::Word(word));
+        }
+        match value {
+            Value::Object(members) => Self::from_members(members),
+            Value::Array(items) => list(items).map(Self::Items),
+            scalar => Ok(Self::Exactly(scalar)),
+        }
+    }
+}
+
+fn list(patterns: Vec<Value>) -> Result<Vec<Pattern>, String> {
+    patterns.into_iter().map(Pattern::try_from).collect()
+}
+
+fn check_items<'a>(
+    path: &str,
+    pairs: impl Iterator<Item = (&'a Pattern, &'a Value)>,
+    variables: &Variables,
+) -> Result<(), Mismatch> {
+    let mut pairs = pairs.enumerate();
+    pairs.try_for_each(|(at, (pattern, item))| {
+        pattern.check(&format!("{path}[{at}]"), Some(item), variables)
+    })
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+fn mentions(found: &Value, words: &Value) -> bool {
+    let text = found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+    let words = words.as_array().map_or(std::slice::from_ref(words), Vec::as_slice);
+    words.iter().filter_map(Value::as_str).any(|word| text.contains(word))
+}
+
+/// Resource bodies stay out of reports.
+fn describe_found(path: &str, found: &Value) -> String {
+    let in_resource = path.contains(".contents[") || path.contains(".resource.");
+    if in_resource && (path.ends_with(".text") || path.ends_with(".blob")) {
+        return "another body".to_owned();
+    }
+    json::shorten(&crate::transcript::abridge(found), 100).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn each_kind_of_pattern_accepts_one_value_and_refuses_another() {
+        let table = [
+            (json!({"a": 1}), json!({"a": 1.0, "b": 2}), json!({"a": "1"})),
+            (json!({"a": "$absent"}), json!({}), json!({"a": null})),
+            (json!("$non_empty"), json!([0]), json!([])),
+            (json!([1, "$any"]), json!([1, null]), json!([1, 2, 3])),
+            (json!({"$one_of": [1, 2]}), json!(2), json!(3)),
+            (json!({"$not": {"$contains": "a"}}), json!(["b"]), json!(["b", "a"])),
+            (json!({"$each": "$string", "$contains": "a"}), json!(["a"]), json!(["a", 1])),
+            (json!({"$between": [400, 499]}), json!(499), json!(500)),
+            (json!({"$matches": "^a"}), json!("ab"), json!("ba")),
+            (json!({"$mentions": ["x", "y"]}), json!({"k": ["a y"]}), json!({"k": "z"})),
+            (json!({"$exactly": {}}), json!({}), json!({"a": 1})),
+            (json!({"$ref": "#"}), json!({"$ref": "#"}), json!({})),
+        ];
+        for (source, good, bad) in table {
+            let pattern = Pattern::try_from(source.clone()).unwrap();
+            let fits = |value| pattern.check("", Some(value), &Variables::default()).is_ok();
+            assert!(fits(&good) && !fits(&bad), "{source}");
+        }
+    }
+
+    #[test]
+    fn a_mismatch_names_its_path() {
+        let pattern =
+            Pattern::try_from(json!({"data": {"supported": {"$each": "$string"}}})).unwrap();
+        let found = json!({"data": {"supported": ["a", 5]}});
+        let mismatch = pattern.check("error", Some(&found), &Variables::default()).unwrap_err();
+        assert_eq!(
+            [mismatch.path, mismatch.expected, mismatch.found],
+            ["error.data.supported[1]", "a string", "5"]
+        );
+    }
+}

@@ -1,0 +1,49 @@
+use std::ops::RangeInclusive;
+
+use super::Need;
+use crate::outcome::Level;
+use crate::protocol::Revision;
+
+/// One obligation of a server.
+#[derive(Debug)]
+pub struct Requirement {
+    pub id: String,
+    pub level: Level,
+    pub revisions: RangeInclusive<Revision>,
+    pub about: String,
+    pub fix: Option<String>,
+    /// It is skipped on a server that lacks any of these.
+    pub needs: Vec<Need>,
+    pub check: Check,
+    /// What would exercise it, for a run that did not.
+    pub enable: Option<String>,
+    /// Where our verdict is a decision of ours, what it is and why.
+    pub ruling: Option<String>,
+    pub(super) spec: Option<String>,
+    pub(super) legacy_spec: Option<String>,
+}
+
+/// How a requirement is judged.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Check {
+    /// By the cases that name it.
+    Cases,
+    /// By a watcher, on every message of every case.
+    Watcher,
+    /// It can only draw a note: a guess from names or wording, or mere information.
+    Advisory,
+    /// Not at all, for this reason.
+    Unchecked(String),
+}
+
+impl Requirement {
+    /// The URL of the clause as `revision` words it.
+    pub fn link(&self, revision: Revision) -> Option<String> {
+        let legacy = self.legacy_spec.as_ref().filter(|_| !revision.is_modern());
+        let page = legacy.or(self.spec.as_ref())?;
+        Some(match page {
+            url if url.contains("://") => url.clone(),
+            page => format!("https://modelcontextprotocol.io/specification/{revision}/{page}"),
+        })
+    }
+}

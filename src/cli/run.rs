@@ -1,0 +1,49 @@
+//! `mcp-conform run`.
+
+use super::Exit;
+use super::options::{self, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, VerdictArgs};
+use super::output::{BaselineArgs, OutputArgs};
+use super::progress::Bar;
+use crate::config::UsageError;
+use crate::runner::{self, Plan};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    permissions: PermissionArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    verdicts: VerdictArgs,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Exit, UsageError> {
+        let settings = options::settings(&[
+            &self.target,
+            &self.selection,
+            &self.permissions,
+            &self.limits,
+            &self.verdicts,
+        ])?;
+        let plan = Plan::new(&settings.selection)?;
+        let output = self.output.prepare()?.with_baseline(
+            &self.baseline,
+            &settings,
+            plan.catalog.requirements.keys(),
+        )?;
+        let bar = Bar::new();
+        let report =
+            runner::run(&settings, &plan, &|done, total, case| bar.show(done, total, case));
+        drop(bar);
+        output.finish(report, &settings)
+    }
+}

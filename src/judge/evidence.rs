@@ -1,0 +1,145 @@
+//! The lines of an exchange that prove a verdict.
+
+use crate::outcome::{Line, Speaker};
+use crate::protocol::json::shorten;
+use crate::transcript::{
+    Exchange, Exit, Frame, Framing, Head, Kind, Reading, Sent, Standing, Ticket, abridge,
+    abridge_text,
+};
+
+const NOTIFICATIONS_SHOWN: usize = 4;
+/// Every request has these, so they tell nothing unless a case changed them.
+const ROUTINE_HEADERS: &[&str] = &["content-type", "accept", "user-agent"];
+const TELLING_RESPONSE_HEADERS: &[&str] = &[
+    "content-type",
+    "www-authenticate",
+    "mcp-session-id",
+    "allow",
+    "location",
+    "x-accel-buffering",
+];
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub lines: Vec<Line>,
+    /// The last message of ours in it.
+    pub ticket: Option<Ticket>,
+    pub(super) of_extreme_input: bool,
+}
+
+impl Evidence {
+    /// This, then `more`.
+    pub fn and(mut self, more: impl Into<Self>) -> Self {
+        let more = more.into();
+        self.lines.extend(more.lines);
+        self.ticket = more.ticket.or(self.ticket);
+        self.of_extreme_input |= more.of_extreme_input;
+        self
+    }
+
+    /// A remark of our own, such as "on a second process".
+    pub fn remark(text: impl Into<String>) -> Self {
+        Self::line(Speaker::Harness, Vec::new(), text.into())
+    }
+
+    /// What came back: either part may be missing.
+    pub fn response(head: Option<&Head>, frame: Option<&Frame>) -> Self {
+        if head.is_none() && frame.is_none() {
+            return Self::default();
+        }
+        Self::line(
+            Speaker::Server,
+            head.map(response_head).unwrap_or_default(),
+            frame.map(text_of).unwrap_or_default(),
+        )
+    }
+
+    fn line(from: Speaker, head: Vec<String>, text: String) -> Self {
+        Self { lines: vec![Line { from, head, text }], ..Self::default() }
+    }
+}
+
+fn response_head(head: &Head) -> Vec<String> {
+    let header = |name: &&str| Some(format!("{name}: {}", shorten(&head.header(name)?, 200)));
+    [head.status.to_string()]
+        .into_iter()
+        .chain(TELLING_RESPONSE_HEADERS.iter().filter_map(header))
+        .collect()
+}
+
+fn text_of(frame: &Frame) -> String {
+    match &frame.reading {
+        Reading::Json if frame.framing != Framing::Salvaged && frame.duplicate_keys.is_empty() => {
+            abridge(&frame.json)
+        }
+        _ => abridge_text(&frame.excerpt),
+    }
+}
+
+fn request_head(sent: &Sent) -> Vec<String> {
+    let Some(request) = &sent.http else { return Vec::new() };
+    let telling = |name: &str| {
+        request.altered || !ROUTINE_HEADERS.contains(&name.to_ascii_lowercase().as_str())
+    };
+    let headers = request.headers.iter().filter(|(name, _)| telling(name));
+    let headers = headers
+        .map(|(name, value)| format!("{name}: {}", shorten(&String::from_utf8_lossy(value), 200)));
+    let verb = format!("{} {}", request.verb, request.path.as_deref().unwrap_or_default());
+    [verb.trim_end().to_owned()].into_iter().chain(headers).collect()
+}
+
+impl From<&Sent> for Evidence {
+    fn from(sent: &Sent) -> Self {
+        let start = String::from_utf8_lossy(&sent.bytes[..sent.bytes.len().min(4096)]);
+        // What is wrong with an odd message may not survive parsing.
+        let text = match sent.kind {
+            Kind::Bodiless => String::new(),
+            _ if sent.standing == Standing::Valid => abridge(&sent.json),
+            _ => abridge_text(&start),
+        };
+        let of_extreme_input = sent.standing == Standing::Extreme;
+        Self {
+            ticket: Some(sent.ticket),
+            of_extreme_input,
+            ..Self::line(Speaker::Client, request_head(sent), text)
+        }
+    }
+}
+
+impl From<&Frame> for Evidence {
+    fn from(frame: &Frame) -> Self {
+        Self::response(None, Some(frame))
+    }
+}
+
+impl From<&Exchange> for Evidence {
+    fn from(exchange: &Exchange) -> Self {
+        let others = exchange.others.iter().filter(|frame| frame.reading != Reading::Blank);
+        let mut frames =
+            others.take(NOTIFICATIONS_SHOWN).chain(&exchange.answer).map(AsRef::as_ref);
+        let first = Self::response(exchange.head.as_deref(), frames.next());
+        frames.fold(Self::from(&*exchange.sent).and(first), Self::and)
+    }
+}
+
+impl<const N: usize> From<[&Exchange; N]> for Evidence {
+    fn from(exchanges: [&Exchange; N]) -> Self {
+        exchanges.into_iter().fold(Self::default(), Self::and)
+    }
+}
+
+impl From<&Exit> for Evidence {
+    fn from(exit: &Exit) -> Self {
+        let ending = Self::remark(format!("the server {}", exit.how));
+        if exit.stderr.is_empty() {
+            return ending;
+        }
+        Self::line(Speaker::Stderr, Vec::new(), exit.stderr.clone()).and(ending)
+    }
+}
+
+impl From<&Evidence> for Evidence {
+    fn from(evidence: &Evidence) -> Self {
+        evidence.clone()
+    }
+}

@@ -1,0 +1,128 @@
+use indexmap::IndexMap;
+
+use super::Evidence;
+use crate::transcript::Ticket;
+
+/// What one look at a requirement showed, from least to most telling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Mark {
+    Skip,
+    Untested,
+    Held,
+    /// Held, with a remark.
+    Note,
+    /// Broken in a way that only warns, whatever the level.
+    Warn,
+    Broken,
+}
+
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub requirement: String,
+    pub mark: Mark,
+    /// What went wrong, the remark, or the reason.
+    pub detail: String,
+    pub evidence: Evidence,
+    /// Whether a watcher made it.
+    pub watched: bool,
+    /// Whether it rests on a timeout, a crash or a guess, and so awaits confirmation.
+    pub tentative: bool,
+    /// The number of the play during which it was made.
+    pub owner: usize,
+}
+
+impl Observation {
+    pub fn is_finding(&self) -> bool {
+        self.mark >= Mark::Warn
+    }
+
+    /// The message of ours that drew it.
+    pub fn ticket(&self) -> Option<Ticket> {
+        self.evidence.ticket
+    }
+}
+
+/// Observations, of which only the first of a kind is kept, so that a flood costs nothing.
+#[derive(Debug, Default)]
+pub struct Findings {
+    seen: IndexMap<(usize, String, Mark, bool), Observation>,
+    /// The play now under way.
+    pub owner: usize,
+    /// Set once a wait has expired, the server has died or an attribution was guessed.
+    pub tentative: bool,
+    /// Set once input was sent whose consequences only warn.
+    pub only_warn: bool,
+}
+
+impl Findings {
+    pub fn held(&mut self, id: &str, evidence: impl Into<Evidence>) {
+        self.add(id, Mark::Held, false, || (String::new(), evidence.into()));
+    }
+
+    /// A failure for a `must`, and otherwise a warning.
+    pub fn broke(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
+        self.add(id, Mark::Broken, false, || (detail.into(), evidence.into()));
+    }
+
+    pub fn warn(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
+        self.add(id, Mark::Warn, false, || (detail.into(), evidence.into()));
+    }
+
+    pub fn note(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
+        self.add(id, Mark::Note, false, || (detail.into(), evidence.into()));
+    }
+
+    /// Held if there is no `flaw`, and otherwise broken by it.
+    pub fn check(&mut self, id: &str, flaw: Option<String>, evidence: impl Into<Evidence>) {
+        match flaw {
+            Some(flaw) => self.broke(id, flaw, evidence),
+            None => self.held(id, evidence),
+        }
+    }
+
+    /// It does not apply to this server.
+    pub fn skip(&mut self, id: &str, reason: impl Into<String>) {
+        self.add(id, Mark::Skip, false, || (reason.into(), Evidence::default()));
+    }
+
+    /// It applies, but could not be exercised; `reason` says what would.
+    pub fn untested(&mut self, id: &str, reason: impl Into<String>) {
+        self.add(id, Mark::Untested, false, || (reason.into(), Evidence::default()));
+    }
+
+    pub fn add(
+        &mut self,
+        id: &str,
+        mark: Mark,
+        watched: bool,
+        what: impl FnOnce() -> (String, Evidence),
+    ) {
+        let mark = if self.only_warn { mark.min(Mark::Warn) } else { mark };
+        let (owner, tentative) = (self.owner, self.tentative);
+        self.seen.entry((owner, id.to_owned(), mark, tentative)).or_insert_with(|| {
+            let (detail, evidence) = what();
+            let mark = if evidence.of_extreme_input { mark.min(Mark::Warn) } else { mark };
+            Observation {
+                requirement: id.to_owned(),
+                mark,
+                detail,
+                evidence,
+                watched,
+                tentative,
+                owner,
+            }
+        });
+    }
+
+    /// Takes over what another connection observed.
+    pub fn absorb(&mut self, other: Self) {
+        for (key, observation) in other.seen {
+            self.seen.entry(key).or_insert(observation);
+        }
+        self.tentative |= other.tentative;
+    }
+
+    pub fn take(&mut self) -> Vec<Observation> {
+        self.seen.drain(..).map(|(_, observation)| observation).collect()
+    }
+}

@@ -1,0 +1,135 @@
+//! What the server lists.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::Evidence;
+
+/// One of the four lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum List {
+    Tools,
+    Resources,
+    Templates,
+    Prompts,
+}
+
+impl List {
+    pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
+
+    pub fn method(self) -> &'static str {
+        ["tools/list", "resources/list", "resources/templates/list", "prompts/list"][self as usize]
+    }
+
+    /// The member of a result that holds the items.
+    pub fn member(self) -> &'static str {
+        ["tools", "resources", "resourceTemplates", "prompts"][self as usize]
+    }
+
+    /// The member that identifies an item.
+    pub fn key(self) -> &'static str {
+        ["name", "uri", "uriTemplate", "name"][self as usize]
+    }
+
+    /// The pointer to the capability that declares it.
+    pub fn capability(self) -> &'static str {
+        ["/tools", "/resources", "/resources", "/prompts"][self as usize]
+    }
+
+    /// The area of its requirements.
+    pub fn area(self) -> &'static str {
+        &self.capability()[1..]
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["tool", "resource", "template", "prompt"][self as usize]
+    }
+}
+
+/// All four lists, as the first principal sees them.
+#[derive(Debug, Default)]
+pub struct Inventory(pub [Listing; 4]);
+
+impl Inventory {
+    pub fn of(&self, list: List) -> &Listing {
+        &self.0[list as usize]
+    }
+}
+
+/// One walk through the pages of a list.
+#[derive(Clone, Debug, Default)]
+pub struct Listing {
+    pub items: Vec<Item>,
+    pub pages: Vec<Page>,
+    pub end: End,
+    /// The exchange of the first page and, if there were more, of the last.
+    pub evidence: Evidence,
+}
+
+impl Listing {
+    pub fn find(&self, name: &str) -> Option<&Item> {
+        self.items.iter().find(|item| item.name == name)
+    }
+
+    /// Whether both hold the same items, in any order.
+    pub fn has_same_items(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|listing| {
+            let mut items: Vec<_> = listing.items.iter().collect();
+            items.sort_unstable();
+            items
+        });
+        ours == theirs
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(|item| item.name.as_str())
+    }
+}
+
+/// A listed item, kept as text, which takes a tenth of the memory of a parsed value.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Item {
+    /// Its name, URI or URI template; empty if it has none.
+    pub name: String,
+    /// Its JSON with sorted keys, so that equal items have equal text.
+    pub text: Rc<str>,
+}
+
+impl Item {
+    pub fn new(list: List, json: &Value) -> Self {
+        let mut sorted = json.clone();
+        sorted.sort_all_objects();
+        Self {
+            name: json[list.key()].as_str().unwrap_or_default().to_owned(),
+            text: sorted.to_string().into(),
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.text).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Page {
+    pub items: usize,
+    pub bytes: usize,
+    pub next_cursor: Option<String>,
+    pub cache_scope: Option<String>,
+}
+
+/// Why a walk stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum End {
+    /// The list is not declared, and was not asked for.
+    #[default]
+    NotWalked,
+    Complete,
+    /// A page was not served.
+    Refused,
+    /// A cursor came back that had been followed before.
+    Cycle,
+    /// It went on past our limit.
+    Limit,
+}

@@ -1,0 +1,71 @@
+//! A pure fold from a connection's events to findings, with bounded state.
+
+mod evidence;
+mod expect;
+mod findings;
+mod inventory;
+mod ledger;
+mod subject;
+mod watch;
+
+use std::rc::Rc;
+
+pub use self::evidence::Evidence;
+pub use self::expect::judge_expectations;
+pub use self::findings::{Findings, Mark, Observation};
+pub use self::inventory::{End, Inventory, Item, List, Listing, Page};
+use self::ledger::Ledger;
+pub use self::subject::{Circumstances, Subject, Unmet};
+use self::watch::{Memory, Watch};
+use crate::transcript::{Event, Sent, Standing, Ticket};
+
+/// Watches one connection.
+pub struct Judge {
+    pub subject: Rc<Subject>,
+    pub findings: Findings,
+    ledger: Ledger,
+    memory: Memory,
+}
+
+impl Judge {
+    pub fn new(subject: Rc<Subject>) -> Self {
+        Self {
+            subject,
+            findings: Findings::default(),
+            ledger: Ledger::default(),
+            memory: Memory::default(),
+        }
+    }
+
+    /// Judges `event`, and tells which of our messages it belongs to.
+    pub fn observe(&mut self, event: &Event) -> Option<Ticket> {
+        let route = self.ledger.route(event);
+        let track = route.and_then(|route| self.ledger.get(route.ticket));
+        let mut watch = Watch {
+            subject: &self.subject,
+            ledger: &self.ledger,
+            track,
+            route,
+            frame: if let Event::Received(_, frame) = event { Some(frame) } else { None },
+            findings: &mut self.findings,
+            memory: &mut self.memory,
+        };
+        watch.event(event);
+        self.ledger.record(event, route);
+        if let Event::Sent(sent) = event {
+            self.findings.only_warn |=
+                sent.standing == Standing::Extreme && !self.subject.is_http();
+        }
+        route.map(|route| route.ticket)
+    }
+
+    /// A recent message of ours.
+    pub fn sent(&self, ticket: Ticket) -> Option<&Sent> {
+        self.ledger.get(ticket).map(|track| &*track.sent)
+    }
+
+    /// The lowest standing of any message that the connection has carried.
+    pub fn worst_sent(&self) -> Standing {
+        self.ledger.worst_sent
+    }
+}

@@ -1,0 +1,116 @@
+//! The JSON-RPC envelope, and whether an answer is the one answer to its request.
+
+use serde_json::Value;
+
+use super::Watch;
+use crate::protocol::envelope::{EnvelopeError, Message};
+use crate::protocol::json::{brief, same};
+use crate::transcript::{Frame, Kind, Sent, Standing};
+
+/// Whether the message is sound enough for its content to be judged.
+pub fn message(watch: &mut Watch, frame: &Frame) -> bool {
+    let json = &frame.json;
+    let parsed = Message::parse(json);
+    if frame.is_answer() {
+        answer(watch, frame);
+    }
+    match parsed {
+        Ok(Message::Request { method, .. }) => return request(watch, method),
+        Ok(Message::Notification { .. }) => watch.held("jsonrpc.notification-no-id"),
+        Ok(Message::Result { .. }) => watch.held("jsonrpc.result-xor-error"),
+        Ok(Message::Error { .. }) => {
+            ["jsonrpc.result-xor-error", "jsonrpc.error-shape", "jsonrpc.error-code-integer"]
+                .map(|id| watch.held(id));
+        }
+        // An answer's id is judged against its request's, which may itself be illegal.
+        Err(EnvelopeError::Id) if frame.is_answer() => {}
+        Err(EnvelopeError::Id) if json["id"].is_null() => {
+            watch.broke("jsonrpc.notification-no-id", "a notification has `\"id\": null`");
+        }
+        Err(flaw @ (EnvelopeError::ResultXorError | EnvelopeError::Result)) => {
+            watch.broke("jsonrpc.result-xor-error", flaw.to_string());
+        }
+        Err(flaw @ EnvelopeError::Error) => watch.broke("jsonrpc.error-shape", flaw.to_string()),
+        Err(EnvelopeError::Code) => {
+            watch.broke(
+                "jsonrpc.error-code-integer",
+                format!("the code is {}", brief(&json["error"]["code"])),
+            );
+        }
+        Err(flaw) => watch.broke("jsonrpc.envelope", flaw.to_string()),
+    }
+    if parsed.is_ok() {
+        watch.held("jsonrpc.envelope");
+    }
+    parsed.is_ok()
+}
+
+fn request(watch: &mut Watch, method: &str) -> bool {
+    watch.held("jsonrpc.envelope");
+    if method.starts_with("notifications/") {
+        watch.broke("jsonrpc.notification-no-id", format!("`{method}` has an id"));
+        return false;
+    }
+    if watch.revision().is_modern() {
+        watch.broke("jsonrpc.no-server-requests", format!("the server sent a `{method}` request"));
+    }
+    !watch.revision().is_modern()
+}
+
+fn answer(watch: &mut Watch, frame: &Frame) {
+    let Some(track) = watch.track else {
+        return watch.broke("jsonrpc.one-response", "an answer came that no request had asked for");
+    };
+    let sent = &*track.sent;
+    if watch.route.is_some_and(|route| route.guessed) && sent.standing == Standing::Valid {
+        watch.findings.tentative = true;
+    }
+    match sent.kind {
+        Kind::Notification if sent.standing == Standing::Valid => {
+            watch.broke("jsonrpc.notification-no-reply", "a notification was answered");
+        }
+        Kind::Notification => {
+            watch.warn("jsonrpc.notification-no-reply", "a malformed notification was answered")
+        }
+        Kind::Bodiless => watch
+            .broke("jsonrpc.one-response", "an answer came on a GET stream that resumes nothing"),
+        Kind::Request if track.answered => {
+            watch.broke("jsonrpc.one-response", "the request was answered twice")
+        }
+        Kind::Request => {
+            watch.held("jsonrpc.one-response");
+            watch.held("jsonrpc.no-server-requests");
+            echoed_id(watch, sent, frame);
+        }
+        Kind::Malformed => echoed_id(watch, sent, frame),
+        Kind::Batch | Kind::Response => {}
+    }
+}
+
+fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
+    let is_error = answer.json.get("error").is_some();
+    let requirement = if is_error { "jsonrpc.error-id" } else { "jsonrpc.result-id" };
+    let found = answer.json.get("id");
+    let Some(id) = sent.id().filter(|id| crate::protocol::envelope::is_id(id)) else {
+        if is_error && found.is_some_and(Value::is_null) {
+            watch.note(
+                requirement,
+                "An unreadable id is answered as null, which schema-strict clients reject.",
+            );
+        }
+        return;
+    };
+    if found.is_some_and(|found| same(found, id)) {
+        return watch.held(requirement);
+    }
+    let detail =
+        format!("expected id {}, got {}", brief(id), found.map_or("none".to_owned(), brief));
+    // A server may give up on a flawed message, or on its headers, before it reads the id.
+    let unread = found.is_none_or(Value::is_null)
+        && (sent.standing != Standing::Valid || sent.has_altered_headers());
+    if unread || sent.standing >= Standing::Junk {
+        watch.warn(requirement, detail)
+    } else {
+        watch.broke(requirement, detail)
+    }
+}

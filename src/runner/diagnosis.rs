@@ -1,0 +1,213 @@
+//! The one message that says why a server cannot be tested.
+
+use std::rc::Rc;
+
+use serde_json::Value;
+
+use super::survey::Attempt;
+use super::{Draft, Harness, Session};
+use crate::judge::{End, Inventory, List, Subject};
+use crate::outcome::Problem;
+use crate::protocol::Revision;
+use crate::protocol::json::{brief, shorten};
+use crate::transcript::{Ending, Exchange, Exit};
+
+/// What became of a first message.
+pub struct Witness {
+    pub exchange: Exchange,
+    pub exit: Option<Exit>,
+    stderr: String,
+    /// The first thing on stdout that was no message.
+    stray: Option<String>,
+}
+
+impl Witness {
+    pub(super) fn of(attempt: &Attempt) -> Self {
+        let session = &attempt.session;
+        Self {
+            exchange: attempt.exchange().clone(),
+            exit: session.exit().cloned(),
+            stderr: session.stderr(),
+            stray: session.first_stray().map(|text| shorten(text, 200).into_owned()),
+        }
+    }
+}
+
+/// Why neither `server/discover` nor `initialize` opened the server.
+pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
+    let telling = if greeted.exchange.head.is_some() || probed.exchange.head.is_none() {
+        greeted
+    } else {
+        probed
+    };
+    if let Some(problem) = explain_http(harness, &telling.exchange).await {
+        return problem;
+    }
+    let stdout = greeted
+        .stray
+        .as_ref()
+        .map(|text| format!(" Its standard output began: {text}"))
+        .unwrap_or_default();
+    let answered = |witness: &Witness| witness.exchange.is_settled();
+    let problem = match &greeted.exit {
+        Some(exit) if !answered(greeted) => {
+            Problem::new(format!("The server {} before it answered.{stdout}", exit.how))
+        }
+        _ if !answered(probed) && !answered(greeted) && probed.exit.is_none() => {
+            silence(harness, &stdout).await
+        }
+        _ => Problem::new(format!(
+            "The server accepts neither opening: server/discover got {}, and initialize got {}.",
+            account(&probed.exchange),
+            account(&greeted.exchange)
+        )),
+    };
+    problem.stderr(if greeted.stderr.is_empty() { &probed.stderr } else { &greeted.stderr })
+}
+
+fn account(exchange: &Exchange) -> String {
+    match (&exchange.ending, exchange.error()) {
+        (Some(Ending::Beyond(limit)), _) => format!("an answer past our limits ({limit})"),
+        (_, Some(error)) => format!("{} ({})", exchange.outcome(), brief(&error["message"])),
+        _ => exchange.outcome(),
+    }
+}
+
+async fn silence(harness: &Rc<Harness>, stdout: &str) -> Problem {
+    if answers_length_framing(harness).await {
+        return Problem::new(
+            "The server waits for Content-Length headers, which MCP does not use.",
+        )
+        .hint("Read and write one JSON message per line (stdio.one-line-messages).");
+    }
+    let wait = humantime::format_duration(harness.settings.startup_timeout);
+    Problem::new(format!("The server did not answer within {wait}.{stdout}")).hint(
+        "Raise --startup-timeout if it starts slowly. Check that it flushes its output, and use --url if it serves HTTP.",
+    )
+}
+
+async fn fresh_session(harness: &Rc<Harness>) -> Option<Session> {
+    Session::open(
+        harness,
+        Rc::new(Subject::unknown(Revision::LEGACY, harness.circumstances.clone())),
+        0,
+    )
+    .await
+    .ok()
+}
+
+async fn answers_length_framing(harness: &Rc<Harness>) -> bool {
+    let Some(mut session) = fresh_session(harness).await.filter(|session| !session.is_http())
+    else {
+        return false;
+    };
+    let body = session.request("initialize", Value::Null).json.to_string();
+    let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    let is_framed = |session: &Session| {
+        session
+            .first_stray()
+            .is_some_and(|text| text.to_ascii_lowercase().starts_with("content-length:"))
+    };
+    let wait = harness.settings.timeout.min(harness.settings.startup_timeout) / 2;
+    session.send(Draft::raw(framed)).is_ok() && session.pump(wait, is_framed).await
+}
+
+async fn explain_http(harness: &Rc<Harness>, exchange: &Exchange) -> Option<Problem> {
+    let Some(head) = &exchange.head else {
+        let Some(Ending::Broken(cause)) = &exchange.ending else { return None };
+        let hint = match cause.starts_with("TLS") {
+            true => {
+                "Check that it serves https with a certificate that this system trusts; SSL_CERT_FILE adds one."
+            }
+            false => "Check the URL, and that the server is running.",
+        };
+        return Some(Problem::new(format!("The server cannot be reached: {cause}.")).hint(hint));
+    };
+    let status = head.status;
+    if matches!(status, 401 | 403) {
+        return Some(wants_credentials(harness, status));
+    }
+    if (300..400).contains(&status) {
+        let location = shorten(&head.header("location").unwrap_or_default(), 200).into_owned();
+        let problem = Problem::new(format!("The URL redirects (status {status}) to `{location}`."));
+        return Some(problem.hint("No redirect is followed, so that credentials stay where you sent them. Give the final URL."));
+    }
+    if offers_old_sse(harness).await {
+        let problem =
+            Problem::new("The server offers only the deprecated HTTP+SSE transport of 2024-11-05.");
+        return Some(problem.hint(
+            "Serve Streamable HTTP: one endpoint that takes POST (http.old-sse-deprecated).",
+        ));
+    }
+    let path_hint = "Check the path in the URL; the endpoint is often /mcp.";
+    match status {
+        _ if exchange.answer.is_some() => None,
+        404 | 405 => Some(
+            Problem::new(format!("No MCP endpoint is at this path: POST got status {status}."))
+                .hint(path_hint),
+        ),
+        _ if head.media_type() == "text/html" => Some(
+            Problem::new(format!("The URL serves an HTML page (status {status}), not MCP."))
+                .hint(path_hint),
+        ),
+        _ => None,
+    }
+}
+
+async fn offers_old_sse(harness: &Rc<Harness>) -> bool {
+    let Some(mut session) = fresh_session(harness).await else { return false };
+    let Ok(ticket) = session.send(Draft::bodiless(http::Method::GET, None)) else { return false };
+    let has_begun = |exchange: &Exchange| exchange.body().is_some() || exchange.ending.is_some();
+    let Ok(exchange) = session.watch(ticket, harness.settings.timeout / 4, has_begun).await else {
+        return false;
+    };
+    exchange
+        .body()
+        .and_then(|event| event.sse.as_ref())
+        .is_some_and(|event| event.name.as_deref() == Some("endpoint"))
+}
+
+fn wants_credentials(harness: &Harness, status: u16) -> Problem {
+    let settings = &harness.settings;
+    if settings.target.headers.is_empty()
+        && settings.principals.first().is_none_or(|first| first.headers.is_empty())
+    {
+        return Problem::new(format!("The server wants credentials (status {status}).")).hint(
+            "Add --header 'Authorization: Bearer TOKEN', or [principals] in mcp-conform.toml.",
+        );
+    }
+    Problem::new(format!("The server refused the credentials (status {status}).")).hint(
+        "Check the token given with --header or for the first principal; it may have expired.",
+    )
+}
+
+/// A server may leave its opening open to all and protect everything else.
+pub async fn check_access(
+    harness: &Harness,
+    session: &mut Session,
+    inventory: &Inventory,
+) -> Result<(), Problem> {
+    let any_served = List::ALL.iter().any(|list| !inventory.of(*list).pages.is_empty());
+    let refused = List::ALL.into_iter().find(|list| inventory.of(*list).end == End::Refused);
+    let Some(list) = refused.filter(|_| session.is_http() && !any_served) else { return Ok(()) };
+    match session.call(list.method(), Value::Null).await.ok().and_then(|exchange| exchange.status())
+    {
+        Some(status @ (401 | 403)) => Err(wants_credentials(harness, status)),
+        _ => Ok(()),
+    }
+}
+
+/// For a modern server that turns our revision down.
+pub fn no_common_version(discovered: &Exchange, offered: &[String]) -> Problem {
+    let offered = if offered.is_empty() {
+        "none".to_owned()
+    } else {
+        shorten(&offered.join(", "), 200).into_owned()
+    };
+    let message = format!(
+        "The server speaks no revision that we know: server/discover for {} got {}, and the versions it offers are: {offered}.",
+        Revision::MODERN,
+        account(discovered)
+    );
+    Problem::new(message).hint("A newer mcp-conform may know them.")
+}

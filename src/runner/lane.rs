@@ -1,0 +1,174 @@
+//! Plays cases on as few processes as they allow, several processes at a time.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use futures_util::{StreamExt, stream};
+
+use super::plan::Play;
+use super::script::Script;
+use super::{Flow, Halt, Harness, Progress, Session};
+use crate::catalog::{Catalog, Opening};
+use crate::judge::{Findings, Mark, Observation};
+
+/// The plays of one run. An observation's owner is an index into them.
+pub struct Stage<'a> {
+    pub harness: &'a Rc<Harness>,
+    pub plays: &'a [Play<'a>],
+    catalog: &'a Rc<Catalog>,
+    progress: Progress<'a>,
+    done: Cell<usize>,
+    /// For each play, the plays that its connection had carried, itself included.
+    histories: RefCell<Vec<Vec<usize>>>,
+    /// Set when a server that we cannot restart is gone.
+    unreachable: Cell<bool>,
+}
+
+/// Plays that run one after another, and the connection to begin with.
+#[derive(Default)]
+struct Lane {
+    plays: Vec<usize>,
+    session: Option<Session>,
+}
+
+impl<'a> Stage<'a> {
+    pub fn new(
+        harness: &'a Rc<Harness>,
+        catalog: &'a Rc<Catalog>,
+        plays: &'a [Play<'a>],
+        progress: Progress<'a>,
+    ) -> Self {
+        let histories = RefCell::new(vec![Vec::new(); plays.len()]);
+        Self {
+            harness,
+            plays,
+            catalog,
+            progress,
+            done: Cell::new(0),
+            histories,
+            unreachable: Cell::new(false),
+        }
+    }
+
+    /// Warm plays share one lane for each revision; each cold one has its own.
+    pub async fn play_all(&self, sessions: Vec<Session>) -> Vec<Observation> {
+        let mut shared: Vec<_> = sessions
+            .into_iter()
+            .map(|session| (session.revision(), Lane { plays: Vec::new(), session: Some(session) }))
+            .collect();
+        let mut cold = Vec::new();
+        for (index, play) in self.plays.iter().enumerate() {
+            match (
+                play.opening,
+                shared.iter_mut().find(|(revision, _)| *revision == play.subject.revision),
+            ) {
+                (Opening::Cold, _) => cold.push(Lane { plays: vec![index], session: None }),
+                (Opening::Warm, Some((_, lane))) => lane.plays.push(index),
+                (Opening::Warm, None) => {
+                    shared.push((play.subject.revision, Lane { plays: vec![index], session: None }))
+                }
+            }
+        }
+        let mut lanes: Vec<_> = shared.into_iter().map(|(_, lane)| lane).collect();
+        // An HTTP server is shared by all, so junk must come last there.
+        let at = if self.harness.settings.target.url.is_some() { 0 } else { lanes.len() };
+        lanes.splice(at..at, cold);
+        let played = stream::iter(lanes)
+            .map(|lane| self.play_lane(lane))
+            .buffer_unordered(self.harness.jobs.get());
+        let mut observations = played.concat().await;
+        observations.sort_by_key(|observation| observation.owner);
+        observations
+    }
+
+    /// Plays these again, in order, on a fresh process with no other beside it.
+    pub async fn replay(&self, plays: Vec<usize>) -> Vec<Observation> {
+        self.harness.endpoint.stop_http_server().await;
+        self.play_lane(Lane { plays, session: None }).await
+    }
+
+    pub fn history(&self, play: usize) -> Vec<usize> {
+        self.histories.borrow()[play].clone()
+    }
+
+    async fn play_lane(&self, mut lane: Lane) -> Vec<Observation> {
+        let Some(first) = lane.plays.first() else {
+            stream::iter(lane.session).for_each(Session::discard).await;
+            return Vec::new();
+        };
+        let mut findings = Findings::default();
+        let mut history = Vec::new();
+        if let Some(session) = &mut lane.session {
+            session.findings().owner = *first;
+        }
+        for index in lane.plays {
+            let play = &self.plays[index];
+            let (mark, reason) = match play.subject.unmet(&play.case.needs) {
+                Some(unmet) => (unmet.mark, Some(unmet.reason)),
+                None => {
+                    if let Some(mut spent) = lane.session.take_if(|session| !session.is_reusable())
+                    {
+                        spent.close().await;
+                        findings.absorb(std::mem::take(spent.findings()));
+                        history.clear();
+                    }
+                    history.push(index);
+                    self.histories.borrow_mut()[index] = history.clone();
+                    (
+                        Mark::Untested,
+                        self.play(index, &mut lane.session).await.err().map(|halt| halt.reason),
+                    )
+                }
+            };
+            if let Some(reason) = reason {
+                (findings.owner, findings.tentative) = (
+                    index,
+                    lane.session.as_mut().is_some_and(|session| session.findings().tentative),
+                );
+                play.case.requirements().for_each(|id| {
+                    findings.add(id, mark, false, || (reason.clone(), Default::default()))
+                });
+            }
+            self.done.update(|done| self.plays.len().min(done + 1));
+            (self.progress)(self.done.get(), self.plays.len(), &play.case.id);
+        }
+        if let Some(mut session) = lane.session {
+            session.close().await;
+            findings.absorb(std::mem::take(session.findings()));
+        }
+        findings.take()
+    }
+
+    async fn play(&self, index: usize, slot: &mut Option<Session>) -> Flow {
+        self.check_worth_playing()?;
+        let play = &self.plays[index];
+        let is_new = slot.is_none();
+        let session = match slot {
+            Some(session) => session,
+            None => slot.insert(Session::open(self.harness, play.subject.clone(), 0).await?),
+        };
+        (session.findings().owner, session.findings().tentative) = (index, false);
+        let played = async {
+            if is_new && play.opening == Opening::Warm {
+                session.warm_up().await?;
+            }
+            Script::new(self.catalog, session).play(play.case).await
+        };
+        let played = played.await;
+        session.end_case();
+        self.unreachable
+            .update(|gone| gone || (session.exit().is_some() && !self.harness.owns_server()));
+        played
+    }
+
+    fn check_worth_playing(&self) -> Flow {
+        if self.harness.is_interrupted() {
+            return Err(Halt::new("The run was interrupted."));
+        }
+        if self.harness.patience.is_exhausted() || self.unreachable.get() {
+            self.harness.remark("The run was cut short, because the server kept dying or leaving requests unanswered.");
+            return Err(Halt::new("The server had stopped answering; mend that and run again."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Finds out the server's era, plans the cases, plays them and tallies the verdicts. It never prints.
+
+mod client;
+mod confirm;
+mod diagnosis;
+mod draft;
+mod gate;
+mod harness;
+mod lane;
+mod patience;
+mod plan;
+mod routines;
+mod script;
+mod session;
+mod survey;
+mod tally;
+
+use std::rc::Rc;
+
+pub use self::draft::{Draft, MADE_UP, MADE_UP_URI};
+pub use self::harness::{Harness, drive};
+pub use self::plan::Plan;
+pub use self::session::{Flow, Halt, Session};
+pub use self::survey::{Survey, survey};
+use crate::catalog::Catalog;
+use crate::config::{Selection, Settings, UsageError};
+use crate::outcome::{Job, Problem, Report, Run};
+
+/// Called after each case with how many are done, how many there are, and the case's id.
+pub type Progress<'a> = &'a dyn Fn(usize, usize, &str);
+
+/// The built-in requirements, with the cases that `selection` asks for.
+pub fn load_catalog(selection: &Selection) -> Result<Catalog, UsageError> {
+    Catalog::load(selection, routines::NAMES)
+}
+
+/// Judges the server by `plan`.
+pub fn run(settings: &Settings, plan: &Plan, progress: Progress) -> Report {
+    drive(settings, Job::Run(Run::default()), async |harness| {
+        judge(harness, survey(harness).await?, plan, progress).await.map(Job::Run)
+    })
+}
+
+/// The part of a run that follows the survey, for jobs that build on its verdicts.
+pub async fn judge(
+    harness: &Rc<Harness>,
+    survey: Survey,
+    plan: &Plan,
+    progress: Progress<'_>,
+) -> Result<Run, Problem> {
+    let plays = plan.plays(&survey.subjects);
+    let stage = lane::Stage::new(harness, &plan.catalog, &plays, progress);
+    let mut observations = stage.play_all(survey.sessions).await;
+    confirm::confirm(&stage, &mut observations).await;
+    let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
+    Ok(tally.run(&survey.observations, &observations, &survey.unspoken))
+}

@@ -1,0 +1,101 @@
+//! How long to wait, so that a slow server is not blamed and a mute one costs only a few timeouts.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+/// After a later request is answered, how long silence must last to count.
+const GRACE: Duration = Duration::from_millis(200);
+/// The most that a server gets to exit after the end of its input.
+const EXIT_WAIT: Duration = Duration::from_secs(5);
+/// What has cost this much is not worth going on with.
+const MAX_HANGS: u32 = 4;
+const MAX_DEATHS: u32 = 30;
+const MAX_EXPIRED_WAITS: u32 = 30;
+
+#[derive(Debug, Default)]
+pub struct Patience {
+    timeout: Duration,
+    startup_timeout: Duration,
+    /// How long the first process took to give its first answer.
+    startup: Cell<Option<Duration>>,
+    slowest_answer: Cell<Duration>,
+    expired_waits: Cell<u32>,
+    hangs: Cell<u32>,
+    deaths: Cell<u32>,
+    outlived_input: Cell<bool>,
+    /// While a finding is being confirmed, every wait is the full one.
+    pub confirming: Cell<bool>,
+}
+
+impl Patience {
+    pub fn new(timeout: Duration, startup_timeout: Duration) -> Self {
+        Self { timeout, startup_timeout, ..Self::default() }
+    }
+
+    /// The wait for the answer to a valid request. It shrinks once a full one has been spent in vain;
+    /// whatever that cuts short is played again with the full wait.
+    pub fn answer(&self) -> Duration {
+        if self.expired_waits.get() == 0 || self.confirming.get() {
+            self.timeout
+        } else {
+            self.short()
+        }
+    }
+
+    pub fn short(&self) -> Duration {
+        whole_millis((self.timeout / 10).max(self.slowest_answer.get() * 4))
+            .max(GRACE)
+            .min(self.timeout)
+    }
+
+    /// What is added to a wait on a process that has yet to answer; several may be starting at once.
+    pub fn start(&self) -> Duration {
+        let allowance = |startup: Duration| whole_millis(startup * 5).min(self.startup_timeout);
+        self.startup.get().map_or(self.startup_timeout, allowance)
+    }
+
+    pub fn grace(&self) -> Duration {
+        GRACE
+    }
+
+    /// The wait for an exit, or `None` once the server has been seen to ignore the end of its input.
+    pub fn exit(&self) -> Option<Duration> {
+        (!self.outlived_input.get()).then(|| EXIT_WAIT.min(self.timeout))
+    }
+
+    pub fn saw_start(&self, took: Duration) {
+        self.startup.update(|known| known.or(Some(took)));
+    }
+
+    pub fn saw_answer(&self, took: Duration) {
+        self.slowest_answer.update(|slowest| slowest.max(took));
+    }
+
+    pub fn saw_no_exit(&self) {
+        self.outlived_input.set(true);
+    }
+
+    pub fn saw_wait_expire(&self) {
+        self.expired_waits.update(|count| count + 1);
+    }
+
+    pub fn saw_loss(&self, hung: bool) {
+        (if hung { &self.hangs } else { &self.deaths }).update(|count| count + 1);
+    }
+
+    pub fn expired_waits(&self) -> u32 {
+        self.expired_waits.get()
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        let spent = self.hangs.get() >= MAX_HANGS
+            || self.deaths.get() >= MAX_DEATHS
+            || self.expired_waits.get() >= MAX_EXPIRED_WAITS;
+        spent && !self.confirming.get()
+    }
+}
+
+/// Waits are named in reports, where nanoseconds would be noise.
+fn whole_millis(duration: Duration) -> Duration {
+    Duration::new(duration.as_secs(), duration.subsec_millis() * 1_000_000)
+}

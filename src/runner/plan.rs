@@ -1,0 +1,110 @@
+//! Which cases run, in which revisions and openings, and which requirements are reported.
+
+use std::rc::Rc;
+
+use wildmatch::WildMatch;
+
+use crate::catalog::{Case, Catalog, Check, Opening, Requirement};
+use crate::config::{Selection, UsageError};
+use crate::judge::Subject;
+
+pub struct Plan {
+    pub catalog: Rc<Catalog>,
+    only: Vec<WildMatch>,
+    skip: Vec<WildMatch>,
+    /// Whether users' files replace the built-in cases.
+    own_cases: bool,
+    pub is_filtered: bool,
+}
+
+/// One case in one revision with one opening.
+pub struct Play<'a> {
+    pub case: &'a Case,
+    pub subject: Rc<Subject>,
+    pub opening: Opening,
+}
+
+impl Plan {
+    /// Loads the cases. A glob that selects nothing is a mistake.
+    pub fn new(selection: &Selection) -> Result<Self, UsageError> {
+        let globs =
+            |patterns: &[String]| patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
+        let own_cases = !selection.instead.is_empty();
+        let plan = Self {
+            catalog: Rc::new(super::load_catalog(selection)?),
+            only: globs(&selection.only),
+            skip: globs(&selection.skip),
+            is_filtered: own_cases
+                || !(selection.only.is_empty()
+                    && selection.skip.is_empty()
+                    && selection.revisions.is_empty()),
+            own_cases,
+        };
+        let catalog = &plan.catalog;
+        let mut given =
+            selection.only.iter().zip(&plan.only).chain(selection.skip.iter().zip(&plan.skip));
+        if let Some((pattern, _)) =
+            given.find(|(_, glob)| !catalog.ids().any(|id| glob.matches(id)))
+        {
+            return Err(catalog.no_match(pattern));
+        }
+        if plan.cases().next().is_none() {
+            return Err(UsageError::new("no case is selected").hint("check --only, --skip and --suite; `mcp-conform explain ID` shows what checks a requirement"));
+        }
+        Ok(plan)
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        // Any message may show a watcher what it looks for.
+        let watched = self
+            .catalog
+            .requirements
+            .values()
+            .filter(|one| matches!(one.check, Check::Watcher | Check::Advisory));
+        let needs_all = self.only.is_empty()
+            || watched.into_iter().any(|one| self.is_named(&one.id) && !self.is_skipped(&one.id));
+        self.catalog.cases.iter().filter(move |case| {
+            let mut live = case.requirements().filter(|id| !self.is_skipped(id)).peekable();
+            let has_purpose = live.peek().is_some() || case.requirements().next().is_none();
+            has_purpose
+                && !self.is_skipped(&case.id)
+                && (needs_all || self.is_named(&case.id) || live.any(|id| self.is_named(id)))
+        })
+    }
+
+    pub fn plays(&self, subjects: &[Rc<Subject>]) -> Vec<Play<'_>> {
+        let mut cases: Vec<_> = self.cases().collect();
+        cases.sort_by_key(|case| case.harm());
+        let mut plays = Vec::new();
+        for subject in subjects {
+            for case in cases.iter().filter(|case| case.revisions.contains(&subject.revision)) {
+                plays.extend(case.openings.iter().map(|&opening| Play {
+                    case,
+                    subject: subject.clone(),
+                    opening,
+                }));
+            }
+        }
+        plays
+    }
+
+    /// Whether the report has a row for it. `watched` tells whether a watcher judged it in a case that ran.
+    pub fn reports(&self, requirement: &Requirement, watched: bool) -> bool {
+        let id = &requirement.id;
+        let is_wanted = |case: &Case| {
+            !self.is_skipped(&case.id) && (self.only.is_empty() || self.is_named(&case.id))
+        };
+        let everything = self.only.is_empty() && !self.own_cases;
+        let by_case = self.catalog.cases_of(id).any(is_wanted)
+            || (watched && self.catalog.cases.iter().any(is_wanted));
+        !self.is_skipped(id) && (everything || self.is_named(id) || by_case)
+    }
+
+    fn is_named(&self, id: &str) -> bool {
+        self.only.iter().any(|glob| glob.matches(id))
+    }
+
+    fn is_skipped(&self, id: &str) -> bool {
+        self.skip.iter().any(|glob| glob.matches(id))
+    }
+}

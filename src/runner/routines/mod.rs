@@ -1,0 +1,31 @@
+//! Steps that need logic, which a case calls with `routine: NAME`.
+//!
+//! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
+
+mod extremes;
+mod statelessness;
+mod versions;
+
+use serde_json::Value;
+
+use super::{Flow, Halt, Session};
+
+macro_rules! routines {
+    ($($name:literal => $routine:path,)*) => {
+        pub const NAMES: &[&str] = &[$($name),*];
+
+        /// `with` is the step's argument, or null.
+        pub async fn run(name: &str, session: &mut Session, with: &Value) -> Flow {
+            match name {
+                $($name => Box::pin($routine(session, with)).await,)*
+                _ => Err(Halt::new(format!("There is no routine `{name}`."))),
+            }
+        }
+    };
+}
+
+routines! {
+    "compare-client-names" => statelessness::compare_client_names,
+    "compare-versions" => versions::compare,
+    "extreme-input" => extremes::send,
+}

@@ -1,0 +1,214 @@
+//! Plays the steps of one case on a session.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::draft::valid_meta;
+use super::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
+use crate::catalog::{ABSENT, Action, Body, Case, Catalog, Message, Step, Variables};
+use crate::judge::judge_expectations;
+use crate::protocol::{Revision, headers};
+use crate::transcript::Ticket;
+
+pub struct Script<'a> {
+    catalog: &'a Rc<Catalog>,
+    session: &'a mut Session,
+    variables: Variables,
+    labels: HashMap<&'a str, Ticket>,
+}
+
+impl<'a> Script<'a> {
+    pub fn new(catalog: &'a Rc<Catalog>, session: &'a mut Session) -> Self {
+        let subject = session.subject();
+        let mut variables = Variables::default();
+        variables.set("any_list", subject.control());
+        variables.set("made_up", MADE_UP);
+        variables.set("made_up_uri", MADE_UP_URI);
+        variables.set("revision", subject.revision.as_str());
+        variables.set("meta", valid_meta(subject.revision.max(Revision::V2026_07_28)));
+        let listed = subject.introduction.get("supportedVersions").cloned();
+        variables
+            .set("supported", listed.unwrap_or_else(|| vec![subject.revision.as_str()].into()));
+        Self { catalog, session, variables, labels: HashMap::new() }
+    }
+
+    pub async fn play(mut self, case: &'a Case) -> Flow {
+        for (at, step) in case.steps.iter().enumerate() {
+            let Err(halt) = self.step(step).await else { continue };
+            // No watcher reports a loss to the other era's message, so the nearest expectation does.
+            let expected = case.steps[at..].iter().find_map(|step| step.expect.first());
+            if let Some(((detail, evidence), expectation)) = halt.loss.clone().zip(expected) {
+                self.session.findings().broke(&expectation.requirement, detail, evidence);
+            }
+            return Err(halt);
+        }
+        Ok(())
+    }
+
+    async fn step(&mut self, step: &'a Step) -> Flow {
+        let ticket = match &step.action {
+            Action::Send(message) => {
+                let Some(draft) = self.draft(message) else { return self.skip(step) };
+                if let Some(label) = &message.label {
+                    self.labels.insert(label, self.session.send(draft)?);
+                    return Ok(());
+                }
+                self.session.send_and_follow(draft).await?
+            }
+            Action::Await(label) => {
+                let Some(&ticket) = self.labels.get(label.as_str()) else { return self.skip(step) };
+                self.session.follow(ticket, false).await.map(|()| ticket)?
+            }
+            Action::Cancel(label) => {
+                return self
+                    .labels
+                    .get(label.as_str())
+                    .map_or(Ok(()), |ticket| self.session.cancel(*ticket));
+            }
+            Action::CloseInput => {
+                self.session.close().await;
+                return Ok(());
+            }
+            Action::ActAs(name) => return self.act_as(name).await,
+            Action::Routine(name, with) => {
+                return routines::run(name, self.session, &self.variables.expand(with)).await;
+            }
+        };
+        self.judge(step, ticket)
+    }
+
+    fn skip(&mut self, step: &Step) -> Flow {
+        for expectation in &step.expect {
+            self.session
+                .findings()
+                .skip(&expectation.requirement, "It concerns HTTP, and this server speaks stdio.");
+        }
+        Ok(())
+    }
+
+    async fn act_as(&mut self, name: &str) -> Flow {
+        let principal = self
+            .session
+            .harness
+            .settings
+            .principals
+            .iter()
+            .position(|principal| principal.name == name);
+        let principal = principal.ok_or_else(|| {
+            Halt::new(format!("Configure [principals.{name}] in mcp-conform.toml."))
+        })?;
+        self.labels.clear();
+        self.session.reopen(principal).await
+    }
+
+    fn judge(&mut self, step: &Step, ticket: Ticket) -> Flow {
+        let Some(exchange) = self.session.exchange(ticket).cloned() else { return Ok(()) };
+        let (catalog, subject, variables) =
+            (self.catalog.clone(), self.session.subject(), self.variables.clone());
+        if exchange.is_settled() {
+            judge_expectations(
+                &step.expect,
+                &exchange,
+                (&catalog, &subject, &variables),
+                self.session.findings(),
+            );
+        } else {
+            let expect = step.expect.clone();
+            let check = move |exchange: &_, findings: &mut _| {
+                judge_expectations(&expect, exchange, (&catalog, &subject, &variables), findings)
+            };
+            self.session.defer(ticket, Box::new(check));
+        }
+        // A large answer must not stay until the case ends, but a label may be used again.
+        if exchange.answer.is_some() && !self.labels.values().any(|labelled| *labelled == ticket) {
+            self.session.forget(ticket);
+        }
+        for (name, pointer) in &step.capture {
+            let found = exchange.body().and_then(|body| body.json.pointer(pointer));
+            self.variables.set(
+                name,
+                found
+                    .ok_or_else(|| {
+                        Halt::new(format!("The answer had no {pointer} to go on with."))
+                    })?
+                    .clone(),
+            );
+        }
+        Ok(())
+    }
+
+    /// `None` for a step that only HTTP can carry, on stdio.
+    fn draft(&mut self, message: &Message) -> Option<Draft> {
+        self.variables.set("id", self.session.new_id());
+        let variables = &self.variables;
+        let mut draft = match &message.body {
+            Body::Request(method) => self.session.request(&variables.text(method), Value::Null),
+            Body::Notification(method) => {
+                self.session.notification(&variables.text(method), Value::Null)
+            }
+            Body::Raw(template) => Draft::raw(bytes_of(&variables.expand(template))),
+            Body::Bodiless(..) if !self.session.is_http() => return None,
+            Body::Bodiless(verb, path) => {
+                Draft::bodiless(verb.clone(), path.as_ref().map(|path| variables.text(path)))
+            }
+        };
+        if let Value::Object(envelope) = &mut draft.json {
+            if let Some(params) = &message.params {
+                overlay(envelope, "params", params, variables);
+            }
+            if let Some(meta) = &message.meta
+                && let Value::Object(params) =
+                    envelope.entry("params").or_insert_with(|| Map::new().into())
+            {
+                overlay(params, "_meta", meta, variables);
+            }
+            message
+                .envelope
+                .iter()
+                .for_each(|(name, template)| replace(envelope, name, template, variables));
+        }
+        for (name, template) in &message.headers {
+            draft.headers.push((
+                name.clone(),
+                (template != ABSENT).then(|| bytes_of(&variables.expand(template)).into()),
+            ));
+        }
+        if let Some(split) = message.split {
+            let bytes = draft.raw.clone().unwrap_or_else(|| draft.json.to_string().into());
+            draft.delivery.split_at = split.offset_in(&bytes);
+        }
+        Some(draft)
+    }
+}
+
+/// An object changes only the members that it names; anything else replaces the whole.
+fn overlay(parent: &mut Map<String, Value>, name: &str, template: &Value, variables: &Variables) {
+    let Value::Object(changes) = template else {
+        return replace(parent, name, template, variables);
+    };
+    if let Value::Object(members) = parent.entry(name).or_insert_with(|| Map::new().into()) {
+        changes.iter().for_each(|(member, template)| replace(members, member, template, variables));
+    }
+}
+
+fn replace(parent: &mut Map<String, Value>, name: &str, template: &Value, variables: &Variables) {
+    if template == ABSENT {
+        parent.shift_remove(name);
+    } else {
+        parent.insert(name.to_owned(), variables.expand(template));
+    }
+}
+
+/// Text as UTF-8, `{$latin1: TEXT}` as one byte a character, `{$base64: TEXT}` wrapped for a header, the rest as JSON.
+fn bytes_of(value: &Value) -> Vec<u8> {
+    match (value.as_str(), value["$latin1"].as_str(), value["$base64"].as_str()) {
+        (Some(text), ..) => text.into(),
+        (_, Some(text), _) => {
+            text.chars().map(|character| u8::try_from(character).unwrap_or(b'?')).collect()
+        }
+        (.., Some(text)) => headers::wrap(text).into(),
+        _ => value.to_string().into(),
+    }
+}

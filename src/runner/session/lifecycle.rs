@@ -1,0 +1,215 @@
+//! Opening a session, passing it from case to case, and closing it.
+
+use std::mem;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::{Flow, Halt, Session};
+use crate::judge::{Evidence, Findings, Mark};
+use crate::runner::Draft;
+use crate::transcript::{Exchange, Standing, Ticket};
+
+type Check = Box<dyn FnOnce(&Exchange, &mut Findings)>;
+
+/// A check that waits to see whether silence lasts.
+pub struct Deferred {
+    ticket: Ticket,
+    owner: usize,
+    due: Instant,
+    check: Check,
+}
+
+impl Session {
+    /// The handshake, if the revision has one, and then a good request.
+    pub async fn warm_up(&mut self) -> Flow {
+        if !self.revision().is_modern() {
+            self.shake_hands().await?;
+        }
+        self.sync().await.map(drop)
+    }
+
+    async fn shake_hands(&mut self) -> Flow {
+        let opening = self.call("initialize", Value::Null).await?;
+        if opening.result().is_none() {
+            self.over = true;
+            return Err(Halt::new(format!(
+                "On a new connection, initialize got {}.",
+                opening.outcome()
+            )));
+        }
+        self.finish_handshake().await
+    }
+
+    pub async fn finish_handshake(&mut self) -> Flow {
+        let ticket = self.send(self.notification("notifications/initialized", Value::Null))?;
+        // On HTTP a later request could overtake it.
+        if self.is_http() { self.follow(ticket, false).await } else { Ok(()) }
+    }
+
+    /// Closes this connection and goes on with a warm new one: another process, or another HTTP client.
+    pub async fn reopen(&mut self, principal: usize) -> Flow {
+        self.reopen_cold(principal).await?;
+        self.warm_up().await
+    }
+
+    /// Like [`Self::reopen`], with a legacy handshake that declares these client capabilities.
+    pub async fn reopen_declaring(&mut self, capabilities: Value) -> Flow {
+        self.reopen_cold(self.principal).await?;
+        self.client_capabilities = capabilities;
+        self.warm_up().await
+    }
+
+    /// Like [`Self::reopen`], but the new connection has carried nothing.
+    pub async fn reopen_cold(&mut self, principal: usize) -> Flow {
+        self.close().await;
+        self.replace(principal).await
+    }
+
+    /// Like [`Self::reopen_cold`], and an HTTP server that we started is started again too.
+    pub async fn restart_cold(&mut self, principal: usize) -> Flow {
+        self.close().await;
+        self.harness.endpoint.stop_http_server().await;
+        self.replace(principal).await
+    }
+
+    async fn replace(&mut self, principal: usize) -> Flow {
+        let fresh = Self::open(&self.harness, self.subject(), principal).await?;
+        let mut closed = mem::replace(self, fresh);
+        *self.findings() = mem::take(closed.findings());
+        self.findings().only_warn = false;
+        Ok(())
+    }
+
+    /// Whether an ordinary case may run on it next.
+    pub fn is_reusable(&self) -> bool {
+        let declares_nothing =
+            self.client_capabilities.as_object().is_some_and(serde_json::Map::is_empty);
+        let opened = self.revision().is_modern() || self.handshake.is_some();
+        let pinned_elsewhere = self.left_its_era && !self.is_http();
+        let ordinary = self.principal == 0 && declares_nothing && opened && !pinned_elsewhere;
+        ordinary && !self.over && self.judge.worst_sent() < Standing::Extreme
+    }
+
+    /// Runs `check` when the message is answered, or when a grace that all such checks share is over.
+    pub(in crate::runner) fn defer(&mut self, ticket: Ticket, check: Check) {
+        let due = Instant::now() + self.harness.patience.grace();
+        self.deferred.push(Deferred { ticket, owner: self.judge.findings.owner, due, check });
+    }
+
+    /// Ends what the case left open, so that the next one finds nothing of it.
+    pub fn end_case(&mut self) {
+        self.catch_up();
+        self.check_idle_death();
+        self.run_deferred(false);
+        let mut left: Vec<_> = self.exchanges.keys().copied().collect();
+        left.retain(|ticket| self.deferred.iter().all(|deferred| deferred.ticket != *ticket));
+        left.sort_unstable();
+        for ticket in left {
+            let listening = self
+                .exchange(ticket)
+                .is_some_and(|open| open.sent.is_listen() && open.answer.is_none());
+            if listening {
+                self.cancel(ticket).ok();
+            }
+            self.forget(ticket);
+        }
+        self.unrouted.clear();
+        if !self.over && self.next_ticket > 0 {
+            let survived =
+                self.judge.sent(self.next_ticket - 1).map(Evidence::from).unwrap_or_default();
+            self.findings()
+                .add("robustness.survives", Mark::Held, true, || (String::new(), survived));
+        }
+    }
+
+    fn check_idle_death(&mut self) {
+        // The loss is recorded; there is no case left to halt.
+        self.check_alive(self.next_ticket.saturating_sub(1)).ok();
+    }
+
+    fn run_deferred(&mut self, all: bool) {
+        let findings = &mut self.judge.findings;
+        let state = (
+            findings.owner,
+            mem::take(&mut findings.tentative),
+            mem::take(&mut findings.only_warn),
+        );
+        let exchanges = &self.exchanges;
+        let is_due = |deferred: &mut Deferred| {
+            all || exchanges.get(&deferred.ticket).is_none_or(Exchange::is_settled)
+        };
+        for deferred in self.deferred.extract_if(.., is_due) {
+            findings.owner = deferred.owner;
+            if let Some(exchange) = exchanges.get(&deferred.ticket) {
+                (deferred.check)(exchange, findings);
+            }
+        }
+        (findings.owner, findings.tentative, findings.only_warn) = state;
+    }
+
+    /// Settles every open check, then ends the connection as a good client does.
+    pub async fn close(&mut self) {
+        if let Some(due) = self.deferred.last().map(|deferred| deferred.due) {
+            let all_settled =
+                |session: &Self| session.deferred.iter().all(|one| session.is_settled(one.ticket));
+            self.pump(due.saturating_duration_since(Instant::now()), all_settled).await;
+        }
+        if self.harness.is_interrupted() {
+            self.deferred.clear();
+        }
+        self.run_deferred(true);
+        self.catch_up();
+        self.check_idle_death();
+        if !self.over {
+            if self.is_http() { self.leave_http().await } else { self.end_input().await }
+        }
+        self.over = true;
+        self.connection.stop().await;
+    }
+
+    /// Stops the server at once, judging nothing more.
+    pub async fn discard(mut self) {
+        self.connection.stop().await;
+    }
+
+    async fn leave_http(&mut self) {
+        let open: Vec<_> = self.exchanges.keys().copied().collect();
+        open.into_iter().for_each(|ticket| drop(self.forget(ticket)));
+        if self.session_id().is_some() {
+            self.send(Draft::bodiless(http::Method::DELETE, None)).ok();
+        }
+        self.pump(self.harness.settings.timeout / 4, |session| session.connection.is_idle()).await;
+    }
+
+    async fn end_input(&mut self) {
+        self.connection.close_input();
+        let Some(wait) = self.harness.patience.exit().filter(|_| self.has_responded) else {
+            return;
+        };
+        self.pump(wait, |_| false).await;
+        let id =
+            if self.revision().is_modern() { "stdio.exit-on-eof" } else { "hazard.no-exit-on-eof" };
+        let closed = Evidence::remark("we closed its standard input");
+        let (mark, detail, evidence) = match &self.exit {
+            Some(exit) => (
+                Mark::Held,
+                String::new(),
+                closed.and(Evidence::remark(format!("the server {}", exit.how))),
+            ),
+            None if self.harness.is_interrupted() => return,
+            None => {
+                self.harness.patience.saw_no_exit();
+                let wait = humantime::format_duration(wait);
+                (
+                    Mark::Broken,
+                    format!("the server was still running {wait} after the end of its input"),
+                    closed,
+                )
+            }
+        };
+        let was_tentative = mem::take(&mut self.findings().tentative);
+        self.findings().add(id, mark, true, || (detail, evidence));
+        self.findings().tentative = was_tentative;
+    }
+}

@@ -1,0 +1,81 @@
+//! Walking through the pages of a list.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{Flow, Session};
+use crate::judge::{End, Evidence, Item, List, Listing, Page};
+use crate::runner::Draft;
+use crate::transcript::Exchange;
+
+const MAX_PAGES: usize = 2_000;
+const MAX_ITEMS: usize = 200_000;
+const MAX_BYTES: usize = 32 << 20;
+/// A list that is known to have no end is not followed far a second time.
+const PAGES_OF_ENDLESS_LIST: usize = 3;
+
+impl Session {
+    pub async fn walk(&mut self, list: List) -> Flow<Listing> {
+        self.walk_with(list, |draft| draft).await
+    }
+
+    /// Fetches every page, each with a request that `adjust` has changed.
+    pub async fn walk_with(
+        &mut self,
+        list: List,
+        adjust: impl Fn(Draft) -> Draft,
+    ) -> Flow<Listing> {
+        let endless = self.subject().inventory.of(list).end == End::Limit;
+        let deadline = Instant::now() + 2 * self.harness.settings.timeout;
+        let (mut listing, mut followed, mut bytes) = (Listing::default(), HashSet::new(), 0);
+        let mut params = Value::Null;
+        loop {
+            let draft = adjust(self.request(list.method(), params));
+            let page = self.ask(draft).await?;
+            let cursor = add_page(&mut listing, list, &page);
+            bytes += page.body().map_or(0, |body| body.size);
+            let pages_allowed = if endless { PAGES_OF_ENDLESS_LIST } else { MAX_PAGES };
+            let too_much = listing.pages.len() >= pages_allowed
+                || listing.items.len() > MAX_ITEMS
+                || bytes > MAX_BYTES;
+            listing.end = match &cursor {
+                None if page.result().is_none() => End::Refused,
+                None => End::Complete,
+                Some(cursor) if !followed.insert(cursor.clone()) => End::Cycle,
+                Some(_) if too_much || Instant::now() > deadline => End::Limit,
+                Some(_) => End::NotWalked,
+            };
+            if listing.evidence.lines.is_empty() || listing.end != End::NotWalked {
+                listing.evidence = listing.evidence.and(Evidence::from(&page));
+            }
+            match listing.end {
+                End::NotWalked => params = json!({ "cursor": cursor }),
+                End::Limit if !endless => {
+                    let (method, pages) = (list.method(), listing.pages.len());
+                    self.harness.remark(format!(
+                        "A limit was hit: {method} had not ended after {pages} pages."
+                    ));
+                    return Ok(listing);
+                }
+                _ => return Ok(listing),
+            }
+        }
+    }
+}
+
+/// Returns the cursor of the next page. An empty one is a cursor; null is a flaw of shape, and the end.
+fn add_page(listing: &mut Listing, list: List, page: &Exchange) -> Option<String> {
+    let result = page.result()?;
+    let items = result[list.member()].as_array().map_or(&[][..], Vec::as_slice);
+    listing.items.extend(items.iter().map(|item| Item::new(list, item)));
+    let text = |member: &str| result[member].as_str().map(str::to_owned);
+    listing.pages.push(Page {
+        items: items.len(),
+        bytes: page.body().map_or(0, |body| body.size),
+        next_cursor: text("nextCursor"),
+        cache_scope: text("cacheScope"),
+    });
+    text("nextCursor")
+}

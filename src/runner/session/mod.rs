@@ -1,0 +1,309 @@
+//! One connection under the judge's eye: the means by which every job talks to a server.
+
+mod compose;
+mod lifecycle;
+mod lists;
+mod waiting;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::gate::Gate;
+use super::{Draft, Harness, client};
+use crate::judge::{Evidence, Findings, Judge, Subject};
+use crate::outcome::Problem;
+use crate::protocol::{Revision, code, envelope, headers};
+use crate::transcript::{
+    Ending, Event, Exchange, Exit, Frame, Kind, Reading, Sent, Standing, Ticket,
+};
+use crate::transport::Connection;
+
+/// Ids below this are left to cases that choose their own.
+const FIRST_ID: u64 = 101;
+const MAX_UNROUTED: usize = 256;
+/// A server that floods us with requests gets no flood of answers.
+const MAX_SERVER_REQUESTS: usize = 1000;
+
+pub type Flow<T = ()> = Result<T, Halt>;
+
+/// Why a case cannot go on. What it had yet to judge is untested, for this reason.
+#[derive(Clone, Debug)]
+pub struct Halt {
+    pub reason: String,
+    /// Set if the server was lost to a message of the other era, which no watcher reports.
+    pub loss: Option<(String, Evidence)>,
+}
+
+impl Halt {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), loss: None }
+    }
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::new(problem.message)
+    }
+}
+
+pub struct Session {
+    pub harness: Rc<Harness>,
+    connection: Connection,
+    judge: Judge,
+    /// An index into the configured principals.
+    principal: usize,
+    /// What a legacy handshake declares.
+    client_capabilities: Value,
+    handshake: Option<Handshake>,
+    exchanges: HashMap<Ticket, Exchange>,
+    /// Notifications of this case that belong to no message of ours.
+    unrouted: Vec<Arc<Frame>>,
+    /// The first output that was no message, which may say why a server does not start.
+    first_stray: Option<String>,
+    deferred: Vec<lifecycle::Deferred>,
+    next_ticket: Ticket,
+    next_id: u64,
+    server_requests: usize,
+    opened: Instant,
+    has_responded: bool,
+    /// Whether it has carried a message that its era does not foresee.
+    left_its_era: bool,
+    exit: Option<Exit>,
+    /// Dead, hung or closed.
+    over: bool,
+}
+
+/// What a legacy `initialize` agreed on.
+struct Handshake {
+    version: String,
+    session_id: Option<String>,
+}
+
+impl Session {
+    /// A connection that has carried nothing yet.
+    pub async fn open(
+        harness: &Rc<Harness>,
+        subject: Rc<Subject>,
+        principal: usize,
+    ) -> Result<Self, Problem> {
+        let connecting = harness.endpoint.connect(harness.settings.principals.get(principal));
+        let connection = harness.interrupt.run_until_cancelled(connecting).await;
+        Ok(Self {
+            connection: connection.unwrap_or_else(|| Err(Problem::new(waiting::INTERRUPTED)))?,
+            harness: harness.clone(),
+            judge: Judge::new(subject),
+            principal,
+            client_capabilities: json!({}),
+            handshake: None,
+            exchanges: HashMap::new(),
+            unrouted: Vec::new(),
+            first_stray: None,
+            deferred: Vec::new(),
+            next_ticket: 0,
+            next_id: FIRST_ID,
+            server_requests: 0,
+            opened: Instant::now(),
+            has_responded: false,
+            left_its_era: false,
+            exit: None,
+            over: false,
+        })
+    }
+
+    pub fn subject(&self) -> Rc<Subject> {
+        self.judge.subject.clone()
+    }
+
+    /// Changes what is known of the server.
+    pub fn learn(&mut self, change: impl FnOnce(&mut Subject)) {
+        change(Rc::make_mut(&mut self.judge.subject));
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.judge.subject.revision
+    }
+
+    pub fn is_http(&self) -> bool {
+        self.judge.subject.is_http()
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.judge.findings
+    }
+
+    /// The `Mcp-Session-Id` that the handshake gave.
+    pub fn session_id(&self) -> Option<&str> {
+        self.handshake.as_ref()?.session_id.as_deref()
+    }
+
+    pub fn exit(&self) -> Option<&Exit> {
+        self.exit.as_ref()
+    }
+
+    pub fn first_stray(&self) -> Option<&str> {
+        self.first_stray.as_deref()
+    }
+
+    pub fn stderr(&self) -> String {
+        self.connection.stderr()
+    }
+
+    /// What has come for a message so far, until its answer is taken or the case ends.
+    pub fn exchange(&self, ticket: Ticket) -> Option<&Exchange> {
+        self.exchanges.get(&ticket)
+    }
+
+    /// Stops keeping a message's exchange, and drops its HTTP response if that is still awaited.
+    pub fn forget(&mut self, ticket: Ticket) -> Option<Exchange> {
+        let exchange = self.exchanges.remove(&ticket)?;
+        if self.is_http() && exchange.answer.is_none() && exchange.ending.is_none() {
+            self.abandon(ticket);
+        }
+        Some(exchange)
+    }
+
+    /// The notifications during this case that named no request, such as a legacy `list_changed`.
+    pub fn unrouted(&self) -> impl Iterator<Item = &Frame> {
+        self.unrouted.iter().map(Arc::as_ref)
+    }
+
+    /// Sends without waiting, if the gate allows it.
+    pub fn send(&mut self, draft: Draft) -> Flow<Ticket> {
+        self.catch_up();
+        self.dispatch(&draft)
+    }
+
+    fn dispatch(&mut self, draft: &Draft) -> Flow<Ticket> {
+        if self.over {
+            return Err(Halt::new("The connection was already closed."));
+        }
+        let sent = Arc::new(self.compose(draft, self.next_ticket)?);
+        let (settings, inventory) = (&self.harness.settings, &self.judge.subject.inventory);
+        let gate = Gate {
+            permissions: &settings.permissions,
+            principals: &settings.principals,
+            inventory,
+        };
+        gate.check(&sent).map_err(Halt::new)?;
+        self.next_ticket += 1;
+        self.left_its_era |= self.is_foreign(&sent);
+        let mut delivery = draft.delivery;
+        delivery.resumable = sent.kind == Kind::Request && !self.revision().is_modern();
+        self.connection.send(&sent, delivery);
+        self.judge.observe(&Event::Sent(sent.clone()));
+        if sent.kind != Kind::Response || draft.raw.is_some() || self.revision().is_modern() {
+            self.exchanges.insert(sent.ticket, Exchange::new(sent.clone()));
+        }
+        Ok(sent.ticket)
+    }
+
+    /// Whether the era gives the server no duty towards this message.
+    fn is_foreign(&self, sent: &Sent) -> bool {
+        let opens = sent.method() == Some("initialize");
+        if self.revision().is_modern() {
+            return opens;
+        }
+        let opens_properly = opens && sent.standing == Standing::Valid;
+        sent.method() == Some("server/discover")
+            || (self.handshake.is_none() && !opens_properly && !self.is_http())
+    }
+
+    /// Calls a request off as its transport and era prescribe. Its exchange stays, to be watched.
+    pub fn cancel(&mut self, ticket: Ticket) -> Flow {
+        if self.is_http() && self.revision().is_modern() {
+            self.abandon(ticket);
+            return Ok(());
+        }
+        let Some(id) = self.exchange(ticket).and_then(|exchange| exchange.sent.id().cloned())
+        else {
+            return Ok(());
+        };
+        self.send(self.notification("notifications/cancelled", json!({ "requestId": id })))
+            .map(drop)
+    }
+
+    fn abandon(&mut self, ticket: Ticket) {
+        self.connection.abandon(ticket);
+        self.judge.observe(&Event::Abandoned(ticket));
+    }
+
+    fn absorb(&mut self, event: Event) {
+        let ticket = self.judge.observe(&event);
+        let exchange = ticket.and_then(|ticket| self.exchanges.get_mut(&ticket));
+        match (event, exchange) {
+            (Event::Head(_, head), Some(exchange)) => exchange.head = Some(head),
+            (Event::Ended(_, ending), Some(exchange)) => {
+                drop(exchange.ending.get_or_insert(ending))
+            }
+            (Event::Exited(exit), _) => self.exit = Some(exit),
+            (Event::Received(_, frame), _) => self.receive(ticket, frame),
+            _ => {}
+        }
+    }
+
+    fn receive(&mut self, ticket: Option<Ticket>, frame: Arc<Frame>) {
+        let exchange = ticket.and_then(|ticket| self.exchanges.get_mut(&ticket));
+        if let Reading::Beyond(limit) = &frame.reading {
+            self.harness.remark(format!("A limit was hit: {limit}, and was not judged."));
+            return exchange
+                .into_iter()
+                .for_each(|exchange| exchange.ending = Some(Ending::Beyond(limit.clone())));
+        }
+        match exchange {
+            Some(exchange) => {
+                exchange.record(frame.clone());
+                if exchange.sent.method() == Some("initialize")
+                    && let Some(result) = exchange.result()
+                {
+                    let version = result["protocolVersion"]
+                        .as_str()
+                        .unwrap_or(self.judge.subject.revision.as_str());
+                    let session_id = exchange.header(headers::SESSION_ID);
+                    self.handshake = Some(Handshake { version: version.to_owned(), session_id });
+                }
+            }
+            None if frame.method().is_some()
+                && self.unrouted.len() < MAX_UNROUTED
+                && frame.size < 1 << 16 =>
+            {
+                self.unrouted.push(frame.clone());
+            }
+            None if !frame.is_message() => {
+                drop(self.first_stray.get_or_insert_with(|| frame.excerpt.clone()))
+            }
+            None => {}
+        }
+        if frame.is_answer() && !self.has_responded {
+            self.has_responded = true;
+            self.harness.patience.saw_start(self.opened.elapsed());
+        }
+        if let Some((method, id)) =
+            frame.method().zip(frame.json.get("id")).filter(|(_, id)| envelope::is_id(id))
+        {
+            self.serve(method, id, frame.params());
+        }
+    }
+
+    /// Answers a legacy server's request.
+    fn serve(&mut self, method: &str, id: &Value, params: &Value) {
+        self.server_requests += 1;
+        if self.revision().is_modern() || self.server_requests > MAX_SERVER_REQUESTS {
+            return;
+        }
+        let feature = method.split('/').next().unwrap_or_default();
+        let declared = method == "ping" || self.client_capabilities.get(feature).is_some();
+        let answer = match client::answer(method, params).filter(|_| declared) {
+            Some(result) => envelope::result(id, result),
+            None => envelope::error(
+                Some(id),
+                json!({"code": code::METHOD_NOT_FOUND, "message": "Method not found"}),
+            ),
+        };
+        // Only a closed connection refuses it, and then nobody is waiting.
+        self.dispatch(&Draft::json(answer)).ok();
+    }
+}

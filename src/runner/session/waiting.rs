@@ -1,0 +1,300 @@
+//! Waiting for answers, and telling a slow server from a silent, a hung and a dead one.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use serde_json::Value;
+use tokio::time::{Instant, sleep_until};
+
+use super::{Flow, Halt, Session};
+use crate::judge::{Evidence, Mark};
+use crate::runner::Draft;
+use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
+
+pub const INTERRUPTED: &str = "The run was interrupted.";
+/// Bounds the time that a flood can take between two messages of ours.
+const CATCH_UP_EVENTS: usize = 1024;
+const RATE_LIMIT_RETRIES: usize = 2;
+const MAX_BACK_OFF: Duration = Duration::from_secs(2);
+
+impl Session {
+    /// Sends a valid request and waits for its answer.
+    pub async fn call(&mut self, method: &str, params: Value) -> Flow<Exchange> {
+        let draft = self.request(method, params);
+        self.ask(draft).await
+    }
+
+    /// Sends and waits. The exchange may hold no answer; an error means that the case cannot go on.
+    pub async fn ask(&mut self, draft: Draft) -> Flow<Exchange> {
+        let ticket = self.send_and_follow(draft).await?;
+        self.take(ticket).await
+    }
+
+    /// Waits for the answer to a message that has been sent.
+    pub async fn answer(&mut self, ticket: Ticket) -> Flow<Exchange> {
+        self.follow(ticket, false).await?;
+        self.take(ticket).await
+    }
+
+    /// Watches a message's exchange until `done`, for at most `wait`. Running out of time is no finding.
+    pub async fn watch(
+        &mut self,
+        ticket: Ticket,
+        wait: Duration,
+        done: impl Fn(&Exchange) -> bool,
+    ) -> Flow<Exchange> {
+        self.pump(wait, |session| session.exchange(ticket).is_none_or(&done)).await;
+        self.check_alive(ticket)?;
+        self.exchange(ticket)
+            .cloned()
+            .ok_or_else(|| Halt::new("Its answer had already been taken."))
+    }
+
+    /// A round trip, after which the server has read all that was sent before.
+    pub async fn sync(&mut self) -> Flow<Exchange> {
+        let control = self.control();
+        let ticket = self.send(control)?;
+        self.follow_owed(ticket, false).await?;
+        self.take(ticket).await
+    }
+
+    /// Takes in what the server sends until `done` or the end of `wait`, and tells whether it was done.
+    pub async fn pump(&mut self, wait: Duration, done: impl Fn(&Self) -> bool) -> bool {
+        let (deadline, interrupt) = (Instant::now() + wait, self.harness.interrupt.clone());
+        while !done(self) && self.exit.is_none() && !interrupt.is_cancelled() {
+            if Instant::now() >= deadline {
+                self.catch_up();
+                break;
+            }
+            tokio::select! {
+                biased;
+                event = self.connection.next() => self.absorb(event),
+                () = sleep_until(deadline) => {}
+                () = interrupt.cancelled() => {}
+            }
+        }
+        done(self)
+    }
+
+    /// Takes in what has already arrived, so that it is not mistaken for a response to what comes next.
+    pub(super) fn catch_up(&mut self) {
+        for _ in 0..CATCH_UP_EVENTS {
+            let Some(event) = self.connection.next().now_or_never() else { return };
+            self.absorb(event);
+        }
+    }
+
+    pub fn is_settled(&self, ticket: Ticket) -> bool {
+        self.exchange(ticket).is_none_or(Exchange::is_settled)
+    }
+
+    /// Like [`Self::follow`], and sends again after a pause if the server says that we are too fast.
+    pub(in crate::runner) async fn send_and_follow(&mut self, draft: Draft) -> Flow<Ticket> {
+        for _ in 0..=RATE_LIMIT_RETRIES {
+            let ticket = self.send(draft.clone())?;
+            self.follow(ticket, draft.may_be_slow).await?;
+            let Some(limited) =
+                self.exchange(ticket).filter(|exchange| exchange.status() == Some(429))
+            else {
+                return Ok(ticket);
+            };
+            let asked = limited
+                .header("retry-after")
+                .and_then(|seconds| seconds.parse().ok())
+                .map(Duration::from_secs);
+            self.harness.patience.saw_wait_expire();
+            self.pump(asked.unwrap_or(MAX_BACK_OFF / 4).min(MAX_BACK_OFF), |_| false).await;
+        }
+        self.harness.remark(
+            "The server limited our rate (status 429), which left some requirements untested.",
+        );
+        Err(Halt::new("The server limited our rate; run it without that limit."))
+    }
+
+    /// Waits as long as the message deserves. One that is owed no answer is followed by a control instead.
+    pub(in crate::runner) async fn follow(&mut self, ticket: Ticket, may_be_slow: bool) -> Flow {
+        let Some(sent) = self.exchange(ticket).map(|exchange| exchange.sent.clone()) else {
+            return Ok(());
+        };
+        if sent.standing == Standing::Valid && (sent.kind == Kind::Request || self.is_http()) {
+            return self.follow_owed(ticket, may_be_slow).await;
+        }
+        if self.is_http() {
+            self.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
+        }
+        let control = self.control();
+        let control = self.send(control)?;
+        self.wait_for(control, ticket, false).await?;
+        self.forget(control);
+        self.within_limits(ticket)
+    }
+
+    async fn follow_owed(&mut self, ticket: Ticket, may_be_slow: bool) -> Flow {
+        self.wait_for(ticket, ticket, may_be_slow).await?;
+        self.within_limits(ticket)
+    }
+
+    /// Waits for `ticket`; if the server is lost meanwhile, `cause` is the message to show.
+    async fn wait_for(&mut self, ticket: Ticket, cause: Ticket, may_be_slow: bool) -> Flow {
+        let harness = self.harness.clone();
+        let (patience, began, was_up) =
+            (&harness.patience, Instant::now(), self.has_responded || self.is_http());
+        let full = if may_be_slow { harness.settings.timeout } else { patience.answer() };
+        let wait = full + if was_up { Duration::ZERO } else { patience.start() };
+        let is_done = |session: &Self| session.is_settled(ticket);
+        if self.pump(wait / 2, is_done).await && !self.is_broken(ticket) {
+            if was_up && !may_be_slow {
+                patience.saw_answer(began.elapsed());
+            }
+            return Ok(());
+        }
+        self.check_alive(cause)?;
+        // Sent halfway, so that a hang costs one timeout and not two.
+        let control = self.control().on_new_connection();
+        let control = self.send(control)?;
+        if self.pump(wait / 2, is_done).await && !self.is_broken(ticket) {
+            return Ok(());
+        }
+        let patience_left = if is_done(self) { wait } else { patience.short() };
+        let control_came = self.pump(patience_left, |session| session.is_settled(control)).await;
+        self.check_alive(cause)?;
+        if self.is_broken(control) {
+            let unreachable =
+                Exit { how: "no longer accepts connections".to_owned(), ..Exit::default() };
+            self.exit = Some(harness.endpoint.stop_http_server().await.unwrap_or(unreachable));
+            self.check_alive(cause)?;
+        }
+        self.give_up_on(ticket, wait, may_be_slow && !is_done(self), control_came, cause).await
+    }
+
+    async fn give_up_on(
+        &mut self,
+        ticket: Ticket,
+        wait: Duration,
+        excused: bool,
+        alive: bool,
+        cause: Ticket,
+    ) -> Flow {
+        let Some(exchange) = self.exchanges.get_mut(&ticket) else { return Ok(()) };
+        if exchange.is_settled() && !matches!(exchange.ending, Some(Ending::Broken(_))) {
+            return Ok(());
+        }
+        let timed_out = exchange.ending.is_none();
+        exchange.ending.get_or_insert(Ending::TimedOut(wait));
+        let exchange = exchange.clone();
+        if self.is_http() {
+            self.abandon(ticket);
+        }
+        if excused {
+            self.over |= !alive;
+            return Err(Halt::new(format!(
+                "A real call got {}; raise --timeout.",
+                exchange.outcome()
+            )));
+        }
+        self.findings().tentative = true;
+        if timed_out {
+            self.harness.patience.saw_wait_expire();
+        }
+        if !alive {
+            self.harness.endpoint.stop_http_server().await;
+            let silence = Evidence::remark(format!(
+                "{}, nor did a later control get one",
+                exchange.outcome()
+            ));
+            return Err(self.lose("stopped answering", cause, silence));
+        }
+        if exchange.sent.kind == Kind::Request && !self.is_foreign(&exchange.sent) {
+            let detail = format!(
+                "the request got {}, although a later one was answered",
+                exchange.outcome()
+            );
+            let swallowed_by_junk = ticket != cause;
+            let mark = if swallowed_by_junk { Mark::Warn } else { Mark::Broken };
+            let evidence = self
+                .evidence_of(cause)
+                .filter(|_| swallowed_by_junk)
+                .unwrap_or_default()
+                .and(&exchange);
+            self.findings().add("jsonrpc.one-response", mark, false, || (detail, evidence));
+        }
+        Ok(())
+    }
+
+    fn is_broken(&self, ticket: Ticket) -> bool {
+        let exchange = self.exchange(ticket).filter(|exchange| exchange.answer.is_none());
+        exchange.is_some_and(|exchange| {
+            matches!(exchange.ending, Some(Ending::Broken(_)))
+                && exchange.status().is_none_or(|status| status < 300)
+        })
+    }
+
+    fn within_limits(&self, ticket: Ticket) -> Flow {
+        match self.exchange(ticket).and_then(|exchange| exchange.ending.as_ref()) {
+            Some(Ending::Beyond(limit)) => Err(Halt::new(format!("A limit was hit: {limit}."))),
+            _ => Ok(()),
+        }
+    }
+
+    /// Hands the exchange over, after a grace for an answer that a control may have overtaken.
+    async fn take(&mut self, ticket: Ticket) -> Flow<Exchange> {
+        self.pump(self.harness.patience.grace(), |session| session.is_settled(ticket)).await;
+        let exchange = self
+            .exchange(ticket)
+            .cloned()
+            .ok_or_else(|| Halt::new("Its answer had already been taken."))?;
+        if exchange.answer.is_some()
+            && !exchange.sent.is_listen()
+            && exchange.sent.kind != Kind::Batch
+        {
+            self.forget(ticket);
+        }
+        Ok(exchange)
+    }
+
+    /// Fails if the run is interrupted or the server has died, of which `cause` is then accused.
+    pub fn check_alive(&mut self, cause: Ticket) -> Flow {
+        if self.harness.is_interrupted() {
+            return Err(Halt::new(INTERRUPTED));
+        }
+        match self.exit.clone() {
+            Some(_) if self.over => Err(Halt::new("The connection was already closed.")),
+            Some(exit) => Err(self.lose(&exit.how, cause, (&exit).into())),
+            None => Ok(()),
+        }
+    }
+
+    fn evidence_of(&self, ticket: Ticket) -> Option<Evidence> {
+        self.exchange(ticket)
+            .map(Evidence::from)
+            .or_else(|| self.judge.sent(ticket).map(Evidence::from))
+    }
+
+    fn lose(&mut self, how: &str, cause: Ticket, ending: Evidence) -> Halt {
+        self.over = true;
+        self.harness.patience.saw_loss(self.exit.is_none());
+        self.findings().tentative = true;
+        let (detail, evidence) =
+            (format!("the server {how}"), self.evidence_of(cause).unwrap_or_default().and(ending));
+        let reason = format!("The server {how} before this could be judged.");
+        if self.left_its_era {
+            return Halt { reason, loss: Some((detail, evidence)) };
+        }
+        match self.judge.worst_sent() {
+            Standing::Valid | Standing::Invalid => {
+                self.findings().broke("robustness.survives", detail, evidence)
+            }
+            Standing::Junk => self.findings().warn(
+                "robustness.survives",
+                detail + " after input that is no JSON-RPC message",
+                evidence,
+            ),
+            Standing::Extreme => self.findings().warn(
+                "robustness.survives",
+                detail + " after extreme input",
+                evidence,
+            ),
+        }
+        Halt::new(reason)
+    }
+}

@@ -1,0 +1,230 @@
+//! Turns a run's observations into one verdict for each requirement and revision.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::plan::Play;
+use super::{Harness, Plan};
+use crate::catalog::{Check, Opening, Requirement};
+use crate::judge::{Evidence, Mark, Observation, Subject};
+use crate::outcome::{Judged, Level, Played, Run, Verdict};
+use crate::protocol::Revision;
+use crate::transcript::Exchange;
+
+const SPOKEN: &str = "version.revision-spoken";
+const MAX_NOTES: usize = 5;
+
+pub struct Tally<'a> {
+    pub harness: &'a Harness,
+    pub plan: &'a Plan,
+    pub plays: &'a [Play<'a>],
+    pub subjects: &'a [Rc<Subject>],
+}
+
+/// An observation, and the play that made it unless the survey did.
+type Sighting<'a> = (&'a Observation, Option<&'a Play<'a>>);
+
+impl Tally<'_> {
+    pub fn run(
+        &self,
+        surveyed: &[(Revision, Observation)],
+        played: &[Observation],
+        unspoken: &[(Revision, Exchange)],
+    ) -> Run {
+        let mut sightings: HashMap<(Revision, &str), Vec<Sighting>> = HashMap::new();
+        for observation in played {
+            let play = &self.plays[observation.owner];
+            sightings
+                .entry((play.subject.revision, &observation.requirement))
+                .or_default()
+                .push((observation, Some(play)));
+        }
+        for (revision, observation) in surveyed {
+            sightings
+                .entry((*revision, &observation.requirement))
+                .or_default()
+                .push((observation, None));
+        }
+        let catalog = &self.plan.catalog;
+        let mut requirements: Vec<_> =
+            unspoken.iter().map(|(revision, said)| self.unspoken(*revision, said)).collect();
+        for subject in self.subjects {
+            let any_ran = self.plays.iter().any(|play| {
+                play.subject.revision == subject.revision
+                    && subject.unmet(&play.case.needs).is_none()
+            });
+            for requirement in catalog
+                .requirements
+                .values()
+                .filter(|one| one.revisions.contains(&subject.revision) && one.id != SPOKEN)
+            {
+                let seen = sightings
+                    .get(&(subject.revision, &requirement.id))
+                    .map_or(&[][..], Vec::as_slice);
+                if self.plan.reports(
+                    requirement,
+                    any_ran && seen.iter().any(|(one, _)| one.watched || one.is_finding()),
+                ) {
+                    requirements.push(self.judged(requirement, subject, seen));
+                }
+            }
+        }
+        Run {
+            cases: self.cases(played),
+            requirements,
+            views: self.harness.views.take(),
+            filtered: self.plan.is_filtered,
+        }
+    }
+
+    fn judged(&self, requirement: &Requirement, subject: &Subject, seen: &[Sighting]) -> Judged {
+        let mut row = blank_row(requirement, subject.revision);
+        if let Some(unmet) = subject.unmet(&requirement.needs) {
+            return Judged {
+                verdict: verdict_of(unmet.mark, row.level),
+                reason: Some(unmet.reason),
+                ..row
+            };
+        }
+        // Of equals the first wins, and a case's own finding before a watcher's.
+        let telling = seen.iter().rev().max_by_key(|(one, _)| (one.mark, !one.watched));
+        let Some((telling, play)) = telling else {
+            return Judged { reason: Some(why_untested(requirement)), ..row };
+        };
+        row.verdict = verdict_of(telling.mark, row.level);
+        row.watched = telling.watched;
+        row.evidence = telling.evidence.lines.clone();
+        let notes: IndexSet<_> = seen
+            .iter()
+            .filter(|(one, _)| one.mark == Mark::Note)
+            .map(|(one, _)| one.detail.clone())
+            .collect();
+        row.notes = notes.into_iter().take(MAX_NOTES).collect();
+        row.reason = (row.verdict != Verdict::Pass).then(|| telling.detail.clone());
+        let agrees =
+            |one: &Observation| one.is_finding() == telling.is_finding() && one.mark >= Mark::Held;
+        let cases: IndexSet<_> = seen
+            .iter()
+            .filter(|(one, _)| agrees(one))
+            .filter_map(|(_, play)| Some(play.as_ref()?.case.id.clone()))
+            .collect();
+        row.cases = cases.into_iter().collect();
+        if telling.is_finding() {
+            row.context = play.and_then(|play| opening_contrast(play, seen));
+            let selector =
+                play.filter(|_| !telling.watched).map_or(&requirement.id, |play| &play.case.id);
+            row.rerun = Some(
+                format!(
+                    "mcp-conform run --only {} {}",
+                    shell_words::quote(selector),
+                    self.harness.settings.rerun
+                )
+                .trim_end()
+                .to_owned(),
+            );
+        }
+        row
+    }
+
+    fn unspoken(&self, revision: Revision, said: &Exchange) -> Judged {
+        let agreed = said.result().and_then(|result| result["protocolVersion"].as_str());
+        let got = agreed.map_or_else(
+            || said.outcome(),
+            |version| format!("an offer of {}", crate::protocol::json::brief(&version.into())),
+        );
+        Judged {
+            verdict: Verdict::Fail,
+            reason: Some(format!("expected the server to speak {revision}, got {got}")),
+            evidence: Evidence::from(said).lines,
+            watched: true,
+            ..blank_row(&self.plan.catalog.requirements[SPOKEN], revision)
+        }
+    }
+
+    fn cases(&self, played: &[Observation]) -> Vec<Played> {
+        let other_era = || Some("It is for a revision that was not judged.".to_owned());
+        let unplayed =
+            |id: &String| Played { id: id.clone(), verdict: Verdict::Skip, reason: other_era() };
+        let mut cases: IndexMap<_, _> =
+            self.plan.cases().map(|case| (&case.id, unplayed(&case.id))).collect();
+        for (index, play) in self.plays.iter().enumerate() {
+            let own =
+                played.iter().filter(|one| one.owner == index && !one.watched).filter_map(|one| {
+                    let requirement = self.plan.catalog.requirements.get(&one.requirement)?;
+                    Some((verdict_of(one.mark, requirement.level), one.detail.clone()))
+                });
+            // A case that only gives the watchers something to see has passed if it was played.
+            let unmet = play
+                .subject
+                .unmet(&play.case.needs)
+                .map(|unmet| (verdict_of(unmet.mark, Level::Must), unmet.reason));
+            let (verdict, reason) = own
+                .max_by_key(|(verdict, _)| *verdict)
+                .or(unmet)
+                .unwrap_or((Verdict::Pass, String::new()));
+            let case = &mut cases[&play.case.id];
+            if verdict >= case.verdict {
+                (case.verdict, case.reason) =
+                    (verdict, (verdict < Verdict::Pass).then_some(reason));
+            }
+        }
+        cases.into_values().collect()
+    }
+}
+
+/// The row of a requirement that nothing has exercised.
+pub fn blank_row(requirement: &Requirement, revision: Revision) -> Judged {
+    Judged {
+        id: requirement.id.clone(),
+        revision,
+        level: requirement.level,
+        verdict: Verdict::Untested,
+        says: requirement.about.clone(),
+        reason: None,
+        context: None,
+        evidence: Vec::new(),
+        notes: Vec::new(),
+        cases: Vec::new(),
+        watched: false,
+        fix: requirement.fix.clone(),
+        spec: requirement.link(revision),
+        rerun: None,
+        known: None,
+    }
+}
+
+pub fn verdict_of(mark: Mark, level: Level) -> Verdict {
+    match mark {
+        Mark::Skip => Verdict::Skip,
+        Mark::Untested => Verdict::Untested,
+        Mark::Held | Mark::Note => Verdict::Pass,
+        Mark::Broken if level == Level::Must => Verdict::Fail,
+        Mark::Broken | Mark::Warn => Verdict::Warn,
+    }
+}
+
+fn why_untested(requirement: &Requirement) -> String {
+    match (&requirement.check, &requirement.enable) {
+        (Check::Unchecked(reason), _) | (_, Some(reason)) => reason.clone(),
+        (Check::Cases, None) => "No selected case exercised it.".to_owned(),
+        (Check::Watcher | Check::Advisory, None) => {
+            "The server sent nothing that it applies to.".to_owned()
+        }
+    }
+}
+
+/// Says so if the same case held with the other opening.
+fn opening_contrast(play: &Play, seen: &[Sighting]) -> Option<String> {
+    let is_twin = |other: &Play| other.case.id == play.case.id && other.opening != play.opening;
+    let twin = seen
+        .iter()
+        .filter(|(_, other)| other.is_some_and(is_twin))
+        .map(|(one, _)| one.mark)
+        .max()?;
+    matches!(twin, Mark::Held | Mark::Note).then(|| match play.opening {
+        Opening::Warm => "It held as the first message, but not after a good request.".to_owned(),
+        Opening::Cold => "It held after a good request, but not as the first message.".to_owned(),
+    })
+}

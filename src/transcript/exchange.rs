@@ -1,0 +1,154 @@
+use std::sync::Arc;
+
+use http::HeaderMap;
+use serde_json::Value;
+
+use super::{Frame, Kind, Sent};
+use crate::protocol::json;
+
+/// Enough for any check, and a bound on what a flood can cost.
+const MAX_OTHER_FRAMES: usize = 256;
+const MAX_OTHER_BYTES: usize = 1 << 20;
+
+/// The status and headers of an HTTP response.
+#[derive(Debug, Default)]
+pub struct Head {
+    pub status: u16,
+    pub headers: HeaderMap,
+}
+
+impl Head {
+    pub fn header(&self, name: &str) -> Option<String> {
+        let values = self.headers.get_all(name).iter();
+        let values: Vec<_> =
+            values.map(|value| String::from_utf8_lossy(value.as_bytes())).collect();
+        (!values.is_empty()).then(|| values.join(", "))
+    }
+
+    /// The content type in lower case, without parameters; empty if there is none.
+    pub fn media_type(&self) -> String {
+        let full = self.header("content-type").unwrap_or_default();
+        full.split(';').next().unwrap_or_default().trim().to_ascii_lowercase()
+    }
+
+    pub fn is_stream(&self) -> bool {
+        self.media_type() == "text/event-stream"
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+}
+
+/// Why nothing more is awaited for a message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The HTTP response ended as it should.
+    Complete,
+    /// The connection could not be made, or broke.
+    Broken(String),
+    /// The answer was past a limit of ours.
+    Beyond(String),
+    /// We stopped waiting after this long.
+    TimedOut(std::time::Duration),
+}
+
+/// One message of ours and all that the server has said to it so far. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub sent: Arc<Sent>,
+    pub head: Option<Arc<Head>>,
+    /// The JSON-RPC answer.
+    pub answer: Option<Arc<Frame>>,
+    /// Everything else, in order: notifications, further answers, a body that is no message.
+    pub others: Vec<Arc<Frame>>,
+    /// How many frames there were beside the answer, including those not kept.
+    pub other_count: usize,
+    pub ending: Option<Ending>,
+}
+
+impl Exchange {
+    pub fn new(sent: Arc<Sent>) -> Self {
+        Self { sent, head: None, answer: None, others: Vec::new(), other_count: 0, ending: None }
+    }
+
+    pub fn record(&mut self, frame: Arc<Frame>) {
+        if frame.is_answer() && self.answer.is_none() {
+            self.answer = Some(frame);
+            return;
+        }
+        self.other_count += 1;
+        let kept: usize = self.others.iter().map(|other| other.size).sum();
+        if self.others.len() < MAX_OTHER_FRAMES && kept < MAX_OTHER_BYTES {
+            self.others.push(frame);
+        }
+    }
+
+    /// Whether the server has responded as far as this kind of message calls for.
+    pub fn is_settled(&self) -> bool {
+        let stream_opened = match self.sent.kind {
+            Kind::Request => self.sent.is_listen() && self.notifications().next().is_some(),
+            Kind::Bodiless | Kind::Notification => {
+                self.head.as_ref().is_some_and(|head| head.is_stream())
+            }
+            _ => false,
+        };
+        self.answer.is_some() || self.ending.is_some() || stream_opened
+    }
+
+    pub fn result(&self) -> Option<&Value> {
+        self.member("result")
+    }
+
+    pub fn error(&self) -> Option<&Value> {
+        self.member("error")
+    }
+
+    /// A null beside the other member is a flaw of the envelope, which a watcher reports.
+    fn member(&self, name: &str) -> Option<&Value> {
+        self.answer.as_ref()?.json.get(name).filter(|member| !member.is_null())
+    }
+
+    pub fn error_code(&self) -> Option<i64> {
+        json::as_integer(&self.error()?["code"])
+    }
+
+    pub fn status(&self) -> Option<u16> {
+        self.head.as_ref().map(|head| head.status)
+    }
+
+    pub fn header(&self, name: &str) -> Option<String> {
+        self.head.as_ref()?.header(name)
+    }
+
+    /// The HTTP body, or the first event of a stream.
+    pub fn body(&self) -> Option<&Frame> {
+        self.answer.as_deref().or(self.others.first().map(Arc::as_ref))
+    }
+
+    /// The notifications, and a legacy server's requests, that belong to this message.
+    pub fn notifications(&self) -> impl Iterator<Item = &Frame> {
+        self.others.iter().map(Arc::as_ref).filter(|frame| frame.is_message() && !frame.is_answer())
+    }
+
+    /// What came back, in words that complete "got …".
+    pub fn outcome(&self) -> String {
+        let status = self.status().filter(|status| *status != 200);
+        let said = match (self.error(), self.result(), &self.ending) {
+            (Some(error), ..) => format!("error {}", json::brief(&error["code"])),
+            (_, Some(result), _) if result["isError"] == true => "an isError result".to_owned(),
+            (_, Some(_), _) => "a result".to_owned(),
+            _ if self.answer.is_some() => "an answer with neither result nor error".to_owned(),
+            (.., Some(Ending::Broken(cause))) => format!("a broken connection ({cause})"),
+            (.., Some(Ending::TimedOut(wait))) => {
+                format!("no answer within {}", humantime::format_duration(*wait))
+            }
+            _ if self.head.is_some() => "no JSON-RPC answer".to_owned(),
+            _ => "no answer".to_owned(),
+        };
+        match status {
+            Some(status) => format!("status {status} with {said}"),
+            None => said,
+        }
+    }
+}

@@ -1,0 +1,196 @@
+use bytes::Bytes;
+use serde_json::Value;
+
+use super::Ticket;
+use crate::protocol::envelope::{EnvelopeError, Message};
+use crate::protocol::json::{self, MAX_SAFE_INTEGER};
+use crate::protocol::meta::{self, RequestMeta};
+use crate::protocol::{Revision, shapes};
+
+/// Input past these is more than a server can be blamed for mishandling.
+const ORDINARY_BYTES: usize = 1 << 20;
+const ORDINARY_DEPTH: usize = 64;
+
+/// One message of ours, exactly as it left.
+#[derive(Debug)]
+pub struct Sent {
+    pub ticket: Ticket,
+    pub bytes: Bytes,
+    /// Null if the bytes are not JSON that we can hold.
+    pub json: Value,
+    pub kind: Kind,
+    pub standing: Standing,
+    pub http: Option<HttpRequest>,
+}
+
+/// The HTTP request around a message.
+#[derive(Clone, Debug, Default)]
+pub struct HttpRequest {
+    pub verb: http::Method,
+    /// A path and query on the target's origin; `None` for the endpoint itself.
+    pub path: Option<String>,
+    /// Names keep their spelling on the wire.
+    pub headers: Vec<(String, Bytes)>,
+    /// Whether a case changed the headers that a correct client would send.
+    pub altered: bool,
+}
+
+impl HttpRequest {
+    pub fn header(&self, name: &str) -> Option<&[u8]> {
+        let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| &value[..])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Request,
+    Notification,
+    /// Our answer to a legacy server's request.
+    Response,
+    Batch,
+    /// Anything else that has a body.
+    Malformed,
+    /// A GET or a DELETE.
+    Bodiless,
+}
+
+/// How much a server owes to a message, from most to least.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// Well formed, though perhaps due a refusal: silence is a failure.
+    #[default]
+    Valid,
+    /// Recognisably a call, with a bad id, `_meta` or parameters: silence only warns.
+    Invalid,
+    /// Not a JSON-RPC message at all: an exit only warns too.
+    Junk,
+    /// Huge, deep, or beyond what JSON carries reliably: whatever it draws only warns.
+    Extreme,
+}
+
+impl Sent {
+    /// Classifies `bytes` by the rules of `revision`, whoever built them.
+    pub fn new(
+        ticket: Ticket,
+        bytes: Bytes,
+        http: Option<HttpRequest>,
+        revision: Revision,
+    ) -> Self {
+        let measure = json::measure(&bytes);
+        let json = serde_json::from_slice(&measure.mend(&bytes)).unwrap_or(Value::Null);
+        let extreme = bytes.len() > ORDINARY_BYTES
+            || measure.depth > ORDINARY_DEPTH
+            || !measure.lone_surrogates.is_empty()
+            || json["id"].as_f64().is_some_and(|id| id.abs() > MAX_SAFE_INTEGER as f64);
+        let (kind, mut standing) = match &http {
+            Some(request) if request.verb != http::Method::POST => {
+                (Kind::Bodiless, Standing::Valid)
+            }
+            _ => classify(&json, revision),
+        };
+        if extreme {
+            standing = Standing::Extreme;
+        } else if json::duplicate_keys(&bytes).is_ok_and(|keys| !keys.is_empty()) {
+            standing = standing.max(Standing::Invalid);
+        }
+        Self { ticket, bytes, json, kind, standing, http }
+    }
+
+    pub fn method(&self) -> Option<&str> {
+        self.json["method"].as_str()
+    }
+
+    pub fn id(&self) -> Option<&Value> {
+        self.json.get("id").filter(|id| !id.is_null() && self.kind != Kind::Response)
+    }
+
+    /// Whether an answer with `id` answers this message, or a member of this batch.
+    pub fn has_id(&self, id: &Value) -> bool {
+        match &self.json {
+            Value::Array(batch) => batch.iter().any(|member| json::same(&member["id"], id)),
+            _ => self.id().is_some_and(|own| json::same(own, id)),
+        }
+    }
+
+    pub fn params(&self) -> &Value {
+        &self.json["params"]
+    }
+
+    pub fn meta(&self) -> &Value {
+        &self.params()["_meta"]
+    }
+
+    /// The client capabilities that a modern request declares.
+    pub fn capabilities(&self) -> &Value {
+        &self.meta()[meta::CLIENT_CAPABILITIES]
+    }
+
+    pub fn is_listen(&self) -> bool {
+        self.method() == Some("subscriptions/listen")
+    }
+
+    pub fn has_altered_headers(&self) -> bool {
+        self.http.as_ref().is_some_and(|request| request.altered)
+    }
+}
+
+fn classify(json: &Value, revision: Revision) -> (Kind, Standing) {
+    let standing = |valid| if valid { Standing::Valid } else { Standing::Invalid };
+    let fits = |method| {
+        let flaws = shapes::check_client_request(revision, method, &json["params"]);
+        flaws.is_none_or(|flaws| flaws.is_empty()) && meta_fits(&json["params"])
+    };
+    match Message::parse(json) {
+        Ok(Message::Request { method, .. }) => (Kind::Request, standing(fits(method))),
+        Ok(Message::Notification { method, .. }) => (Kind::Notification, standing(fits(method))),
+        Ok(Message::Result { .. } | Message::Error { .. }) if revision.is_modern() => {
+            (Kind::Response, Standing::Junk)
+        }
+        Ok(_) => (Kind::Response, Standing::Valid),
+        Err(EnvelopeError::Id) if json["method"].is_string() => {
+            (Kind::Malformed, Standing::Invalid)
+        }
+        Err(_) => match json.as_array().filter(|batch| !batch.is_empty()) {
+            Some(batch) if revision == Revision::V2025_03_26 => {
+                let members = batch.iter().map(|member| classify(member, revision).1);
+                (Kind::Batch, members.fold(Standing::Invalid, Standing::max))
+            }
+            Some(_) => (Kind::Batch, Standing::Junk),
+            None => (Kind::Malformed, Standing::Junk),
+        },
+    }
+}
+
+/// A missing field leaves a request valid here, since MCP prescribes the answer to it.
+fn meta_fits(params: &Value) -> bool {
+    let flaw = params.get("_meta").and_then(|found| RequestMeta::parse(found).err());
+    flaw.is_none_or(|flaw| flaw.is_missing())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn standing_follows_from_the_bytes() {
+        let list = |rest: &str| format!(r#"{{"jsonrpc":"2.0","method":"tools/list",{rest}}}"#);
+        let deep = format!(r#""id":1,"params":{{"a":{}{}}}"#, "[".repeat(70), "]".repeat(70));
+        let expected = [
+            (list(r#""id":1"#), Standing::Valid),
+            (list(r#""id":9007199254740991"#), Standing::Valid),
+            (list(r#""id":1,"params":{"_meta":5}"#), Standing::Invalid),
+            (list(r#""id":1,"params":{"cursor":5}"#), Standing::Invalid),
+            (list(r#""id":1,"id":2"#), Standing::Invalid),
+            (list(r#""id":null"#), Standing::Invalid),
+            (r#"{"jsonrpc":"#.to_owned(), Standing::Junk),
+            (list(r#""id":9007199254740993"#), Standing::Extreme),
+            (list(r#""id":"\ud800""#), Standing::Extreme),
+            (list(&deep), Standing::Extreme),
+        ];
+        for (text, standing) in expected {
+            let sent = Sent::new(0, text.clone().into(), None, Revision::MODERN);
+            assert_eq!(sent.standing, standing, "{text}");
+        }
+    }
+}

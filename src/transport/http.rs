@@ -1,0 +1,254 @@
+//! The Streamable HTTP transport. Each message is one request, and no redirect is followed.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, stream};
+use http::{Method, Request, Response};
+use http_body_util::{BodyExt, Full, StreamBody};
+use hyper::body::Incoming;
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Delivery;
+use super::dial::{Body, Link, Origin, explain};
+use super::stdio::SPLIT_PAUSE;
+use crate::protocol::headers::SESSION_ID;
+use crate::protocol::sse;
+use crate::transcript::{
+    Ending, Event, Frame, Head, HttpRequest, MAX_MESSAGE_BYTES, Sent, SseFields, Ticket,
+};
+
+/// The wait before resuming a stream that named none.
+const DEFAULT_RETRY: Duration = Duration::from_millis(50);
+/// How long a stream may go on after the answer before we call it left open.
+const STREAM_END_WAIT: Duration = Duration::from_secs(1);
+
+type Pool = Arc<Mutex<Vec<Link>>>;
+
+pub struct Client {
+    origin: Arc<Origin>,
+    idle: Pool,
+    calls: HashMap<Ticket, AbortOnDropHandle<()>>,
+    report: mpsc::Sender<Event>,
+    reported: mpsc::Receiver<Event>,
+}
+
+impl Client {
+    pub fn new(origin: Arc<Origin>) -> Self {
+        // Small, so that a flood of large events waits in the socket and not in our memory.
+        let (report, reported) = mpsc::channel(2);
+        Self { origin, idle: Pool::default(), calls: HashMap::new(), report, reported }
+    }
+
+    pub fn send(&mut self, sent: &Arc<Sent>, delivery: Delivery) {
+        let call = Call {
+            origin: self.origin.clone(),
+            idle: self.idle.clone(),
+            report: self.report.clone(),
+            sent: sent.clone(),
+            delivery,
+            resume: None,
+            retry: DEFAULT_RETRY,
+            answered_at: None,
+        };
+        self.calls.insert(sent.ticket, AbortOnDropHandle::new(tokio::spawn(call.run())));
+    }
+
+    pub async fn next(&mut self) -> Event {
+        let event = self.reported.recv().await.expect("we hold a sender");
+        if let Event::Ended(ticket, _) = &event {
+            self.calls.remove(ticket);
+        }
+        event
+    }
+
+    pub fn is_idle(&self) -> bool {
+        self.calls.is_empty()
+    }
+
+    pub fn abandon(&mut self, ticket: Ticket) {
+        self.calls.remove(&ticket);
+    }
+}
+
+/// One message on its way, and the response to it.
+struct Call {
+    origin: Arc<Origin>,
+    idle: Pool,
+    report: mpsc::Sender<Event>,
+    sent: Arc<Sent>,
+    delivery: Delivery,
+    /// The id of the last event, for as long as the answer is still to come.
+    resume: Option<String>,
+    retry: Duration,
+    answered_at: Option<Instant>,
+}
+
+impl Call {
+    async fn run(mut self) {
+        let ending = self.exchange().await.unwrap_or_else(Ending::Broken);
+        self.emit(Event::Ended(self.sent.ticket, ending)).await;
+    }
+
+    async fn exchange(&mut self) -> Result<Ending, String> {
+        let sent = self.sent.clone();
+        let request = sent.http.as_ref().expect("a message for HTTP has a request");
+        let (link, response) = self.request(request, sent.bytes.clone()).await?;
+        let (parts, body) = response.into_parts();
+        let head = Arc::new(Head { status: parts.status.as_u16(), headers: parts.headers });
+        self.emit(Event::Head(sent.ticket, head.clone())).await;
+        if !head.is_stream() {
+            return self.read_body(link, body).await;
+        }
+        let mut outcome = self.read_stream(link, body).await;
+        while let Some(last_event) = self.resume.take() {
+            sleep(self.retry).await;
+            let mut again = HttpRequest { verb: Method::GET, ..request.clone() };
+            again.headers.push(("Last-Event-ID".to_owned(), last_event.clone().into()));
+            if let Some(session) = head.headers.get(SESSION_ID) {
+                again.headers.retain(|(known, _)| !known.eq_ignore_ascii_case(SESSION_ID));
+                again
+                    .headers
+                    .push((SESSION_ID.to_owned(), Bytes::copy_from_slice(session.as_bytes())));
+            }
+            let (link, response) = self.request(&again, Bytes::new()).await?;
+            if response.status().is_success() {
+                self.resume = Some(last_event);
+                outcome = self.read_stream(link, response.into_body()).await;
+            }
+        }
+        outcome
+    }
+
+    async fn request(
+        &self,
+        request: &HttpRequest,
+        body: Bytes,
+    ) -> Result<(Link, Response<Incoming>), String> {
+        let idle = (!self.delivery.new_connection).then(|| self.pool().pop()).flatten();
+        // A server may close an idle connection at any moment, so only a new one's failure counts.
+        if let Some(link) = idle
+            && let Ok(answered) = self.request_on(link, request, body.clone()).await
+        {
+            return Ok(answered);
+        }
+        self.request_on(self.origin.dial().await?, request, body).await
+    }
+
+    async fn request_on(
+        &self,
+        mut link: Link,
+        request: &HttpRequest,
+        body: Bytes,
+    ) -> Result<(Link, Response<Incoming>), String> {
+        let path = request.path.as_deref().unwrap_or(self.origin.endpoint_path());
+        let mut built = Request::builder().method(&request.verb).uri(path);
+        if request.header("host").is_none() {
+            built = built.header("host", self.origin.authority());
+        }
+        if request.verb == Method::POST {
+            built = built.header("content-length", body.len());
+        }
+        for (name, value) in &request.headers {
+            built = built.header(name, &value[..]);
+        }
+        let built = built.body(body_of(body, self.delivery)).map_err(|cause| explain(&cause))?;
+        let names = request.headers.iter().map(|(name, _)| name.clone());
+        link.spelling.set(names.chain(["Host".to_owned(), "Content-Length".to_owned()]));
+        link.sender.ready().await.map_err(|cause| explain(&cause))?;
+        let response = link.sender.send_request(built).await.map_err(|cause| explain(&cause))?;
+        Ok((link, response))
+    }
+
+    async fn read_body(&self, link: Link, mut body: Incoming) -> Result<Ending, String> {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = next_chunk(&mut body).await? {
+            if bytes.len() + chunk.len() > MAX_MESSAGE_BYTES {
+                self.deliver(Frame::oversized()).await;
+                return Ok(Ending::Complete);
+            }
+            bytes.extend_from_slice(&chunk);
+        }
+        self.pool().push(link);
+        if !bytes.is_empty() {
+            self.deliver(Frame::read(&std::mem::take(&mut bytes))).await;
+        }
+        Ok(Ending::Complete)
+    }
+
+    async fn read_stream(&mut self, link: Link, mut body: Incoming) -> Result<Ending, String> {
+        let mut parser = sse::Parser::new(MAX_MESSAGE_BYTES);
+        let resumed = self.resume.is_some();
+        loop {
+            let chunk = match self.answered_at {
+                None => next_chunk(&mut body).await?,
+                Some(at) => match timeout_at(at + STREAM_END_WAIT, next_chunk(&mut body)).await {
+                    Ok(chunk) if at.elapsed() < 2 * STREAM_END_WAIT || chunk == Ok(None) => chunk?,
+                    _ => return Ok(Ending::TimedOut(STREAM_END_WAIT)),
+                },
+            };
+            let Some(chunk) = chunk else { break };
+            let Ok(events) = parser.push(&chunk) else {
+                self.resume = None;
+                self.deliver(Frame::oversized()).await;
+                return Ok(Ending::Complete);
+            };
+            for event in events {
+                self.take(event).await;
+            }
+            // A resumed stream is a GET, which a server may keep open after the answer.
+            if resumed && self.resume.is_none() {
+                return Ok(Ending::Complete);
+            }
+        }
+        self.pool().push(link);
+        Ok(Ending::Complete)
+    }
+
+    async fn take(&mut self, event: sse::Event) {
+        let frame = Frame::read(&event.data);
+        self.retry = event.retry.map_or(self.retry, Duration::from_millis);
+        let answers = frame.is_answer() && self.answered_at.is_none();
+        self.delivery.resumable &= !answers;
+        self.resume = event.id.clone().or(self.resume.take()).filter(|_| self.delivery.resumable);
+        self.deliver(Frame { sse: Some(SseFields { name: event.name, id: event.id }), ..frame })
+            .await;
+        if answers {
+            self.answered_at = Some(Instant::now());
+        }
+    }
+
+    async fn deliver(&self, frame: Frame) {
+        for frame in frame.unbatched() {
+            self.emit(Event::Received(Some(self.sent.ticket), Arc::new(frame))).await;
+        }
+    }
+
+    async fn emit(&self, event: Event) {
+        // Nobody listens once the client is dropped, which also ends this task.
+        self.report.send(event).await.ok();
+    }
+
+    fn pool(&self) -> std::sync::MutexGuard<'_, Vec<Link>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn next_chunk(body: &mut Incoming) -> Result<Option<Bytes>, String> {
+    let frame = body.frame().await.transpose().map_err(|cause| explain(&cause))?;
+    Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+}
+
+fn body_of(mut bytes: Bytes, delivery: Delivery) -> Body {
+    let Some(at) = delivery.split_at else { return Full::new(bytes).boxed_unsync() };
+    let parts = [(bytes.split_to(at.min(bytes.len())), Duration::ZERO), (bytes, SPLIT_PAUSE)];
+    let parts = stream::iter(parts).then(|(part, pause)| async move {
+        sleep(pause).await;
+        Ok(hyper::body::Frame::data(part))
+    });
+    StreamBody::new(parts).boxed_unsync()
+}

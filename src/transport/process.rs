@@ -1,0 +1,211 @@
+//! A server's process and all its children: started as one group, and stopped as one.
+
+use std::collections::VecDeque;
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::process::{ChildStdin, ChildStdout, Command};
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::task::TaskTracker;
+
+use crate::config::{Launch, Principal};
+use crate::outcome::Problem;
+use crate::transcript::Exit;
+
+/// How long an exit may take to show after its effects, such as a closed pipe or socket.
+pub const EXIT_NOTICE: Duration = Duration::from_millis(100);
+/// Between SIGTERM and SIGKILL: time to remove a lock file.
+const TERMINATION_GRACE: Duration = Duration::from_secs(1);
+const LOG_TAIL_BYTES: usize = 8 << 10;
+const LOG_TAIL_LINES: usize = 20;
+
+pub type Started = (Process, ChildStdin, ChildStdout);
+
+/// Dropping it stops the process group in the background.
+pub struct Process {
+    log: Log,
+    exit: watch::Receiver<Option<String>>,
+    stop: Option<DropGuard>,
+    input: Option<ChildStdin>,
+}
+
+impl Process {
+    pub fn start(
+        launch: &Launch,
+        principal: Option<&Principal>,
+        supervisors: &TaskTracker,
+    ) -> Result<Started, Problem> {
+        let mut group =
+            Group(spawn(launch, principal).map_err(|cause| not_started(launch, &cause))?);
+        let piped = "all three streams are piped";
+        let input = group.0.stdin().take().expect(piped);
+        let output = group.0.stdout().take().expect(piped);
+        let log = Log::default();
+        let logging = tokio::spawn(log.clone().drain(group.0.stderr().take().expect(piped)));
+        let (exited, exit) = watch::channel(None);
+        let stop = CancellationToken::new();
+        let process = Self { log, exit, stop: Some(stop.clone().drop_guard()), input: None };
+        supervisors.spawn(async move {
+            let status = match stop.run_until_cancelled(group.0.wait()).await {
+                Some(status) => status,
+                None => group.terminate().await,
+            };
+            // Its last words explain an exit, but a child may hold the pipe open for ever.
+            timeout(EXIT_NOTICE, logging).await.ok();
+            exited.send_replace(Some(describe(status)));
+            group.end_children().await;
+        });
+        Ok((process, input, output))
+    }
+
+    /// For an HTTP server, whose stdout is a log and which may exit at the end of its input.
+    pub fn keep_as_log(&mut self, input: ChildStdin, output: ChildStdout) {
+        self.input = Some(input);
+        tokio::spawn(self.log.clone().drain(output));
+    }
+
+    /// Returns when the first process of the group has ended. Cancel-safe.
+    pub async fn exited(&mut self) -> Exit {
+        let how = self.exit.wait_for(Option::is_some).await.ok().and_then(|how| how.clone());
+        Exit { how: how.unwrap_or_default(), stderr: self.stderr() }
+    }
+
+    pub async fn stop(&mut self) {
+        self.input = None;
+        self.stop = None;
+        // The supervisor drops the sender when the whole group is gone.
+        while self.exit.changed().await.is_ok() {}
+    }
+
+    pub fn stderr(&self) -> String {
+        self.log.tail()
+    }
+}
+
+fn spawn(launch: &Launch, principal: Option<&Principal>) -> io::Result<Box<dyn ChildWrapper>> {
+    let mut command = Command::new(program(&launch.command[0]));
+    command.args(&launch.command[1..]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    for name in principal.iter().flat_map(|principal| &principal.withheld_env) {
+        command.env_remove(name);
+    }
+    command.envs(&launch.env).envs(principal.iter().flat_map(|principal| &principal.env));
+    if let Some(cwd) = &launch.cwd {
+        command.current_dir(cwd);
+    }
+    let mut command = CommandWrap::from(command);
+    #[cfg(unix)]
+    command.wrap(process_wrap::tokio::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(process_wrap::tokio::JobObject);
+    command.spawn()
+}
+
+/// On Windows `npx` is a batch file, which only a search with `PATHEXT` finds.
+fn program(name: &str) -> std::path::PathBuf {
+    #[cfg(windows)]
+    if let Ok(found) = which::which(name) {
+        return found;
+    }
+    name.into()
+}
+
+fn not_started(launch: &Launch, cause: &io::Error) -> Problem {
+    let program = &launch.command[0];
+    match (&launch.cwd, cause.kind()) {
+        (Some(cwd), _) if !cwd.is_dir() => Problem::new(format!(
+            "Cannot start `{program}`: its folder {} does not exist.",
+            cwd.display()
+        )),
+        (_, io::ErrorKind::NotFound) => {
+            Problem::new(format!("Cannot start `{program}`: command not found."))
+                .hint("Check its spelling and PATH, or give its full path.")
+        }
+        (_, io::ErrorKind::PermissionDenied) => Problem::new(format!(
+            "Cannot start `{program}`: {cause}."
+        ))
+        .hint("Make it executable, or name its interpreter first, as in `-- node server.mjs`."),
+        _ => Problem::new(format!("Cannot start `{program}`: {cause}.")),
+    }
+}
+
+fn describe(status: io::Result<ExitStatus>) -> String {
+    match status {
+        Ok(status) => match status.code() {
+            Some(code) => format!("exited with status {code}"),
+            None => format!("was ended by {status}"),
+        },
+        Err(cause) => format!("could not be waited for ({cause})"),
+    }
+}
+
+/// Kills the group when dropped, even by a panic or the end of the runtime.
+struct Group(Box<dyn ChildWrapper>);
+
+impl Group {
+    async fn terminate(&mut self) -> io::Result<ExitStatus> {
+        // Its input has just been closed, which is the polite request.
+        if let Ok(status) = timeout(EXIT_NOTICE, self.0.wait()).await {
+            return status;
+        }
+        if self.send_sigterm()
+            && let Ok(status) = timeout(TERMINATION_GRACE, self.0.wait()).await
+        {
+            return status;
+        }
+        self.0.start_kill()?;
+        self.0.wait().await
+    }
+
+    async fn end_children(self) {
+        if self.send_sigterm() {
+            sleep(EXIT_NOTICE).await;
+        }
+    }
+
+    /// Whether any process of the group was there to get it.
+    fn send_sigterm(&self) -> bool {
+        #[cfg(unix)]
+        return self.0.signal(15).is_ok();
+        #[cfg(not(unix))]
+        false
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // An error means that nobody is left.
+        self.0.start_kill().ok();
+    }
+}
+
+/// The end of what a process has logged.
+#[derive(Clone, Default)]
+struct Log(Arc<Mutex<VecDeque<u8>>>);
+
+impl Log {
+    async fn drain(self, mut stream: impl AsyncRead + Unpin) {
+        let mut chunk = vec![0; LOG_TAIL_BYTES];
+        while let Ok(read @ 1..) = stream.read(&mut chunk).await {
+            let mut tail = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            tail.extend(&chunk[..read]);
+            let excess = tail.len().saturating_sub(LOG_TAIL_BYTES);
+            tail.drain(..excess);
+        }
+    }
+
+    fn tail(&self) -> String {
+        let mut tail = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let was_cut = tail.len() == LOG_TAIL_BYTES;
+        let text = String::from_utf8_lossy(tail.make_contiguous());
+        // A line that lost its start may begin with the end of a secret, which no mask would find.
+        let lines: Vec<_> = text.trim_end().lines().skip(usize::from(was_cut)).collect();
+        lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
+    }
+}

@@ -1,0 +1,41 @@
+- format: 1
+
+- requirement: cache.hints-present
+  level: must
+  era: modern
+  check: watcher
+  spec: server/utilities/caching#cacheable-results
+  about: Finished results of discovery, the four lists and resource reads carry ttlMs and cacheScope.
+  fix: Default to `"ttlMs":0` and `"cacheScope":"private"` where nothing is configured.
+
+- requirement: cache.ttl-valid
+  level: must
+  era: modern
+  check: watcher
+  spec: server/utilities/caching#time-to-live-ttl-field
+  about: ttlMs is a whole number that is not negative.
+  fix: Send whole milliseconds, and 0 for "do not cache".
+
+- requirement: cache.scope-valid
+  level: must
+  era: modern
+  check: watcher
+  spec: schema#listtoolsresult
+  about: cacheScope is exactly public or private.
+  fix: Send "private" unless the result is the same for every caller.
+
+- requirement: cache.public-is-shareable
+  level: must
+  era: modern
+  spec: server/utilities/caching#security-considerations
+  about: Whoever marks a result public reckons with it reaching other callers.
+  unchecked: It is a duty of awareness; cache.scope-truthful checks its effect.
+
+- requirement: cache.no-hints-on-interim
+  level: should
+  era: modern
+  check: watcher
+  spec: server/utilities/caching#cacheable-results
+  about: An input_required result has no cache hints.
+  fix: Add ttlMs and cacheScope only to complete results.
+  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.

@@ -1,0 +1,330 @@
+- format: 1
+
+- requirement: jsonrpc.core-support
+  level: must
+  era: modern
+  spec: basic/index
+  about: No server may opt out of the message layer, version handling or the three message patterns.
+  unchecked: It is the sum of the jsonrpc, version, mrtr and subscriptions rows, which are judged one by one.
+
+- requirement: jsonrpc.envelope
+  level: must
+  check: watcher
+  spec: basic/index#messages
+  about: Everything the server sends is a well-formed JSON-RPC 2.0 object.
+  fix: Put `"jsonrpc":"2.0"` in every message, make `params` an object, and send one message at a time.
+
+- requirement: jsonrpc.one-response
+  level: must
+  check: watcher
+  spec: basic/index#messages
+  about: A request that is not cancelled is answered exactly once.
+  fix: Answer every request on every path, errors included, and only once. If it was merely slow, raise --timeout.
+
+- requirement: jsonrpc.result-xor-error
+  level: must
+  check: watcher
+  spec: basic/index#result-responses
+  legacy_spec: basic/index#responses
+  about: An answer holds a result object or an error, never both or neither.
+  fix: Leave the unused member out rather than sending null, and write an empty result as {}.
+
+- requirement: jsonrpc.result-id
+  level: must
+  check: watcher
+  spec: basic/index#result-responses
+  legacy_spec: basic/index#responses
+  about: A result repeats the request's id, with its value and its JSON type.
+  fix: Treat the id as an opaque string or integer. Zero and the empty string are ids too.
+
+- requirement: jsonrpc.error-id
+  level: must
+  check: watcher
+  spec: basic/index#error-responses
+  legacy_spec: basic/index#responses
+  about: An error repeats the request's id whenever that could be read.
+  fix: Read the id before validating the rest, and put it in every error.
+
+- requirement: jsonrpc.error-shape
+  level: must
+  check: watcher
+  spec: basic/index#error-responses
+  legacy_spec: basic/index#responses
+  about: An error is an object with a code and a string message.
+  fix: Send `{"code":…,"message":"…"}`, and put anything else under `data`.
+
+- requirement: jsonrpc.error-code-integer
+  level: must
+  check: watcher
+  spec: basic/index#error-responses
+  legacy_spec: basic/index#responses
+  about: An error's code is a whole JSON number.
+  fix: Map symbolic codes, such as those of system errors, to an integer.
+
+- requirement: jsonrpc.error-message-concise
+  level: should
+  era: modern
+  check: advisory
+  spec: schema#error
+  about: An error's message is about one short sentence.
+  fix: Move stack traces and validation details to `data` or to your own log.
+
+- requirement: jsonrpc.result-type-present
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#result-responses
+  about: Every result, even an empty one, names its kind in resultType.
+  fix: Add `"resultType":"complete"` where results are serialised, so that no method misses it.
+
+- requirement: jsonrpc.result-type-known
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#resulttype
+  about: resultType is complete, input_required, or a value that an extension of both sides adds.
+  fix: Use "complete" for a finished result.
+
+- requirement: jsonrpc.parse-error
+  level: must
+  spec: basic/index#error-codes
+  legacy_spec: basic/index#messages
+  about: Text that is not JSON draws error -32700.
+  fix: Answer it with -32700 and no id, and go on reading.
+  ruling: The duty comes from JSON-RPC and clients may not send such text, so only a success fails.
+
+- requirement: jsonrpc.invalid-request
+  level: must
+  spec: basic/index#error-codes
+  legacy_spec: basic/index#messages
+  about: JSON that is not a legal request draws error -32600.
+  fix: Check `jsonrpc` and `method` before dispatching, and answer a bad one with -32600.
+  ruling: The duty comes from JSON-RPC and clients may not send such messages, so only a success fails.
+
+- requirement: jsonrpc.unknown-method
+  level: must
+  spec: basic/transports/streamable-http#protocol-version-header
+  legacy_spec: basic/index#messages
+  about: A method that the server lacks draws error -32601.
+  fix: Give your dispatcher a default branch that answers -32601.
+  ruling: MCP names the code only for modern HTTP. Elsewhere JSON-RPC alone does, and another code only warns.
+
+- requirement: jsonrpc.invalid-params
+  level: should
+  spec: schema#invalidparamserror
+  legacy_spec: basic/index#messages
+  about: Parameters that break the method's shape draw -32602.
+  fix: Validate parameters before using them, and answer bad ones with -32602.
+  enable: It needs a server with tools, resources or prompts.
+
+- requirement: jsonrpc.notification-no-reply
+  level: must
+  check: watcher
+  spec: basic/index#notifications
+  about: A notification never gets a JSON-RPC answer.
+  fix: Answer only messages that have an id. Ignore a notification that you do not know.
+
+- requirement: jsonrpc.notification-no-id
+  level: must
+  check: watcher
+  spec: basic/index#notifications
+  about: The server's notifications have no id, not even null.
+  fix: Leave `id` out of notifications.
+
+- requirement: jsonrpc.no-server-requests
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/patterns/index
+  about: The server sends no request of its own; it asks for input inside a result.
+  fix: Return an input_required result in place of a sampling, elicitation or roots request, and send no ping.
+
+- requirement: jsonrpc.utf8
+  level: must
+  check: watcher
+  spec: basic/transports/index#messages
+  legacy_spec: basic/transports
+  about: Messages are UTF-8, in both directions.
+  fix: Read and write UTF-8 whatever the locale, and decode a message whole, not chunk by chunk.
+
+- requirement: jsonrpc.no-new-legacy-codes
+  level: must
+  era: modern
+  spec: basic/index#error-codes
+  about: Nobody coins new error codes from -32019 to -32000.
+  unchecked: A new code looks the same on the wire as an old one.
+
+- requirement: jsonrpc.avoid-legacy-codes
+  level: should
+  era: modern
+  check: watcher
+  spec: basic/index#error-codes
+  about: New servers use no error code from -32019 to -32000.
+  fix: Use a standard code, or one of your own outside -32768 to -32000.
+
+- requirement: jsonrpc.legacy-codes-opaque
+  level: must
+  era: modern
+  spec: basic/index#error-codes
+  about: Whoever receives a code from -32019 to -32000 reads no meaning into it, -32002 aside.
+  unchecked: A modern server receives no errors.
+
+- requirement: jsonrpc.no-undefined-reserved-codes
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#error-codes
+  about: Of -32099 to -32020, only the three codes that MCP assigns are used.
+  fix: Move your own codes outside -32768 to -32000.
+
+- requirement: jsonrpc.reserved-code-meaning
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#error-codes
+  about: -32020, -32021 and -32022 stand only for the faults that they are assigned to.
+  fix: Keep -32020 for HTTP headers, -32021 for client capabilities and -32022 for versions.
+
+- requirement: jsonrpc.no-retired-codes
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#error-codes
+  about: -32002 and -32042 never answer a modern request.
+  fix: Use -32602 for a missing resource, and an input_required result for a URL elicitation.
+
+- requirement: jsonrpc.custom-codes-outside-range
+  level: should
+  era: modern
+  check: watcher
+  spec: basic/index#error-codes
+  about: The server's own error codes lie outside -32768 to -32000.
+  fix: Pick codes outside the range that JSON-RPC reserves.
+
+- case: jsonrpc/ids
+  about: Ids that are falsy, negative, large or not ASCII come back unchanged.
+  covers: [jsonrpc.result-id, jsonrpc.error-id, jsonrpc.utf8]
+  steps:
+    - { request: $any_list, id: "7" }
+    - { request: $any_list, id: "é-例-🦀" }
+    - { request: $any_list, id: 9007199254740991 }
+    - { request: $any_list, id: -1 }
+    - { request: $made_up, id: "an error's id" }
+    - { request: $any_list, id: "" }
+    - { request: $any_list, id: 0 }
+
+- case: jsonrpc/id-reuse
+  about: The id of a request that has been answered may be used again.
+  era: modern
+  steps:
+    - { request: $any_list, id: again }
+    - request: $any_list
+      id: again
+      expect:
+        jsonrpc.result-id: { result: $any }
+
+- case: jsonrpc/split-character
+  about: A message that arrives in two parts, cut inside a character, is read whole.
+  steps:
+    - request: $any_list
+      id: "🦀 split"
+      split: inside-character
+      expect:
+        jsonrpc.utf8: { result: $any, id: "🦀 split" }
+
+- case: jsonrpc/pipelined
+  about: Requests that are sent without waiting are all answered.
+  covers: jsonrpc.one-response
+  steps:
+    - { request: $any_list, label: a }
+    - { request: $any_list, label: b }
+    - { request: $any_list, label: c }
+    - { request: $any_list, label: d }
+    - await: a
+    - await: b
+    - await: c
+    - await: d
+
+- case: jsonrpc/unknown-method
+  about: A method that does not exist is refused.
+  steps:
+    - request: $made_up
+      expect:
+        jsonrpc.unknown-method:
+          - { error: { code: -32601 } }
+          - { error: $any, when: stdio, then: warn }
+          - { error: $any, when: not modern, then: warn }
+          - { status: { $between: [400, 499] }, when: not modern, then: warn }
+        http.unknown-method-404: { status: 404 }
+
+- case: jsonrpc/notification
+  about: A notification that the server does not know gets no answer.
+  steps:
+    - notify: notifications/${made_up}
+      expect:
+        jsonrpc.notification-no-reply: { silence: true }
+
+- case: jsonrpc/tool-without-name
+  about: A tool call that names no tool is refused.
+  needs: tools
+  steps:
+    - request: tools/call
+      params: { arguments: {} }
+      expect: &invalid-params
+        jsonrpc.invalid-params:
+          - { error: { code: -32602 } }
+          - { error: { code: -32020 }, when: [http, modern] }
+
+- case: jsonrpc/numeric-uri
+  about: A read whose URI is a number is refused.
+  needs: resources
+  steps:
+    - request: resources/read
+      params: { uri: 5 }
+      expect: *invalid-params
+
+- case: jsonrpc/prompt-without-name
+  about: A prompt request that names no prompt is refused.
+  needs: prompts
+  steps:
+    - request: prompts/get
+      params: { arguments: {} }
+      expect: *invalid-params
+
+- case: jsonrpc/illegal-ids
+  about: A null or fractional id is the client's fault, and does no harm.
+  covers: robustness.survives
+  steps:
+    - { request: $any_list, id: null }
+    - { request: $any_list, id: 1.5 }
+
+- case: jsonrpc/invalid-request
+  about: JSON that is no legal request is refused, one flaw at a time.
+  steps:
+    - request: $any_list
+      envelope: { jsonrpc: "1.0" }
+      expect:
+        jsonrpc.invalid-request:
+          - { error: { code: -32600 } }
+          - { result: $absent, then: warn }
+    - request: $any_list
+      envelope: { method: 5 }
+      expect:
+        jsonrpc.invalid-request:
+          - { error: { code: -32600 } }
+          - { error: { code: -32020 }, when: [http, modern] }
+          - { result: $absent, then: warn }
+    - raw: "5"
+      expect:
+        jsonrpc.invalid-request:
+          - { error: { code: { $one_of: [-32600, -32700] } } }
+          - { result: $absent, then: warn }
+
+- case: jsonrpc/parse-error
+  about: Text that is not JSON is refused, and the server goes on.
+  steps:
+    - raw: '{"jsonrpc":"2.0","id":${id},"method":"${any_list}",]'
+      expect:
+        jsonrpc.parse-error:
+          - { error: { code: -32700 } }
+          - { result: $absent, then: warn }

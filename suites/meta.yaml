@@ -1,0 +1,290 @@
+- format: 1
+
+- requirement: meta.required-fields
+  level: must
+  era: modern
+  spec: basic/index#meta
+  about: A request that lacks the version or the capabilities in `_meta` is refused with -32602.
+  fix: Check both fields on every request, the first included, and answer -32602 if either is missing.
+
+- requirement: meta.field-types
+  level: should
+  era: modern
+  spec: schema#requestmetaobject
+  about: A request whose `_meta` or one of its required fields has the wrong type is refused.
+  fix: Check that the version is a string and the capabilities an object, and answer -32602 otherwise.
+  ruling: The text covers only missing fields, so serving a mistyped one warns.
+
+- requirement: meta.client-info-optional
+  level: must
+  era: modern
+  spec: basic/index#meta
+  about: A request is valid without clientInfo.
+  fix: Require only the version and the capabilities.
+
+- requirement: meta.other-keys-accepted
+  level: must
+  spec: basic/index#meta
+  legacy_spec: basic/index#messages
+  about: Well-formed `_meta` entries that the server has no use for do not get a request refused.
+  fix: Let `_meta` through on every method, and ignore the keys and capabilities that you do not know.
+
+- requirement: meta.no-connection-context
+  level: must
+  era: modern
+  spec: basic/index#statelessness
+  about: Each request is served by what it says itself, whatever came before it.
+  fix: Keep no version, capabilities or identity on the connection, and do not wait for server/discover.
+
+- requirement: meta.interleaving
+  level: should
+  era: modern
+  spec: basic/index#statelessness
+  about: Unrelated conversations can share the server without disturbing each other.
+  fix: Keep each request's `_meta` with that request, and handle requests while a listen is open.
+
+- requirement: meta.explicit-state-handles
+  level: must
+  era: modern
+  spec: basic/index#statelessness
+  about: Whatever outlives one request is reached through an identifier that the caller sends each time.
+  unchecked: Only the server's author knows which tools keep state; a case of your own can test them.
+
+- requirement: meta.missing-capability-data
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#meta
+  about: A -32021 error says in data.requiredCapabilities what the request lacked.
+  fix: Send an object in the form of client capabilities, such as `{"sampling":{}}`.
+  enable: Allow a tool that needs a client capability, with --allow-tool or --fixtures.
+
+- requirement: meta.server-info
+  level: should
+  era: modern
+  check: watcher
+  spec: basic/index#meta
+  about: Every result names the server in its `_meta`.
+  fix: Add `io.modelcontextprotocol/serverInfo` to each result's `_meta`, unless you switched it off on purpose.
+
+- requirement: meta.client-info-no-behaviour
+  level: should
+  era: modern
+  spec: basic/index#meta
+  about: What a client calls itself has no effect on how it is served.
+  fix: Decide by the request's capabilities and credentials, never by clientInfo.
+
+- requirement: meta.client-info-no-security
+  level: should
+  era: modern
+  spec: basic/index#meta
+  about: A client's description of itself plays no part in access decisions.
+  unchecked: No harness can know which name is trusted; principals.claimed-identity tries the likely ones.
+
+- requirement: meta.key-prefix-syntax
+  level: must
+  since: 2025-06-18
+  check: watcher
+  spec: basic/index#meta
+  about: Before its slash, a `_meta` key has labels joined by dots, each starting with a letter and ending with a letter or digit.
+  fix: Use a prefix such as `com.example/`, with only letters, digits and hyphens in its labels.
+
+- requirement: meta.key-name-syntax
+  level: must
+  since: 2025-06-18
+  check: watcher
+  spec: basic/index#meta
+  about: The name in a `_meta` key is empty, or starts and ends with a letter or digit.
+  fix: Rename the key. Between its ends it may also have hyphens, underscores and dots.
+
+- requirement: meta.key-reverse-dns
+  level: should
+  since: 2025-11-25
+  check: advisory
+  spec: basic/index#meta
+  about: A key's prefix is a domain name in reverse.
+  fix: Write `com.example/`, not `example.com/`.
+
+- requirement: meta.reserved-prefix
+  level: should
+  since: 2025-11-25
+  check: advisory
+  spec: basic/index#meta
+  about: A server invents no key under a prefix whose second label is mcp or modelcontextprotocol.
+  fix: Put your own keys under your own domain.
+
+- requirement: meta.reserved-values
+  level: must
+  era: modern
+  spec: basic/index#meta
+  about: The server presumes nothing about the values of reserved `_meta` keys.
+  unchecked: A presumption is internal. `mcp-conform fuzz` finds those that end in a crash.
+
+- requirement: meta.trace-format
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#meta
+  about: traceparent, tracestate and baggage follow their W3C grammars.
+  fix: Let your tracing library write these values.
+
+- case: meta/missing-capabilities
+  about: A request without client capabilities is refused, even after one that had them.
+  era: modern
+  opening: [cold, warm]
+  steps:
+    - request: $any_list
+      meta: { io.modelcontextprotocol/clientCapabilities: $absent }
+      expect:
+        meta.required-fields: { error: { code: -32602 } }
+        http.missing-meta-400: { status: 400 }
+
+# To a dual-era server on stdio, a request without a version may be a legacy one.
+- case: meta/missing-version
+  about: A modern-only server refuses a request without a version, even after one that had it.
+  era: modern
+  needs: modern-only
+  opening: [cold, warm]
+  steps:
+    - &no-version
+      request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: $absent }
+      expect: &refused
+        meta.required-fields:
+          - { error: { code: -32602 } }
+          - { error: { code: -32020 }, when: http }
+        http.missing-meta-400: { status: 400 }
+
+- case: meta/missing-altogether
+  about: A modern-only server refuses a request without `_meta`.
+  era: modern
+  needs: modern-only
+  opening: [cold, warm]
+  steps:
+    - &no-meta
+      request: $any_list
+      meta: $absent
+      expect: *refused
+    - request: server/discover
+      params: $absent
+      expect: *refused
+
+- case: meta/missing-under-modern-header
+  about: A dual-era server refuses a body without a version when the header is modern.
+  era: modern
+  needs: [dual-era, http]
+  steps: [*no-version, *no-meta]
+
+- case: meta/missing-on-discover
+  about: Discovery without client capabilities is refused like any other request.
+  era: modern
+  steps:
+    - request: server/discover
+      meta: { io.modelcontextprotocol/clientCapabilities: $absent }
+      expect:
+        meta.required-fields: { error: { code: -32602 } }
+        http.missing-meta-400: { status: 400 }
+
+- case: meta/without-client-info
+  about: The two required fields are enough.
+  era: modern
+  steps:
+    - request: server/discover
+      meta: { io.modelcontextprotocol/clientInfo: $absent }
+      expect: &served
+        meta.client-info-optional:
+          - { result: $any }
+          - { error: { code: -32601 }, then: untested, because: The server lacks this method. }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/clientInfo: $absent }
+      expect: *served
+
+- case: meta/other-keys
+  about: Trace context, a progress token and a vendor's keys are let through.
+  steps:
+    - request: $any_list
+      meta:
+        progressToken: 0
+        traceparent: 00-4f1c2b7a9d3e48f0a6b5c8d7e9f01234-1a2b3c4d5e6f7081-01
+        tracestate: vendor=a1
+        baggage: tenant=a
+        org.example/note: { nested: [1, null, "é"] }
+        unprefixed: true
+      expect:
+        meta.other-keys-accepted: { result: $any }
+
+- case: meta/unknown-capabilities
+  about: Capabilities and extensions that the server does not know are let through.
+  era: modern
+  steps:
+    - request: $any_list
+      meta:
+        io.modelcontextprotocol/clientCapabilities:
+          experimental: { org.example/trial: { level: 2 } }
+          extensions: { org.example/extension: { modes: [a, b] } }
+      expect:
+        meta.other-keys-accepted: { result: $any }
+
+- case: meta/no-discovery-first
+  about: A list is served as the very first message.
+  era: modern
+  needs: lists
+  opening: cold
+  steps:
+    - request: $any_list
+      expect:
+        meta.no-connection-context: { result: $any }
+    # The process is needed no more, so it also shows whether an open listen keeps it from exiting.
+    - request: subscriptions/listen
+      params: { notifications: { toolsListChanged: true } }
+      label: listen
+    - request: $any_list
+    - close: stdin
+
+- case: meta/interleaved
+  about: Overlapping requests with different `_meta` each get their own answer, while a listen is open.
+  era: modern
+  steps:
+    - request: subscriptions/listen
+      params: { notifications: { toolsListChanged: true } }
+      label: listen
+    - { request: $any_list, label: first }
+    - request: $any_list
+      meta:
+        io.modelcontextprotocol/clientInfo: { name: another-client, version: "2" }
+        io.modelcontextprotocol/clientCapabilities: { elicitation: {} }
+      label: second
+    - { request: $any_list, label: third }
+    - await: first
+      expect: &undisturbed
+        meta.interleaving: { result: $any }
+    - { await: second, expect: *undisturbed }
+    - { await: third, expect: *undisturbed }
+
+- case: meta/client-name
+  about: A client with another name gets the same lists.
+  era: modern
+  needs: lists
+  covers: meta.client-info-no-behaviour
+  steps:
+    - routine: compare-client-names
+
+- case: meta/wrong-types
+  about: A version that is no string, or capabilities or `_meta` that are no object, are refused.
+  era: modern
+  spoils: true
+  steps:
+    - request: $any_list
+      meta: { io.modelcontextprotocol/clientCapabilities: [] }
+      expect:
+        meta.field-types: { error: { code: -32602 } }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: 20260728 }
+      expect:
+        meta.field-types: { error: { code: { $one_of: [-32602, -32020, -32022] } } }
+    - request: $any_list
+      meta: null
+      expect:
+        meta.field-types:
+          - { error: { code: { $one_of: [-32602, -32600, -32020] } } }
+          - { result: $any, when: [dual-era, stdio], then: skip, because: A dual-era server may take it for a legacy request. }
