@@ -87,7 +87,7 @@ fn background(digest: &Digest) -> Vec<String> {
         let ids: Vec<_> = ids.iter().map(|id| code(id)).collect();
         format!("- {} ({})", text(remedy), some_of(&ids, 8))
     });
-    blocks.push(folded("What would exercise the untested", &join(lines, "\n")));
+    blocks.push(folded("What is untested, and why", &join(lines, "\n")));
     blocks
 }
 

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::comparison;
 use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
-use super::text::{Text, count, join, some_of};
+use super::text::{Text, join, some_of};
 use crate::outcome::{Judged, Report, Speaker};
 
 const WIDTH: usize = 100;
@@ -252,12 +252,13 @@ impl Page {
     }
 
     fn untested(&mut self, digest: &Digest) {
-        let remedies = digest.untested();
+        let mut remedies = digest.remedies();
+        remedies.truncate(REMEDIES);
         if remedies.is_empty() || self.verbose {
             return;
         }
         self.section("Untested");
-        for (remedy, ids) in remedies.iter().take(REMEDIES) {
+        for (remedy, ids) in &remedies {
             let mut areas: Vec<_> = ids.iter().filter_map(|id| id.split('.').next()).collect();
             areas.sort_unstable();
             areas.dedup();
@@ -265,10 +266,10 @@ impl Page {
             let line = Text::new(format!("{which}: {remedy}"));
             self.wrapped(&format!("{:5}  ", ids.len()), PLAIN, &line);
         }
-        let rest: usize = remedies.iter().skip(REMEDIES).map(|(_, ids)| ids.len()).sum();
+        let untested = digest.entries.iter().filter(|entry| entry.tone == Tone::Untested).count();
+        let rest = untested - remedies.iter().map(|(_, ids)| ids.len()).sum::<usize>();
         if rest > 0 {
-            let reasons = count(remedies.len() - REMEDIES, "other reason");
-            self.put(DIM, format_args!("{rest:5}  for {reasons} (-v lists them)")).end();
+            self.put(DIM, format_args!("{rest:5}  for other reasons (-v lists them)")).end();
         }
     }
 

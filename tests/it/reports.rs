@@ -223,3 +223,27 @@ fn a_closed_pipe_changes_nothing() {
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
     assert!(sandbox.read("out.md").contains("Failed"));
 }
+
+#[test]
+fn a_real_run_goes_from_red_to_green_with_a_baseline_until_the_fault_is_mended() {
+    let sandbox = Sandbox::new();
+    let run = |options: &str| {
+        sandbox.report(["run", "--reference"].into_iter().chain(options.split_whitespace()))
+    };
+    let fault = "--fault version-checked-once --only version.unsupported-error";
+    let baseline = "--baseline mcp-conform-baseline.toml";
+    run(fault).0.exits(1);
+    run(&format!("{fault} --update-baseline")).0.exits(0).says("1 added");
+    let (output, report) = run(&format!("{fault} {baseline}"));
+    output.exits(0).says("KNOWN version.unsupported-error");
+    assert_matches_schema(&report);
+    run(baseline).0.exits(1).says("STALE version.unsupported-error");
+}
+
+#[test]
+fn a_server_that_does_not_start_still_gets_a_report() {
+    let (output, report) = Sandbox::new().report(["run", "--", "./no-such-server"]);
+    output.exits(3).says("no-such-server");
+    assert_matches_schema(&report);
+    assert_eq!(report["server"]["era"], Value::Null);
+}

@@ -156,6 +156,15 @@ impl Digest {
         by_remedy.into_iter().collect()
     }
 
+    /// The part of [`Self::untested`] worth a short report: what names an option or a setting,
+    /// and what befell several requirements. The rest can mostly not be seen from outside.
+    pub fn remedies(&self) -> Vec<(&Text, Vec<&Text>)> {
+        let actionable = |remedy: &str| remedy.contains("--") || remedy.contains(".toml");
+        let mut remedies = self.untested();
+        remedies.retain(|(why, ids)| actionable(why) || ids.len() > 1 || self.problem.is_some());
+        remedies
+    }
+
     /// Whether the entries are all the requirements, not only the broken ones.
     pub fn has_coverage(&self) -> bool {
         self.command == "run" && !self.entries.is_empty()
