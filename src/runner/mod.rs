@@ -1,5 +1,6 @@
 //! Finds out the server's era, plans the cases, plays them and tallies the verdicts. It never prints.
 
+mod calls;
 mod client;
 mod confirm;
 mod diagnosis;
@@ -17,11 +18,13 @@ mod tally;
 
 use std::rc::Rc;
 
+pub use self::calls::{Callable, HOW_TO_ALLOW};
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI};
 pub use self::harness::{Harness, drive};
 pub use self::plan::Plan;
 pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
+pub use self::tally::{blank_row, verdict_of};
 use crate::catalog::Catalog;
 use crate::config::{Selection, Settings, UsageError};
 use crate::outcome::{Job, Problem, Report, Run};

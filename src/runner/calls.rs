@@ -1,0 +1,75 @@
+//! The real tool calls that the user allows.
+
+use serde_json::{Value, json};
+
+use super::{Draft, Session};
+use crate::generate::Generator;
+use crate::judge::{Item, List};
+
+/// The reason for a requirement that only a real call can exercise.
+pub const HOW_TO_ALLOW: &str = "Allow a real call with --allow-tool, [[calls]] or --fixtures.";
+/// Keeps a run short when a glob allows thousands of tools.
+const MAX_CALLABLES: usize = 100;
+
+/// A listed tool, and arguments with which the gate lets it run.
+#[derive(Clone, Debug)]
+pub struct Callable {
+    pub name: String,
+    /// The tool as it is listed.
+    pub definition: Value,
+    pub arguments: Value,
+    /// Whether any other arguments are allowed too.
+    pub any_arguments: bool,
+}
+
+impl Callable {
+    /// The configured `[[calls]]`, then each other allowed tool with the simplest arguments that its schema takes.
+    pub fn all(session: &Session) -> Vec<Self> {
+        let subject = session.subject();
+        let (tools, permissions) =
+            (subject.inventory.of(List::Tools), &subject.circumstances.permissions);
+        let with = |tool: &Item, arguments: Option<Value>| {
+            let definition = tool.json();
+            let arguments = arguments
+                .or_else(|| Generator::new(&definition["inputSchema"]).ok()?.simplest())?;
+            Some(Self {
+                name: tool.name.clone(),
+                definition,
+                arguments,
+                any_arguments: permissions.allows_tool(&tool.name),
+            })
+        };
+        let configured = permissions
+            .calls
+            .iter()
+            .filter_map(|call| with(tools.find(&call.tool)?, Some(call.arguments.clone().into())));
+        let is_configured =
+            |tool: &Item| permissions.calls.iter().any(|call| call.tool == tool.name);
+        let others = tools
+            .items
+            .iter()
+            .filter(|tool| permissions.allows_tool(&tool.name) && !is_configured(tool));
+        let mut all: Vec<_> = configured
+            .chain(others.filter_map(|tool| with(tool, None)))
+            .take(MAX_CALLABLES + 1)
+            .collect();
+        if all.len() > MAX_CALLABLES {
+            all.truncate(MAX_CALLABLES);
+            session.harness.remark(format!(
+                "A limit was hit: only the first {MAX_CALLABLES} allowed calls were made."
+            ));
+        }
+        all
+    }
+
+    pub fn named(session: &Session, name: &str) -> Option<Self> {
+        Self::all(session).into_iter().find(|callable| callable.name == name)
+    }
+
+    /// A call that may take its time: a timeout leaves the case untested and blames nobody.
+    pub fn draft(&self, session: &mut Session) -> Draft {
+        let draft =
+            session.request("tools/call", json!({"name": self.name, "arguments": self.arguments}));
+        Draft { may_be_slow: true, ..draft }
+    }
+}
