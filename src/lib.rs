@@ -9,6 +9,7 @@ pub mod cli;
 mod config;
 mod generate;
 mod judge;
+mod libtest;
 mod outcome;
 pub mod protocol;
 #[cfg(feature = "reference")]
@@ -18,3 +19,5 @@ mod report;
 mod runner;
 mod transcript;
 mod transport;
+
+pub use libtest::Server;

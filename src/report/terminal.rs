@@ -33,6 +33,16 @@ pub fn finding(judged: &Judged) -> String {
     plain(&digest::requirement(judged, false))
 }
 
+/// A whole report as plain text.
+pub fn uncoloured(report: &Report) -> String {
+    Page::plain(|page| page.report(&Digest::new(report)))
+}
+
+/// One line that may hold a server's text.
+pub fn inert(text: &str) -> String {
+    Text::new(text).to_string()
+}
+
 pub(super) fn plain(entry: &Entry) -> String {
     Page::plain(|page| page.entry(entry))
 }
