@@ -118,19 +118,20 @@
   era: modern
   needs: dual-era
   steps:
-    - request: $any_list
+    - request: $declared_list
       expect:
-        version.dual-era-modern: { result: { resultType: $any } }
+        version.dual-era-modern:
+          - { result: { resultType: $any } }
+          - { result: { ttlMs: $any }, then: untested, because: It rests on jsonrpc.result-type-present. }
 
 - case: version/dual-era-legacy
   about: A dual-era server serves a legacy session to the end.
   era: legacy
   needs: dual-era
   steps:
-    - request: ping
-      expect: &legacy
+    - request: $declared_list
+      expect:
         version.dual-era-legacy: { result: $any }
-    - { request: $any_list, expect: *legacy }
 
 - case: version/removed-method
   about: A legacy method under modern `_meta` is refused or, if served, is served the modern way.

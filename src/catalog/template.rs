@@ -11,7 +11,7 @@ pub const ABSENT: &str = "$absent";
 
 /// The variables that the runner sets before every step.
 pub const BUILT_IN: &[&str] =
-    &["any_list", "id", "made_up", "made_up_uri", "meta", "revision", "supported"];
+    &["any_list", "declared_list", "id", "made_up", "made_up_uri", "meta", "revision", "supported"];
 
 static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\$\$|\$\{([A-Za-z_][A-Za-z0-9_]*)\}|^\$([A-Za-z_][A-Za-z0-9_]*)$")

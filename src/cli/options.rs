@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 
+use super::reference::find_fault;
 use crate::config::{Options, Settings, UsageError, parse_duration, parse_jobs};
 use crate::protocol::Revision;
-use crate::reference::Fault;
 
 /// Options that go into the [`Settings`].
 pub trait Group {
@@ -18,19 +18,10 @@ pub trait Group {
 pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
     let mut options = Options::default();
     groups.iter().for_each(|group| group.fill(&mut options));
-    options.fault.as_deref().map(check_fault).transpose()?;
+    // Left to the server, an unknown fault would look like a server that does not start.
+    let fault = options.fault.as_deref().map(|name| find_fault(name, None)).transpose()?;
+    options.fault_needs_http = fault.is_some_and(|fault| fault.needs_http());
     Settings::resolve(options)
-}
-
-/// Left to the server, an unknown fault would look like a server that does not start.
-fn check_fault(name: &str) -> Result<(), UsageError> {
-    let faults_holding = |text| Fault::built_in(text).map_err(UsageError::new);
-    if faults_holding(name)?.iter().any(|fault| fault.name == name) {
-        return Ok(());
-    }
-    Err(UsageError::new(format!("there is no fault `{name}`"))
-        .hint("`mcp-conform reference --list-faults` shows them all")
-        .suggesting(name, faults_holding("")?.iter().map(|fault| fault.name.as_str())))
 }
 
 #[derive(Args)]

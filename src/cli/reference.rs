@@ -1,8 +1,8 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Exit;
-use crate::config::{UsageError, read_text, suggest};
+use crate::config::{UsageError, read_text};
 use crate::reference::{self, Era, Fault};
 
 #[derive(clap::Args)]
@@ -32,7 +32,11 @@ impl Args {
         if self.list_faults {
             return self.list();
         }
-        let fault = self.fault.as_deref().map(|name| self.find(name)).transpose()?;
+        let fault = self
+            .fault
+            .as_deref()
+            .map(|name| find_fault(name, self.faults.as_deref()))
+            .transpose()?;
         let era = self.era.or(fault.as_ref().map(|fault| fault.era)).unwrap_or_default();
         let auth = self.auth || fault.as_ref().is_some_and(|fault| fault.auth);
         let place = self.http.map_or("stdio".into(), |port| format!("port {port}"));
@@ -41,29 +45,9 @@ impl Args {
         Ok(Exit::Success)
     }
 
-    /// At least the faults whose text holds `name`.
-    fn load(&self, name: &str) -> Result<Vec<Fault>, UsageError> {
-        match &self.faults {
-            Some(path) => Fault::parse(&path.to_string_lossy(), &read_text(path)?),
-            None => Fault::built_in(name),
-        }
-        .map_err(UsageError::new)
-    }
-
-    fn find(&self, name: &str) -> Result<Fault, UsageError> {
-        if let Some(fault) = self.load(name)?.into_iter().find(|fault| fault.name == name) {
-            return fault.check().map(|()| fault).map_err(UsageError::new);
-        }
-        let all = self.load("")?;
-        let near = suggest(name, all.iter().map(|fault| fault.name.as_str()));
-        let guess = near.map(|near| format!("did you mean `{near}`? ")).unwrap_or_default();
-        Err(UsageError::new(format!("there is no fault `{name}`"))
-            .hint(format!("{guess}`mcp-conform reference --list-faults` shows them all")))
-    }
-
     fn list(&self) -> Result<Exit, UsageError> {
         let mut stdout = io::stdout().lock();
-        for fault in self.load("")? {
+        for fault in load("", self.faults.as_deref())? {
             // A reader that has had enough, such as `head`, is no error.
             if writeln!(stdout, "{}", serde_json::json!(fault)).is_err() {
                 break;
@@ -71,4 +55,23 @@ impl Args {
         }
         Ok(Exit::Success)
     }
+}
+
+/// The fault of this name, in `file` or among the built-in ones.
+pub fn find_fault(name: &str, file: Option<&Path>) -> Result<Fault, UsageError> {
+    if let Some(fault) = load(name, file)?.into_iter().find(|fault| fault.name == name) {
+        return fault.check().map(|()| fault).map_err(UsageError::new);
+    }
+    Err(UsageError::new(format!("there is no fault `{name}`"))
+        .hint("`mcp-conform reference --list-faults` shows them all")
+        .suggesting(name, load("", file)?.iter().map(|fault| fault.name.as_str())))
+}
+
+/// At least the faults whose text holds `name`.
+fn load(name: &str, file: Option<&Path>) -> Result<Vec<Fault>, UsageError> {
+    match file {
+        Some(path) => Fault::parse(&path.to_string_lossy(), &read_text(path)?),
+        None => Fault::built_in(name),
+    }
+    .map_err(UsageError::new)
 }

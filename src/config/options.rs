@@ -23,6 +23,8 @@ pub struct Options {
     /// Tests the built-in server, which the running executable must be able to serve.
     pub reference: bool,
     pub fault: Option<String>,
+    /// Starts the built-in server on a free port, not on stdio.
+    pub fault_needs_http: bool,
     pub config: Option<PathBuf>,
     pub jobs: Option<usize>,
     pub timeout: Option<Duration>,

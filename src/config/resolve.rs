@@ -79,21 +79,26 @@ fn given_target(
         return host::load(path, options.server.as_deref(), variables).map(Some);
     }
     let words = match options.command.as_slice() {
-        _ if options.reference => Some(reference_command(options.fault.as_deref())?),
+        _ if options.reference => Some(reference_command(options)?),
         [] => None,
         [line] => Some(target::split(line, &options.cwd.clone().unwrap_or_default())?),
         words => Some(words.to_vec()),
     };
     let launch = words.map(Launch::new).transpose()?;
-    let url = options.url.as_ref().map(|url| target::url(url, launch.is_some())).transpose()?;
+    let url = options
+        .url
+        .as_deref()
+        .or(options.fault_needs_http.then_some("http://127.0.0.1:{port}/mcp"));
+    let url = url.map(|url| target::url(url, launch.is_some())).transpose()?;
     Ok((launch.is_some() || url.is_some()).then(|| Target { launch, url, ..Target::default() }))
 }
 
-fn reference_command(fault: Option<&str>) -> Result<Vec<String>, UsageError> {
+fn reference_command(options: &Options) -> Result<Vec<String>, UsageError> {
     let program = std::env::current_exe()
         .map_err(|error| UsageError::new(format!("cannot find the reference server: {error}")))?;
     let mut words = vec![program.display().to_string(), "reference".to_owned()];
-    words.extend(fault.into_iter().flat_map(|fault| ["--fault", fault]).map(String::from));
+    words.extend(options.fault.iter().flat_map(|fault| ["--fault", fault]).map(String::from));
+    words.extend(options.fault_needs_http.then(|| "--http={port}".to_owned()));
     Ok(words)
 }
 

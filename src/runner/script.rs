@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::draft::valid_meta;
 use super::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
 use crate::catalog::{ABSENT, Action, Body, Case, Catalog, Message, Step, Variables};
-use crate::judge::judge_expectations;
+use crate::judge::{List, judge_expectations};
 use crate::protocol::{Revision, headers};
 use crate::transcript::Ticket;
 
@@ -24,6 +24,8 @@ impl<'a> Script<'a> {
         let subject = session.subject();
         let mut variables = Variables::default();
         variables.set("any_list", subject.control());
+        let declared = List::ALL.into_iter().find(|list| subject.offers(*list));
+        variables.set("declared_list", declared.map_or(subject.control(), List::method));
         variables.set("made_up", MADE_UP);
         variables.set("made_up_uri", MADE_UP_URI);
         variables.set("revision", subject.revision.as_str());

@@ -103,8 +103,9 @@ impl Tally<'_> {
             .collect();
         row.notes = notes.into_iter().take(MAX_NOTES).collect();
         row.reason = (row.verdict != Verdict::Pass).then(|| telling.detail.clone());
-        let agrees =
-            |one: &Observation| one.is_finding() == telling.is_finding() && one.mark >= Mark::Held;
+        let agrees = |one: &Observation| {
+            one.mark >= Mark::Held && verdict_of(one.mark, row.level) == row.verdict
+        };
         let cases: IndexSet<_> = seen
             .iter()
             .filter(|(one, _)| agrees(one))

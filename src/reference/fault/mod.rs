@@ -60,6 +60,11 @@ enum Verdict {
 }
 
 impl Fault {
+    /// Whether it shows only over HTTP.
+    pub fn needs_http(&self) -> bool {
+        matches!(self.transport, Transport::Http)
+    }
+
     /// The faults in `yaml`, which is the text of the file `path`.
     pub fn parse(path: &str, yaml: &str) -> Result<Vec<Self>, String> {
         let options = serde_saphyr::options! { strict_booleans: true };

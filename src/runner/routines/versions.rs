@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::judge::{End, List};
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{Revision, code};
@@ -25,6 +26,19 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
         if exchange.error_code() == Some(code::UNSUPPORTED_VERSION) {
             let flaw =
                 format!("discovery lists {}, which is refused with -32022", shorten(version, 40));
+            session.findings().broke(REQUIREMENT, flaw, &exchange);
+        }
+    }
+    if let Some(list) =
+        List::ALL.into_iter().find(|list| subject.inventory.of(*list).end == End::Refused)
+    {
+        let exchange = session.call(list.method(), Value::Null).await?;
+        if exchange.error_code() == Some(code::UNSUPPORTED_VERSION) {
+            let flaw = format!(
+                "discovery lists {}, in which {} is refused",
+                subject.revision,
+                list.method()
+            );
             session.findings().broke(REQUIREMENT, flaw, &exchange);
         }
     }
