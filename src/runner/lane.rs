@@ -1,6 +1,6 @@
 //! Plays cases on as few processes as they allow, several processes at a time.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::rc::Rc;
 
 use futures_util::{StreamExt, stream};
@@ -18,8 +18,7 @@ pub struct Stage<'a> {
     catalog: &'a Rc<Catalog>,
     progress: Progress<'a>,
     done: Cell<usize>,
-    /// For each play, the plays that its connection had carried, itself included.
-    histories: RefCell<Vec<Vec<usize>>>,
+
     /// Set when a server that we cannot restart is gone.
     unreachable: Cell<bool>,
 }
@@ -38,14 +37,13 @@ impl<'a> Stage<'a> {
         plays: &'a [Play<'a>],
         progress: Progress<'a>,
     ) -> Self {
-        let histories = RefCell::new(vec![Vec::new(); plays.len()]);
         Self {
             harness,
             plays,
             catalog,
             progress,
             done: Cell::new(0),
-            histories,
+
             unreachable: Cell::new(false),
         }
     }
@@ -81,14 +79,23 @@ impl<'a> Stage<'a> {
         observations
     }
 
-    /// Plays these again, in order, on a fresh process with no other beside it.
+    /// Plays these again, in order, on a fresh process with no other beside it, until that is lost.
     pub async fn replay(&self, plays: Vec<usize>) -> Vec<Observation> {
         self.harness.endpoint.stop_http_server().await;
         self.play_lane(Lane { plays, session: None }).await
     }
 
-    pub fn history(&self, play: usize) -> Vec<usize> {
-        self.histories.borrow()[play].clone()
+    /// The plays that share a process with this one, itself included.
+    pub fn companions(&self, play: usize) -> Vec<usize> {
+        let own = &self.plays[play];
+        let shares = |other: &Play| {
+            other.opening == Opening::Warm
+                && own.opening == Opening::Warm
+                && other.subject.revision == own.subject.revision
+        };
+        (0..self.plays.len())
+            .filter(|other| *other == play || shares(&self.plays[*other]))
+            .collect()
     }
 
     async fn play_lane(&self, mut lane: Lane) -> Vec<Observation> {
@@ -97,7 +104,7 @@ impl<'a> Stage<'a> {
             return Vec::new();
         };
         let mut findings = Findings::default();
-        let mut history = Vec::new();
+
         if let Some(session) = &mut lane.session {
             session.findings().owner = *first;
         }
@@ -110,10 +117,8 @@ impl<'a> Stage<'a> {
                     {
                         spent.close().await;
                         findings.absorb(std::mem::take(spent.findings()));
-                        history.clear();
                     }
-                    history.push(index);
-                    self.histories.borrow_mut()[index] = history.clone();
+
                     (
                         Mark::Untested,
                         self.play(index, &mut lane.session).await.err().map(|halt| halt.reason),
@@ -128,6 +133,10 @@ impl<'a> Stage<'a> {
                 play.case.requirements().for_each(|id| {
                     findings.add(id, mark, false, || (reason.clone(), Default::default()))
                 });
+            }
+            let is_lost = lane.session.as_ref().is_some_and(Session::is_lost);
+            if is_lost && self.harness.patience.confirming.get() {
+                break;
             }
             self.done.update(|done| self.plays.len().min(done + 1));
             (self.progress)(self.done.get(), self.plays.len(), &play.case.id);

@@ -53,8 +53,7 @@ pub async fn judge(
 ) -> Result<Run, Problem> {
     let plays = plan.plays(&survey.subjects);
     let stage = lane::Stage::new(harness, &plan.catalog, &plays, progress);
-    let mut observations = stage.play_all(survey.sessions).await;
-    confirm::confirm(&stage, &mut observations).await;
+    let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
     let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
     Ok(tally.run(&survey.observations, &observations, &survey.unspoken))
 }

@@ -47,7 +47,12 @@ fn start(quirk: &str) -> io::Result<Option<fs::File>> {
         "endless-line" => flood(io::stdout(), &[b'x'; 1 << 16]),
         "notification-flood" => {
             let line = "{\"jsonrpc\":\"2.0\",\"method\":\"notifications/tools/list_changed\"}\n";
-            thread::spawn(|| flood(io::stdout(), line.as_bytes()));
+            // The pause lets answers have their turn at the lock.
+            thread::spawn(move || {
+                while io::stdout().write_all(line.repeat(500).as_bytes()).is_ok() {
+                    thread::sleep(Duration::from_micros(50));
+                }
+            });
         }
         "stderr-flood" => drop(thread::spawn(|| flood(io::stderr(), &b"noise\n".repeat(1000)))),
         "undying" => drop(

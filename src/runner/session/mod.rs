@@ -75,6 +75,8 @@ pub struct Session {
     exit: Option<Exit>,
     /// Dead, hung or closed.
     over: bool,
+    /// Dead or hung, as opposed to closed by us.
+    lost: bool,
 }
 
 /// What a legacy `initialize` agreed on.
@@ -111,6 +113,7 @@ impl Session {
             left_its_era: false,
             exit: None,
             over: false,
+            lost: false,
         })
     }
 
@@ -142,6 +145,10 @@ impl Session {
 
     pub fn exit(&self) -> Option<&Exit> {
         self.exit.as_ref()
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost
     }
 
     pub fn first_stray(&self) -> Option<&str> {

@@ -271,7 +271,7 @@ impl Session {
     }
 
     fn lose(&mut self, how: &str, cause: Ticket, ending: Evidence) -> Halt {
-        self.over = true;
+        (self.over, self.lost) = (true, true);
         self.harness.patience.saw_loss(self.exit.is_none());
         self.findings().tentative = true;
         let (detail, evidence) =
