@@ -21,6 +21,7 @@ pub struct Stage<'a> {
 
     /// Set when a server that we cannot restart is gone.
     unreachable: Cell<bool>,
+    pub was_cut_short: Cell<bool>,
 }
 
 /// Plays that run one after another, and the connection to begin with.
@@ -45,6 +46,7 @@ impl<'a> Stage<'a> {
             done: Cell::new(0),
 
             unreachable: Cell::new(false),
+            was_cut_short: Cell::new(false),
         }
     }
 
@@ -175,6 +177,7 @@ impl<'a> Stage<'a> {
             return Err(Halt::new("The run was interrupted."));
         }
         if self.harness.patience.is_exhausted() || self.unreachable.get() {
+            self.was_cut_short.set(true);
             self.harness.remark("The run was cut short, because the server kept dying or leaving requests unanswered.");
             return Err(Halt::new("The server had stopped answering; mend that and run again."));
         }

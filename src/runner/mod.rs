@@ -27,7 +27,7 @@ pub use self::survey::{Survey, survey};
 pub use self::tally::{blank_row, verdict_of};
 use crate::catalog::Catalog;
 use crate::config::{Selection, Settings, UsageError};
-use crate::outcome::{Job, Problem, Report, Run};
+use crate::outcome::{Job, Problem, Report, Run, Verdict};
 
 /// Called after each case with how many are done, how many there are, and the case's id.
 pub type Progress<'a> = &'a dyn Fn(usize, usize, &str);
@@ -55,5 +55,15 @@ pub async fn judge(
     let stage = lane::Stage::new(harness, &plan.catalog, &plays, progress);
     let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
     let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
-    Ok(tally.run(&survey.observations, &observations, &survey.unspoken))
+    let run = tally.run(&survey.observations, &observations, &survey.unspoken);
+    if stage.was_cut_short.get() && run.requirements.iter().all(|row| row.verdict != Verdict::Fail)
+    {
+        let problem = Problem::new(
+            "The server left too many requests unanswered, though none did so when repeated alone.",
+        );
+        return Err(
+            problem.hint("Raise --timeout, or use --jobs 1 if it is slow beside other instances.")
+        );
+    }
+    Ok(run)
 }

@@ -19,6 +19,8 @@ pub const SPLIT_PAUSE: Duration = Duration::from_millis(20);
 /// A process that has closed its output is on its way out, but may be slow to get there.
 const EXIT_AFTER_OUTPUT: Duration = Duration::from_secs(5);
 
+const FLOOD_EVENTS: usize = 64;
+
 pub struct Pipes {
     pub process: Process,
     queue: Option<mpsc::UnboundedSender<(Bytes, Delivery)>>,
@@ -89,6 +91,10 @@ impl Pipes {
             };
             if let Ok(read @ 1..) = read {
                 self.lines.push(&self.chunk[..read]);
+                // A flood is always ready, and would keep our own writes from ever going out.
+                if self.lines.events.len() > FLOOD_EVENTS {
+                    tokio::task::yield_now().await;
+                }
             } else {
                 self.lines.finish();
                 self.state = State::Closed(Instant::now() + EXIT_AFTER_OUTPUT);
