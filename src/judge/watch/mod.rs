@@ -5,6 +5,7 @@
 mod envelope;
 mod errors;
 mod framing;
+mod legacy;
 mod meta;
 mod notifications;
 mod results;
@@ -28,6 +29,7 @@ pub struct Memory {
     held: HashSet<&'static str>,
     /// A log that came before we knew whether logging is declared.
     early_log: Option<Evidence>,
+    legacy: legacy::Seen,
 }
 
 /// One event, all that is known about it, and the means to judge it.
@@ -55,6 +57,7 @@ impl<'a> Watch<'a> {
             | Event::Exited(_) => {}
         }
         framing::http(self, event);
+        legacy::event(self, event);
         notifications::early_log(self);
     }
 

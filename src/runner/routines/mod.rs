@@ -3,6 +3,7 @@
 //! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
 
 mod extremes;
+mod legacy;
 mod statelessness;
 mod versions;
 
@@ -28,4 +29,10 @@ routines! {
     "compare-client-names" => statelessness::compare_client_names,
     "compare-versions" => versions::compare,
     "extreme-input" => extremes::send,
+    "legacy-batch" => legacy::batch::send,
+    "legacy-counter-offer" => legacy::handshake::counter_offer,
+    "legacy-get" => legacy::sessions::get,
+    "legacy-handshake" => legacy::handshake::as_hosts_do,
+    "legacy-session-end" => legacy::sessions::end,
+    "probe-then-fall-back" => legacy::fallback::probe_then_fall_back,
 }

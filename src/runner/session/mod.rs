@@ -1,6 +1,7 @@
 //! One connection under the judge's eye: the means by which every job talks to a server.
 
 mod compose;
+mod greeting;
 mod lifecycle;
 mod lists;
 mod waiting;

@@ -1,0 +1,264 @@
+- format: 1
+
+- requirement: legacy.initialize-shape
+  level: must
+  era: legacy
+  check: watcher
+  spec: basic/lifecycle#initialization
+  about: The result of initialize names a revision, the server's capabilities and the server itself.
+  fix: Return `protocolVersion`, a `capabilities` object, and `serverInfo` with a name and a version.
+
+- requirement: legacy.version-echo
+  level: must
+  era: legacy
+  spec: basic/lifecycle#version-negotiation
+  about: A client that asks for a revision the server speaks gets that very revision.
+  fix: Return the client's `protocolVersion` whenever it is one of yours.
+
+- requirement: legacy.counter-offer
+  level: must
+  era: legacy
+  spec: basic/lifecycle#version-negotiation
+  about: A client that asks for a revision the server lacks is offered one that it speaks.
+  fix: Look the client's `protocolVersion` up among yours, and return your newest if it is not there.
+  ruling: The page demands an offer, yet shows an error as an example, so an error only warns. Any revision may be offered.
+
+- requirement: legacy.open-capabilities
+  level: must
+  era: legacy
+  spec: basic/lifecycle#capability-negotiation
+  about: A valid initialize succeeds with any legal client capabilities, experimental ones included.
+  fix: Read each entry of `capabilities.experimental` as an object, and ignore what you do not know.
+
+- requirement: legacy.waits-for-initialized
+  level: should
+  era: legacy
+  spec: basic/lifecycle#initialization
+  about: Until the client says initialized, the server sends no request but ping.
+  fix: Ask for roots, sampling or input only after `notifications/initialized` has come.
+
+- requirement: legacy.ping
+  level: must
+  era: legacy
+  spec: basic/utilities/ping#behavior-requirements
+  about: A ping gets an empty result.
+  fix: Answer `ping` with `"result":{}`, at any time.
+  ruling: A refusal in the middle of the handshake only warns.
+
+- requirement: legacy.meta-accepted
+  level: must
+  era: legacy
+  spec: basic/utilities/progress#progress-flow
+  about: Any request may carry `_meta` with a progress token, and is served all the same.
+  fix: Let every method's parameters hold `_meta`, and ignore what you do not use. Zero is a token too.
+
+- requirement: legacy.notifications-declared
+  level: must
+  era: legacy
+  check: watcher
+  spec: basic/lifecycle#operation
+  about: The server announces changes only where it has declared listChanged or subscribe.
+  fix: Declare `listChanged` or `subscribe` in the result of initialize, or send no such notification.
+  enable: Allow a tool that changes a list or a resource, with --allow-tool, [[calls]] or --fixtures.
+  ruling: Before 2025-06-18 it is a SHOULD, and only warns.
+
+- requirement: legacy.request-id-fresh
+  level: must
+  era: legacy
+  check: watcher
+  spec: basic/index#messages
+  about: The server never gives two requests of its own the same id within a session.
+  fix: Number your requests with one counter for the whole session.
+  enable: Allow tools that send the client requests, with --allow-tool, [[calls]] or --fixtures.
+
+- requirement: legacy.batch
+  level: must
+  since: "2025-03-26"
+  until: "2025-03-26"
+  spec: basic/index#batching
+  about: Each request in a JSON-RPC batch is answered.
+  fix: Accept an array of messages, or move to a later revision, which has no batches.
+
+- requirement: legacy.session-id-characters
+  level: must
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  check: watcher
+  spec: basic/transports#session-management
+  about: A session id holds only visible ASCII, with no spaces.
+  fix: Use a UUID, or random bytes in hexadecimal.
+
+- requirement: legacy.session-id-unique
+  level: should
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  spec: basic/transports#session-management
+  about: Each handshake gets a session id of its own.
+  fix: Draw each id from a secure source of randomness.
+
+- requirement: legacy.session-missing-400
+  level: should
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  spec: basic/transports#session-management
+  about: A server that needs a session id refuses a request without one with status 400.
+  fix: Answer 400 when `Mcp-Session-Id` is absent, and keep 404 for a session that has ended.
+
+- requirement: legacy.session-delete
+  level: should
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  spec: basic/transports#session-management
+  about: A DELETE ends the session, or is declined with status 405.
+  fix: Route DELETE to the code that ends a session, or answer it with 405.
+
+- requirement: legacy.session-ended-404
+  level: must
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  spec: basic/transports#session-management
+  about: A request in a session that has ended gets status 404.
+  fix: Answer 404 for a session id that you no longer know; only that makes a client start a new session.
+
+- requirement: legacy.get-stream-or-405
+  level: must
+  era: legacy
+  since: "2025-03-26"
+  needs: http
+  spec: basic/transports#listening-for-messages-from-the-server
+  about: A GET opens an event stream, or is declined with status 405.
+  fix: If you offer no stream, add a GET route that answers 405.
+
+- requirement: legacy.event-id-unique
+  level: must
+  era: legacy
+  since: "2025-03-26"
+  needs: http
+  check: watcher
+  spec: basic/transports#resumability-and-redelivery
+  about: No two streams of one client use the same event id.
+  fix: Put the stream's own name into each event id, or send no ids if you cannot resume.
+  enable: It needs a server that gives ids to the events of two streams.
+  ruling: An id that comes again on an empty event, which only primes a stream, warns.
+
+- requirement: legacy.version-header-400
+  level: must
+  era: legacy
+  since: "2025-06-18"
+  needs: http
+  spec: basic/transports#protocol-version-header
+  about: A version header that names no revision the server speaks gets status 400.
+  fix: Check `MCP-Protocol-Version` on every request after the handshake.
+
+- requirement: legacy.version-header-optional
+  level: should
+  era: legacy
+  since: "2025-06-18"
+  needs: http
+  spec: basic/transports#protocol-version-header
+  about: A request without the version header is served, in the session's revision or else in 2025-03-26.
+  fix: Do not demand `MCP-Protocol-Version`; clients of 2025-03-26 never send it.
+
+- case: legacy/handshake
+  about: A handshake as real hosts make it succeeds, and the server waits for its end.
+  era: legacy
+  opening: cold
+  covers: [legacy.initialize-shape, legacy.open-capabilities, legacy.version-echo, legacy.waits-for-initialized]
+  steps:
+    - routine: legacy-handshake
+
+- case: legacy/counter-offer
+  about: A revision that never existed draws the offer of a real one.
+  era: legacy
+  opening: cold
+  covers: legacy.counter-offer
+  steps:
+    - routine: legacy-counter-offer
+
+- case: legacy/ping
+  about: A ping is answered.
+  era: legacy
+  steps:
+    - request: ping
+      expect:
+        legacy.ping:
+          - { result: { $one_of: [{ $exactly: {} }, { _meta: $object }] } }
+          - { result: $object, then: note, because: The result of ping is not empty. }
+          - { result: $any, then: untested, because: "It rests on jsonrpc.result-xor-error, which did not hold." }
+
+- case: legacy/progress-token
+  about: A list is served although the request offers a progress token of zero.
+  era: legacy
+  needs: lists
+  steps:
+    - request: $any_list
+      meta: { progressToken: 0 }
+      expect:
+        legacy.meta-accepted: { result: $any }
+
+- case: legacy/batch
+  about: Both requests of a batch are answered.
+  since: "2025-03-26"
+  until: "2025-03-26"
+  spoils: true
+  covers: legacy.batch
+  steps:
+    - routine: legacy-batch
+
+- case: legacy/get
+  about: A GET in a new session opens a stream or is declined.
+  era: legacy
+  since: "2025-03-26"
+  needs: http
+  opening: cold
+  covers: legacy.get-stream-or-405
+  steps:
+    - routine: legacy-get
+
+- case: legacy/session-end
+  about: A session that the client ends is gone, and the next one has another id.
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  opening: cold
+  covers: [legacy.session-id-characters, legacy.session-id-unique, legacy.session-delete, legacy.session-ended-404]
+  steps:
+    - routine: legacy-session-end
+
+- case: legacy/session-missing
+  about: A request that leaves out the session id is refused.
+  era: legacy
+  since: "2025-03-26"
+  needs: [http, sessions]
+  steps:
+    - request: $any_list
+      headers: { Mcp-Session-Id: $absent }
+      expect:
+        legacy.session-missing-400:
+          - { status: 400 }
+          - { result: $any, then: skip, because: The server does not insist on a session id. }
+
+- case: legacy/version-header
+  about: The version header is checked, and may be left out.
+  era: legacy
+  since: "2025-06-18"
+  needs: http
+  steps:
+    - request: $any_list
+      headers: { MCP-Protocol-Version: "1900-01-01" }
+      expect:
+        legacy.version-header-400: { status: 400 }
+    - request: $any_list
+      headers: { MCP-Protocol-Version: $absent }
+      expect:
+        legacy.version-header-optional:
+          - { result: $any }
+          - status: 400
+            when: not sessions
+            then: skip
+            because: The server refuses it, as one that does not speak 2025-03-26 may.
