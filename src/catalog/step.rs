@@ -154,6 +154,15 @@ pub enum Then {
 }
 
 impl Alternative {
+    pub fn is_only_about_http(&self) -> bool {
+        let concerns_http =
+            self.status.is_some() || self.body.is_some() || !self.headers.is_empty();
+        concerns_http
+            && [&self.result, &self.error, &self.id, &self.notification]
+                .iter()
+                .all(|one| one.is_none())
+    }
+
     pub(super) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
         let named =
             [&self.result, &self.error, &self.id, &self.status, &self.body, &self.notification];

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Findings, Mark, Subject};
+use super::{Findings, Mark, NOT_ON_STDIO, Subject};
 use crate::catalog::{Alternative, Catalog, Expectation, Mismatch, Pattern, Then, Variables};
 use crate::transcript::{Exchange, Frame, Kind, Reading, Standing};
 
@@ -63,6 +63,9 @@ impl Scene<'_> {
     fn judge(&self, alternatives: &[Alternative]) -> (Mark, String, bool) {
         let alternatives: Vec<_> =
             alternatives.iter().filter(|one| self.subject.unmet(&one.when).is_none()).collect();
+        if !self.subject.is_http() && alternatives.iter().all(|one| one.is_only_about_http()) {
+            return (Mark::Skip, NOT_ON_STDIO.to_owned(), false);
+        }
         let accepted: Vec<_> =
             alternatives.iter().copied().filter(|one| one.then == Then::Pass).collect();
         let (complaint, wrong_kind) = self.complaint(&accepted);
@@ -154,12 +157,7 @@ impl Scene<'_> {
             pattern.check(path, found.as_ref(), self.variables)
         };
         if !self.subject.is_http() {
-            let concerns_http =
-                wanted.status.is_some() || wanted.body.is_some() || !wanted.headers.is_empty();
-            let seen = [&wanted.result, &wanted.error, &wanted.id, &wanted.notification]
-                .iter()
-                .any(|one| one.is_some());
-            return if concerns_http && !seen { Err(Departure::Kind) } else { Ok(()) };
+            return if wanted.is_only_about_http() { Err(Departure::Kind) } else { Ok(()) };
         }
         if let Some(pattern) = &wanted.status {
             check("status", pattern, exchange.status().map(Value::from))

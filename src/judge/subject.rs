@@ -10,6 +10,7 @@ use crate::config::{Permissions, Secrets};
 use crate::outcome::{Era, Transport};
 use crate::protocol::Revision;
 
+pub const NOT_ON_STDIO: &str = "It concerns HTTP, and this server speaks stdio.";
 /// A first page above this makes a list too slow to serve as the control.
 const CHEAP_PAGE_BYTES: usize = 256 << 10;
 
@@ -102,10 +103,7 @@ impl Subject {
         let given = &self.circumstances;
         let said =
             |holds, absent: &str, present: &str| (holds, [absent.to_owned(), present.to_owned()]);
-        let (on_stdio, on_http) = (
-            "It concerns HTTP, and this server speaks stdio.",
-            "It concerns stdio, and this server speaks HTTP.",
-        );
+        let (on_stdio, on_http) = (NOT_ON_STDIO, "It concerns stdio, and this server speaks HTTP.");
         let era = |era, absent, present| said(self.era == Some(era), absent, present);
         match fact {
             Fact::Stdio => said(!self.is_http(), on_http, on_stdio),

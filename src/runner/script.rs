@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::draft::valid_meta;
 use super::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
 use crate::catalog::{ABSENT, Action, Body, Case, Catalog, Message, Step, Variables};
-use crate::judge::{List, judge_expectations};
+use crate::judge::{List, NOT_ON_STDIO, judge_expectations};
 use crate::protocol::{Revision, headers};
 use crate::transcript::Ticket;
 
@@ -83,9 +83,7 @@ impl<'a> Script<'a> {
 
     fn skip(&mut self, step: &Step) -> Flow {
         for expectation in &step.expect {
-            self.session
-                .findings()
-                .skip(&expectation.requirement, "It concerns HTTP, and this server speaks stdio.");
+            self.session.findings().skip(&expectation.requirement, NOT_ON_STDIO);
         }
         Ok(())
     }

@@ -49,6 +49,10 @@ impl Lines {
         if mem::take(&mut self.newline_owed) {
             self.events.push_back(Event::Unterminated);
         }
+        // A process may end in the middle of a write, which is no fault of framing.
+        if self.line.starts_with(b"{") && Frame::read(&self.line).reading == Reading::NotJson {
+            self.line.clear();
+        }
         self.end_line();
         self.give_up_spread();
     }
@@ -163,6 +167,11 @@ mod tests {
             read(&[ANSWER, "\n", ANSWER, "\r", "\n", &ANSWER[..9], &ANSWER[9..], "\n"]),
             ["message"; 3]
         );
+    }
+
+    #[test]
+    fn a_message_cut_off_by_the_end_is_dropped() {
+        assert_eq!(read(&[ANSWER, "\n", &ANSWER[..9]]), ["message"]);
     }
 
     #[test]

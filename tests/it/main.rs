@@ -2,8 +2,11 @@
 
 #![cfg(feature = "cli")]
 
+mod cases;
 mod config;
+mod interop;
 mod proofs;
 mod reference;
 mod reports;
+mod run;
 mod support;

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox};
+use crate::support::{BINARY, Output, Sandbox, rows};
 
 /// Shorter than the default, so that faults which rest on silence cost little.
 const TIMEOUT: &str = "--timeout=2s";
@@ -97,10 +97,6 @@ impl Setup {
         let by_level = if requirement["level"] == "must" { "fail" } else { "warn" };
         row["verdict"] == self.verdict.as_deref().filter(|_| by_level == "fail").unwrap_or(by_level)
     }
-}
-
-fn rows(report: &Value) -> impl Iterator<Item = &Value> {
-    report["requirements"].as_array().into_iter().flatten()
 }
 
 fn catalog() -> Value {

@@ -79,6 +79,22 @@ impl Sandbox {
     }
 }
 
+/// The verdicts of a JSON report on one requirement, newest revision first.
+pub fn verdicts<'a>(report: &'a Value, id: &str) -> Vec<&'a str> {
+    rows(report).filter(|row| row["id"] == id).filter_map(|row| row["verdict"].as_str()).collect()
+}
+
+/// The requirements to which a JSON report gives `verdict`, each once and in order of id.
+pub fn with_verdict<'a>(report: &'a Value, verdict: &str) -> Vec<&'a str> {
+    let ids =
+        rows(report).filter(|row| row["verdict"] == verdict).filter_map(|row| row["id"].as_str());
+    ids.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+pub fn rows(report: &Value) -> impl Iterator<Item = &Value> {
+    report["requirements"].as_array().into_iter().flatten()
+}
+
 /// What one run left behind.
 #[derive(Debug)]
 pub struct Output {

@@ -1,0 +1,196 @@
+//! How long a job takes beside what the server itself costs, in one run. Needs Linux and the lab:
+//! `tests/lab/install DIR && MCP_LAB=DIR cargo bench`.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use mcp_conform::reference::{Era, InProcess};
+use serde_json::{Value, json};
+
+const REPEATS: usize = 5;
+const FUZZ_INPUTS: usize = 50_000;
+const IN_FLIGHT: usize = 32;
+
+fn main() -> io::Result<()> {
+    if let [_, command, count] = &env::args().collect::<Vec<_>>()[..]
+        && command == "serve-tools"
+    {
+        return serve_tools(count.parse().expect("a number of tools"));
+    }
+    println!(
+        "| Work | mcp-conform | Compared with | Ratio | Starts | Peak memory |\n|---|---|---|---|---|---|"
+    );
+    for server in ["ts2", "py2", "rmcp"] {
+        let alone = median(|| list_tools(server, 1).0);
+        let run = job(&["run", "--", &launcher(server)]);
+        run.print(
+            &format!("`run`, stdio, {server}"),
+            &format!("{} to start, answer once and exit", seconds(alone)),
+            run.took.div_duration_f64(alone),
+        );
+    }
+    over_http()?;
+    scale()?;
+    fuzz();
+    Ok(())
+}
+
+fn over_http() -> io::Result<()> {
+    let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
+    let mut server = Command::new(launcher("ts2")).args(["--http", &port.to_string()]).spawn()?;
+    while TcpStream::connect(("127.0.0.1", port)).is_err() {
+        thread::sleep(Duration::from_millis(10));
+    }
+    let url = format!("http://127.0.0.1:{port}/mcp");
+    let mut official = Command::new(launcher("official"));
+    official.args(["server", "--url", &url, "--requirements", "2026-07-28"]);
+    let official = median(|| measure(&mut official));
+    let run = job(&["run", "--url", &url]);
+    let theirs = format!(
+        "{} and {} for the official suite",
+        seconds(official.took),
+        mebibytes(official.peak_kib)
+    );
+    run.print("`run`, HTTP, ts2", &theirs, run.took.div_duration_f64(official.took));
+    server.kill().and_then(|()| server.wait()).map(drop)
+}
+
+fn scale() -> io::Result<()> {
+    let this = env::current_exe()?.display().to_string();
+    let [small, large] =
+        ["1000", "10000"].map(|count| job(&["run", "--", &this, "serve-tools", count]));
+    let fewer = format!("{} and {} with 1,000", seconds(small.took), mebibytes(small.peak_kib));
+    large.print("`run`, 10,000 tools", &fewer, large.took.div_duration_f64(small.took));
+    Ok(())
+}
+
+fn fuzz() {
+    let own_rate = FUZZ_INPUTS as f64 / median(|| list_tools("ts2", FUZZ_INPUTS).1).as_secs_f64();
+    let fuzz = job(&["fuzz", "--seed=1", &format!("--runs={FUZZ_INPUTS}"), "--", &launcher("ts2")]);
+    let rate = FUZZ_INPUTS as f64 / fuzz.took.as_secs_f64();
+    let work = format!("`fuzz`, ts2, {rate:.0} inputs a second");
+    fuzz.print(&work, &format!("{own_rate:.0} pipelined `tools/list` a second"), rate / own_rate);
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    took: Duration,
+    peak_kib: u64,
+    starts: u64,
+}
+
+impl Cost {
+    fn print(&self, work: &str, compared_with: &str, ratio: f64) {
+        println!(
+            "| {work} | {} | {compared_with} | {ratio:.2} | {} | {} |",
+            seconds(self.took),
+            self.starts,
+            mebibytes(self.peak_kib)
+        );
+    }
+}
+
+fn job(args: &[&str]) -> Cost {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-conform"));
+    command.current_dir(&folder).args([args[0], "--report=report.json"]).args(&args[1..]);
+    let cost = median(|| measure(&mut command));
+    let report: Value =
+        serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap();
+    assert!(report.get("problem").is_none(), "{:#}", report["problem"]);
+    Cost { starts: report["process_starts"].as_u64().unwrap(), ..cost }
+}
+
+/// The memory is that of the process itself, without the servers that it starts.
+fn measure(command: &mut Command) -> Cost {
+    let began = Instant::now();
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut peak_kib = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
+        peak_kib = peak.unwrap_or(peak_kib);
+        thread::sleep(Duration::from_millis(2));
+    }
+    Cost { took: began.elapsed(), peak_kib, starts: 0 }
+}
+
+/// The time from a server's start to its exit, and the part from its first answer to its last.
+fn list_tools(server: &str, count: usize) -> (Duration, Duration) {
+    let began = Instant::now();
+    let mut child = Command::new(launcher(server))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let (mut input, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    let mut requests = (0..count).map(|id| {
+        format!(
+            "{}\n",
+            json!({"jsonrpc": "2.0", "id": id, "method": "tools/list", "params": {"_meta": meta}})
+        )
+    });
+    let mut send = |more| {
+        input.write_all(requests.by_ref().take(more).collect::<String>().as_bytes()).unwrap()
+    };
+    send(IN_FLIGHT);
+    let mut first_answer = None;
+    for _ in 0..count {
+        answers.next().unwrap().unwrap();
+        first_answer.get_or_insert_with(Instant::now);
+        send(1);
+    }
+    let answering = first_answer.unwrap().elapsed();
+    drop(input);
+    child.wait().unwrap();
+    (began.elapsed(), answering)
+}
+
+/// The reference server, with this many tools on one page.
+fn serve_tools(count: usize) -> io::Result<()> {
+    let schema = json!({"type": "object", "properties": {"text": {"type": "string"}, "limit": {"type": "integer"}}, "required": ["text"]});
+    let tools: Value = (0..count).map(|at| json!({"name": format!("tool_{at}"), "description": "Does one thing.", "inputSchema": schema})).collect();
+    let tools = tools.to_string();
+    let mut reference = InProcess::new(Era::Dual);
+    for line in io::stdin().lock().split(b'\n') {
+        for mut message in reference.send(&line?) {
+            if let Some(result) = message
+                .get_mut("result")
+                .and_then(Value::as_object_mut)
+                .filter(|result| result.contains_key("tools"))
+            {
+                result.insert("tools".to_owned(), "@tools".into());
+                result.remove("nextCursor");
+            }
+            writeln!(io::stdout(), "{}", message.to_string().replace("\"@tools\"", &tools))?;
+        }
+    }
+    Ok(())
+}
+
+fn launcher(name: &str) -> String {
+    let lab = env::var("MCP_LAB").expect("MCP_LAB names the folder that tests/lab/install filled");
+    std::path::absolute(lab).unwrap().join("bin").join(name).display().to_string()
+}
+
+fn median<T: Ord>(mut measure: impl FnMut() -> T) -> T {
+    let mut all: Vec<_> = (0..REPEATS).map(|_| measure()).collect();
+    all.sort();
+    all.swap_remove(REPEATS / 2)
+}
+
+fn seconds(duration: Duration) -> String {
+    format!("{:.3} s", duration.as_secs_f64())
+}
+
+fn mebibytes(kib: u64) -> String {
+    format!("{} MiB", kib.div_ceil(1024))
+}
