@@ -50,11 +50,10 @@ impl Tally<'_> {
         let catalog = &self.plan.catalog;
         let mut requirements: Vec<_> =
             unspoken.iter().map(|(revision, said)| self.unspoken(*revision, said)).collect();
+        let cases = self.cases(played);
+        // What the watchers saw of the survey alone must not make a pass of cases that never ran.
+        let any_ran = cases.iter().any(|case| case.verdict >= Verdict::Pass);
         for subject in self.subjects {
-            let any_ran = self.plays.iter().any(|play| {
-                play.subject.revision == subject.revision
-                    && subject.unmet(&play.case.needs).is_none()
-            });
             for requirement in catalog
                 .requirements
                 .values()
@@ -65,14 +64,14 @@ impl Tally<'_> {
                     .map_or(&[][..], Vec::as_slice);
                 if self.plan.reports(
                     requirement,
-                    any_ran && seen.iter().any(|(one, _)| one.watched || one.is_finding()),
+                    seen.iter().any(|(one, _)| (any_ran && one.watched) || one.is_finding()),
                 ) {
                     requirements.push(self.judged(requirement, subject, seen));
                 }
             }
         }
         Run {
-            cases: self.cases(played),
+            cases,
             requirements,
             views: self.harness.views.take(),
             filtered: self.plan.is_filtered,
