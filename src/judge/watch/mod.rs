@@ -30,6 +30,9 @@ pub struct Memory {
     /// A log that came before we knew whether logging is declared.
     early_log: Option<Evidence>,
     legacy: legacy::Seen,
+    /// For each listed tool that was called, the usable readings of its `outputSchema`, if it has one.
+    output_schemas:
+        std::collections::HashMap<String, Option<Vec<crate::protocol::schema::Validator>>>,
 }
 
 /// One event, all that is known about it, and the means to judge it.

@@ -68,7 +68,12 @@ fn complete(watch: &mut Watch, method: &str, result: &Value) {
         let revision = agreed
             .filter(|agreed| method == "initialize" && !agreed.is_modern())
             .unwrap_or(watch.revision());
-        if let Some(flaws) = shapes::check_result(revision, method, result) {
+        if let Some(mut flaws) = shapes::check_result(revision, method, result) {
+            if method == "tools/list" && result["tools"].get(0).is_some() {
+                let of_input: Vec<_> =
+                    flaws.extract_if(.., |flaw| flaw.path.contains(".inputSchema")).collect();
+                watch.check_shape("tools.input-schema-object", &of_input);
+            }
             watch.check_shape(requirement, &flaws);
         }
     }

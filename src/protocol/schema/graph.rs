@@ -191,7 +191,7 @@ fn reach(keyword: &str) -> Option<Reach> {
 }
 
 /// Each subschema directly in `schema`, with its keyword and, in a map, its name.
-fn subschemas(schema: &Value) -> Vec<(&str, Option<&str>, &Value)> {
+pub fn subschemas(schema: &Value) -> Vec<(&str, Option<&str>, &Value)> {
     const MAPS: [&str; 6] = [
         "properties",
         "patternProperties",

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::cost::{nodes, past_limits};
 use super::validator::{Mismatch, branch_errors};
+use crate::protocol::Revision;
 
 /// A version of JSON Schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +42,26 @@ pub fn dialect(schema: &Value) -> Dialect {
         Draft::Draft202012 => Dialect::Draft2020,
         _ => Dialect::Unknown,
     }
+}
+
+/// Each way to read `schema` in `revision`. The older ones name no default dialect.
+pub fn readings(schema: &Value, revision: Revision) -> Vec<Value> {
+    let is_open = revision < Revision::V2025_11_25 && schema.get("$schema").is_none();
+    let older = [7, 4].into_iter().filter(|_| is_open).map(|number| in_dialect(schema, number));
+    [schema.clone()].into_iter().chain(older).collect()
+}
+
+/// `schema` as if it named draft `number`.
+pub fn in_dialect(schema: &Value, number: u8) -> Value {
+    let mut schema = schema.clone();
+    if schema.is_object() {
+        schema["$schema"] = draft_uri(number).into();
+    }
+    schema
+}
+
+fn draft_uri(number: u8) -> String {
+    format!("http://json-schema.org/draft-0{number}/schema#")
 }
 
 pub(super) fn draft(schema: &Value) -> Draft {
@@ -91,7 +112,7 @@ static DRAFT_7: LazyLock<jsonschema::Validator> = LazyLock::new(|| without_forma
 
 /// The crate's own validators for these drafts assert formats, and so refuse some legal patterns.
 fn without_formats(number: u8) -> jsonschema::Validator {
-    let uri = format!("http://json-schema.org/draft-0{number}/schema#");
+    let uri = draft_uri(number);
     let options = jsonschema::options().offline().should_validate_formats(false);
     options.build(&json!({"$schema": uri, "$ref": uri})).expect("the crate bundles this metaschema")
 }

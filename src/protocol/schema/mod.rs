@@ -10,6 +10,6 @@ mod legality;
 mod tests;
 mod validator;
 
-pub(crate) use graph::dangling_refs;
-pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect};
+pub(crate) use graph::{dangling_refs, subschemas};
+pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect, in_dialect, readings};
 pub(crate) use validator::{Invalid, Mismatch, Unusable, Validator};
