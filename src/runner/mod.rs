@@ -3,7 +3,7 @@
 mod calls;
 mod client;
 mod confirm;
-mod diagnosis;
+
 mod draft;
 mod gate;
 mod harness;

@@ -4,34 +4,13 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::survey::Attempt;
-use super::{Draft, Harness, Session};
-use crate::judge::{End, Inventory, List, Subject};
+use super::attempt::{Witness, blank_session};
+use crate::judge::{End, Inventory, List};
 use crate::outcome::Problem;
 use crate::protocol::Revision;
 use crate::protocol::json::{brief, shorten};
-use crate::transcript::{Ending, Exchange, Exit};
-
-/// What became of a first message.
-pub struct Witness {
-    pub exchange: Exchange,
-    pub exit: Option<Exit>,
-    stderr: String,
-    /// The first thing on stdout that was no message.
-    stray: Option<String>,
-}
-
-impl Witness {
-    pub(super) fn of(attempt: &Attempt) -> Self {
-        let session = &attempt.session;
-        Self {
-            exchange: attempt.exchange().clone(),
-            exit: session.exit().cloned(),
-            stderr: session.stderr(),
-            stray: session.first_stray().map(|text| shorten(text, 200).into_owned()),
-        }
-    }
-}
+use crate::runner::{Draft, Harness, Session};
+use crate::transcript::{Ending, Exchange};
 
 /// Why neither `server/discover` nor `initialize` opened the server.
 pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
@@ -46,7 +25,7 @@ pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness)
     let stdout = greeted
         .stray
         .as_ref()
-        .map(|text| format!(" Its standard output began: {text}"))
+        .map(|text| format!(" Its standard output began: {}", shorten(text, 200)))
         .unwrap_or_default();
     let answered = |witness: &Witness| witness.exchange.is_settled();
     let problem = match &greeted.exit {
@@ -86,18 +65,9 @@ async fn silence(harness: &Rc<Harness>, stdout: &str) -> Problem {
     )
 }
 
-async fn fresh_session(harness: &Rc<Harness>) -> Option<Session> {
-    Session::open(
-        harness,
-        Rc::new(Subject::unknown(Revision::LEGACY, harness.circumstances.clone())),
-        0,
-    )
-    .await
-    .ok()
-}
-
 async fn answers_length_framing(harness: &Rc<Harness>) -> bool {
-    let Some(mut session) = fresh_session(harness).await.filter(|session| !session.is_http())
+    let Some(mut session) =
+        blank_session(harness, Revision::LEGACY).await.ok().filter(|session| !session.is_http())
     else {
         return false;
     };
@@ -155,7 +125,9 @@ async fn explain_http(harness: &Rc<Harness>, exchange: &Exchange) -> Option<Prob
 }
 
 async fn offers_old_sse(harness: &Rc<Harness>) -> bool {
-    let Some(mut session) = fresh_session(harness).await else { return false };
+    let Some(mut session) = blank_session(harness, Revision::LEGACY).await.ok() else {
+        return false;
+    };
     let Ok(ticket) = session.send(Draft::bodiless(http::Method::GET, None)) else { return false };
     let has_begun = |exchange: &Exchange| exchange.body().is_some() || exchange.ending.is_some();
     let Ok(exchange) = session.watch(ticket, harness.settings.timeout / 4, has_begun).await else {
@@ -198,7 +170,8 @@ pub async fn check_access(
 }
 
 /// For a modern server that turns our revision down.
-pub fn no_common_version(discovered: &Exchange, offered: &[String]) -> Problem {
+pub fn no_common_version(probed: &Witness) -> Problem {
+    let offered = probed.offered();
     let offered = if offered.is_empty() {
         "none".to_owned()
     } else {
@@ -207,7 +180,7 @@ pub fn no_common_version(discovered: &Exchange, offered: &[String]) -> Problem {
     let message = format!(
         "The server speaks no revision that we know: server/discover for {} got {}, and the versions it offers are: {offered}.",
         Revision::MODERN,
-        account(discovered)
+        account(&probed.exchange)
     );
     Problem::new(message).hint("A newer mcp-conform may know them.")
 }

@@ -1,0 +1,118 @@
+//! First messages. One pins a stdio process to an era, so each is tried on a process of its own.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::judge::Subject;
+use crate::outcome::Problem;
+use crate::protocol::{Revision, code};
+use crate::runner::{Harness, Session};
+use crate::transcript::{Ending, Exchange, Exit, Ticket};
+
+/// `server/discover` or `initialize`, and the connection that carries it.
+pub struct Attempt {
+    pub session: Session,
+    ticket: Ticket,
+}
+
+/// What became of an attempt.
+#[derive(Clone)]
+pub struct Witness {
+    pub exchange: Exchange,
+    pub exit: Option<Exit>,
+    pub stderr: String,
+    /// The first thing on stdout that was no message.
+    pub stray: Option<String>,
+}
+
+/// A connection to a server of which nothing is known.
+pub async fn blank_session(harness: &Rc<Harness>, revision: Revision) -> Result<Session, Problem> {
+    Session::open(harness, Rc::new(Subject::unknown(revision, harness.circumstances.clone())), 0)
+        .await
+}
+
+impl Attempt {
+    pub async fn begin(harness: &Rc<Harness>, revision: Revision) -> Result<Self, Problem> {
+        let mut session = blank_session(harness, revision).await?;
+        let method = if revision.is_modern() { "server/discover" } else { "initialize" };
+        let opening = session.request(method, Value::Null);
+        let ticket = session.send(opening).map_err(|halt| Problem::new(halt.reason))?;
+        Ok(Self { session, ticket })
+    }
+
+    pub async fn make(harness: &Rc<Harness>, revision: Revision) -> Result<Self, Problem> {
+        let mut attempt = Self::begin(harness, revision).await?;
+        attempt.wait_fully().await;
+        Ok(attempt)
+    }
+
+    /// Waits as long as a start and an answer may take.
+    pub async fn wait_fully(&mut self) -> bool {
+        let harness = self.session.harness.clone();
+        let responded = self.wait(harness.patience.start() + harness.patience.answer()).await;
+        if !responded && !self.is_gone() {
+            harness.patience.saw_wait_expire();
+        }
+        responded
+    }
+
+    /// Whether the server responded within `wait`.
+    pub async fn wait(&mut self, wait: Duration) -> bool {
+        let ticket = self.ticket;
+        self.session.pump(wait, |session| session.is_settled(ticket)).await;
+        if self.is_gone() {
+            self.session.harness.endpoint.stop_http_server().await;
+        }
+        self.responded()
+    }
+
+    pub fn exchange(&self) -> &Exchange {
+        self.session.exchange(self.ticket).expect("an opening is kept until its session moves on")
+    }
+
+    pub fn responded(&self) -> bool {
+        self.exchange().is_settled() && !self.is_gone()
+    }
+
+    pub fn is_gone(&self) -> bool {
+        let exchange = self.exchange();
+        let unreachable =
+            exchange.head.is_none() && matches!(exchange.ending, Some(Ending::Broken(_)));
+        exchange.answer.is_none() && (unreachable || self.session.exit().is_some())
+    }
+
+    pub fn witness(&self) -> Witness {
+        Witness {
+            exchange: self.exchange().clone(),
+            exit: self.session.exit().cloned(),
+            stderr: self.session.stderr(),
+            stray: self.session.first_stray().map(str::to_owned),
+        }
+    }
+
+    pub async fn end(self) -> Witness {
+        let witness = self.witness();
+        self.session.discard().await;
+        witness
+    }
+}
+
+impl Witness {
+    /// Only discovery's result or one of MCP's own codes tells a modern server.
+    pub fn is_modern(&self) -> bool {
+        let members = ["supportedVersions", "capabilities", "resultType"];
+        let discovers = |result: &Value| members.iter().any(|member| result.get(member).is_some());
+        let is_mcp_code = |code| code::Band::of(code) == code::Band::Mcp;
+        self.exchange.result().is_some_and(discovers)
+            || self.exchange.error_code().is_some_and(is_mcp_code)
+    }
+
+    /// The versions that the result lists, or that the refusal offers.
+    pub fn offered(&self) -> Vec<&str> {
+        let listed = self.exchange.result().map(|result| &result["supportedVersions"]);
+        let listed = listed.or(self.exchange.error().map(|error| &error["data"]["supported"]));
+        listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+}

@@ -1,0 +1,258 @@
+//! Turns openings that worked into subjects to judge and sessions to judge them on.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use serde_json::{Map, Value, json};
+
+use super::attempt::{Attempt, Witness};
+use super::{Survey, diagnosis};
+use crate::judge::{End, Inventory, List, Listing, Observation, Subject};
+use crate::outcome::{Era, Problem};
+use crate::protocol::json::{brief, shorten};
+use crate::protocol::negotiation::pick;
+use crate::protocol::{Revision, code, meta};
+use crate::runner::{Harness, Session};
+use crate::transcript::Exchange;
+
+pub struct Surveyor<'a> {
+    pub harness: &'a Rc<Harness>,
+    subjects: Vec<Rc<Subject>>,
+    sessions: Vec<Session>,
+    observations: Vec<(Revision, Observation)>,
+}
+
+impl<'a> Surveyor<'a> {
+    pub fn new(harness: &'a Rc<Harness>) -> Self {
+        Self { harness, subjects: Vec::new(), sessions: Vec::new(), observations: Vec::new() }
+    }
+
+    /// Those adopted so far, the modern one first.
+    pub fn revisions(&self) -> impl Iterator<Item = Revision> {
+        self.subjects.iter().map(|subject| subject.revision)
+    }
+
+    /// Adopts the modern revision, if the server turns out to serve it.
+    pub async fn adopt_modern(&mut self, attempt: Attempt) -> Result<(), Problem> {
+        let probed = attempt.witness();
+        let mut session = attempt.session;
+        let offered = probed.offered();
+        let offers_ours = offered.is_empty() || pick(&[Revision::MODERN], offered).is_some();
+        let refuses_ours = probed.exchange.error_code() == Some(code::UNSUPPORTED_VERSION);
+        let mut speaks = probed.is_modern() && offers_ours && !refuses_ours;
+        session.learn(|subject| {
+            subject.introduction = probed.exchange.result().cloned().unwrap_or_default()
+        });
+        if !speaks || !session.subject().capabilities().is_object() {
+            speaks |= infer_capabilities(&mut session).await;
+        }
+        if speaks {
+            return self.adopt(session).await;
+        }
+        session.discard().await;
+        Ok(())
+    }
+
+    /// Whether the server agreed on a legacy revision.
+    pub async fn adopt_legacy(
+        &mut self,
+        attempt: Attempt,
+        is_modern: bool,
+    ) -> Result<bool, Problem> {
+        let greeted = attempt.witness();
+        let mut session = attempt.session;
+        let opening = try_older_revisions(&mut session, &greeted, is_modern).await;
+        let agreed = opening.result().and_then(|result| {
+            Some((result, self.agreed_revision(result, session.revision(), is_modern)?))
+        });
+        let Some((introduction, revision)) = agreed else {
+            session.discard().await;
+            return Ok(false);
+        };
+        let has_sessions = session.session_id().is_some();
+        session.learn(|subject| {
+            (subject.revision, subject.has_sessions, subject.introduction) =
+                (revision, has_sessions, introduction.clone());
+        });
+        // A failure here shows again, and is judged, in the first case.
+        session.finish_handshake().await.ok();
+        self.adopt(session).await.map(|()| true)
+    }
+
+    /// The legacy revision whose rules govern a session that `result` opened.
+    fn agreed_revision(
+        &self,
+        result: &Value,
+        asked: Revision,
+        is_modern: bool,
+    ) -> Option<Revision> {
+        let Some(version) = result["protocolVersion"].as_str() else {
+            return (!is_modern).then_some(asked);
+        };
+        if is_modern && version > Revision::LEGACY.as_str() {
+            return None;
+        }
+        let known = Revision::ALL
+            .iter()
+            .copied()
+            .filter(|known| !known.is_modern() && known.as_str() <= version);
+        let nearest = known.max().unwrap_or(Revision::ALL[0]);
+        if nearest.as_str() != version {
+            let version = brief(&version.into());
+            self.harness.remark(format!("The handshake agreed on {version}, which is no legacy revision; it is judged as {nearest}."));
+        }
+        Some(nearest)
+    }
+
+    /// Takes the inventory, and keeps the session for the cases if it is still fit for them.
+    async fn adopt(&mut self, mut session: Session) -> Result<(), Problem> {
+        let mut inventory = Inventory::default();
+        let subject = session.subject();
+        for list in List::ALL.into_iter().filter(|list| subject.offers(*list)) {
+            if !session.is_reusable() && session.reopen(0).await.is_err() {
+                break;
+            }
+            let refused = Listing { end: End::Refused, ..Listing::default() };
+            inventory.0[list as usize] = session.walk(list).await.unwrap_or(refused);
+        }
+        diagnosis::check_access(self.harness, &mut session, &inventory).await?;
+        session.learn(|subject| subject.inventory = Rc::new(inventory));
+        self.subjects.push(session.subject());
+        session.end_case();
+        let has_room = session.is_http() || self.sessions.len() + 1 < self.harness.jobs.get();
+        let keep = session.is_reusable() && has_room;
+        if !keep {
+            session.close().await;
+        }
+        self.collect(&mut session);
+        self.sessions.extend(keep.then_some(session));
+        Ok(())
+    }
+
+    /// What rests on a timeout or a crash is left to the cases, which confirm it.
+    fn collect(&mut self, session: &mut Session) {
+        let revision = session.revision();
+        let sound =
+            session.findings().take().into_iter().filter(|observation| !observation.tentative);
+        self.observations.extend(sound.map(|observation| (revision, observation)));
+    }
+
+    pub async fn close_sessions(&mut self, unwanted: impl Fn(&Session) -> bool) {
+        for mut session in
+            self.sessions.extract_if(.., |session| unwanted(session)).collect::<Vec<_>>()
+        {
+            session.close().await;
+            self.collect(&mut session);
+        }
+    }
+
+    /// Adopts a legacy revision that the user named, or returns what the server said instead.
+    async fn adopt_named(&mut self, revision: Revision) -> Result<Option<Exchange>, Problem> {
+        let attempt = Attempt::make(self.harness, revision).await?;
+        if attempt
+            .exchange()
+            .result()
+            .is_some_and(|result| result["protocolVersion"] == revision.as_str())
+        {
+            return self.adopt_legacy(attempt, true).await.map(|_| None);
+        }
+        Ok(Some(attempt.end().await.exchange))
+    }
+
+    /// Narrows the subjects to the revisions that the user named, if any.
+    pub async fn finish(
+        mut self,
+        era: Era,
+        probed: &Witness,
+        greeted: &Witness,
+    ) -> Result<Survey, Problem> {
+        let harness = self.harness;
+        let wanted = &harness.settings.selection.revisions;
+        describe_server(harness, era, &self.subjects[0].introduction);
+        let mut unspoken = Vec::new();
+        for &revision in wanted {
+            let refusal = match revision {
+                _ if self
+                    .revisions()
+                    .chain(unspoken.iter().map(|(refused, _)| *refused))
+                    .any(|known| known == revision) =>
+                {
+                    None
+                }
+                _ if revision.is_modern() => Some(probed.exchange.clone()),
+                _ if era == Era::Modern => Some(greeted.exchange.clone()),
+                _ => self.adopt_named(revision).await?,
+            };
+            unspoken.extend(refusal.map(|said| (revision, said)));
+        }
+        let is_wanted = |revision| wanted.is_empty() || wanted.contains(&revision);
+        self.close_sessions(|session| !is_wanted(session.revision())).await;
+        self.subjects.retain(|subject| is_wanted(subject.revision));
+        self.subjects.sort_by_key(|subject| Reverse(subject.revision));
+        self.subjects.iter_mut().for_each(|subject| Rc::make_mut(subject).era = Some(era));
+        self.sessions
+            .iter_mut()
+            .for_each(|session| session.learn(|subject| subject.era = Some(era)));
+        harness.server.borrow_mut().revisions = self.revisions().collect();
+        Ok(Survey {
+            era,
+            subjects: self.subjects,
+            sessions: self.sessions,
+            observations: self.observations,
+            unspoken,
+        })
+    }
+}
+
+/// Some servers refuse a revision that they lack, where they should offer another.
+async fn try_older_revisions(
+    session: &mut Session,
+    greeted: &Witness,
+    is_modern: bool,
+) -> Exchange {
+    let (offered, asked) = (greeted.offered(), session.revision());
+    let is_worth_trying =
+        |older: &Revision| offered.contains(&older.as_str()) || (offered.is_empty() && !is_modern);
+    let mut opening = greeted.exchange.clone();
+    for older in
+        Revision::ALL.iter().copied().rev().filter(|older| *older < asked).filter(is_worth_trying)
+    {
+        if opening.error().is_none() || matches!(opening.status(), Some(401 | 403)) {
+            break;
+        }
+        session.learn(|subject| subject.revision = older);
+        let Ok(again) = session.call("initialize", Value::Null).await else { break };
+        opening = again;
+    }
+    opening
+}
+
+/// For a server whose discovery is of no use: takes each list that it serves the modern way as declared.
+async fn infer_capabilities(session: &mut Session) -> bool {
+    let mut capabilities = Map::new();
+    for list in [List::Tools, List::Resources, List::Prompts] {
+        let exchange = session.call(list.method(), Value::Null).await;
+        if exchange.is_ok_and(|exchange| {
+            exchange.result().is_some_and(|result| result.get("resultType").is_some())
+        }) {
+            capabilities.insert(list.area().to_owned(), json!({}));
+        }
+    }
+    let serves = !capabilities.is_empty();
+    if !session.subject().capabilities().is_object() {
+        session.learn(|subject| subject.introduction = json!({ "capabilities": capabilities }));
+    }
+    serves
+}
+
+fn describe_server(harness: &Harness, era: Era, introduction: &Value) {
+    let info = introduction["_meta"].get(meta::SERVER_INFO).unwrap_or(&introduction["serverInfo"]);
+    let text = |member: &str| info[member].as_str().map(|text| shorten(text, 80).into_owned());
+    let mut server = harness.server.borrow_mut();
+    (server.era, server.name, server.version) = (Some(era), text("name"), text("version"));
+    if era == Era::Legacy {
+        harness.remark(
+            "This server speaks only legacy revisions: modern-only clients cannot connect.",
+        );
+    }
+}
