@@ -122,6 +122,11 @@ impl Findings {
         self.tentative |= other.tentative;
     }
 
+    /// Takes what went wrong. What held stays, so that its evidence is not made again.
+    pub fn take_findings(&mut self) -> Vec<Observation> {
+        self.seen.extract_if(.., |_, one| one.is_finding()).map(|(_, one)| one).collect()
+    }
+
     pub fn take(&mut self) -> Vec<Observation> {
         self.seen.drain(..).map(|(_, observation)| observation).collect()
     }
