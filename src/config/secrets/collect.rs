@@ -131,13 +131,18 @@ impl Collector {
     }
 
     fn add(&mut self, name: &str, value: &str, credential: bool) {
-        let secret = Secret { value: value.to_owned(), reach: reach(name, value, credential) };
+        let secret =
+            Secret { value: value.to_owned(), reach: reach(name, value, credential), credential };
         if value.is_empty() || self.secrets.contains(&secret) {
             return;
         }
         if secret.reach == Reach::Anywhere {
             let encoded = base64_forms(value).into_iter();
-            self.secrets.extend(encoded.map(|value| Secret { value, reach: Reach::Anywhere }));
+            self.secrets.extend(encoded.map(|value| Secret {
+                value,
+                reach: Reach::Anywhere,
+                credential,
+            }));
         }
         self.secrets.push(secret);
     }

@@ -24,6 +24,8 @@ pub struct Secrets(Arc<[Secret]>);
 struct Secret {
     value: String,
     reach: Reach,
+    /// Whether its name or place says that it grants access, unlike a tenant or a region.
+    credential: bool,
 }
 
 /// Where a value counts as the secret, and not as ordinary text that happens to match.
@@ -79,6 +81,12 @@ impl Secrets {
     /// Whether [`mask`](Self::mask) would change `text`.
     pub fn found_in(&self, text: &str) -> bool {
         self.spans(text).next().is_some()
+    }
+
+    /// Whether `text` holds a credential, of a kind that could not be there by chance.
+    pub fn credential_in(&self, text: &str) -> bool {
+        let mut telling = self.0.iter().filter(|it| it.credential && it.reach == Reach::Anywhere);
+        telling.any(|it| spelling::find(&it.value, text).next().is_some())
     }
 
     fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
