@@ -76,6 +76,7 @@ impl<'a> Watch<'a> {
             return notifications::call(self, method, frame);
         }
         let Some(sent) = self.sent().filter(|sent| self.is_in_era(sent)) else { return };
+        notifications::closing(self, frame);
         match (frame.json.get("result"), sent.method()) {
             (Some(result), Some(method)) if self.was_served_in_era(sent) => {
                 results::result(self, method, result)

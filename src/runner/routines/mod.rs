@@ -5,6 +5,7 @@
 mod extremes;
 mod legacy;
 mod statelessness;
+mod streams;
 mod versions;
 
 use serde_json::Value;
@@ -26,6 +27,15 @@ macro_rules! routines {
 }
 
 routines! {
+    "announce-changes" => streams::changes::announce,
+    "cancel-call" => streams::cancel::slow_call,
+    "cancel-listen" => streams::cancel::listen,
+    "cancel-racing" => streams::cancel::race,
+    "listen" => streams::listen::open_several,
+    "log-per-request" => streams::logs::per_request,
+    "log-per-session" => streams::logs::per_session,
+    "report-progress" => streams::progress::provoke,
+    "subscribe" => streams::changes::subscribe,
     "compare-client-names" => statelessness::compare_client_names,
     "compare-versions" => versions::compare,
     "extreme-input" => extremes::send,

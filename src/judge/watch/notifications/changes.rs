@@ -1,0 +1,37 @@
+//! Whether a change notice keeps to what the server declared and, in a legacy session, to what was subscribed.
+
+use serde_json::Value;
+
+use crate::judge::watch::Watch;
+use crate::protocol::json::brief;
+
+pub fn notice(watch: &mut Watch, method: &str, params: &Value) {
+    match method {
+        "notifications/prompts/list_changed" if watch.subject.capabilities().is_object() => {
+            prompts_changed(watch)
+        }
+        "notifications/resources/updated" if !watch.revision().is_modern() => {
+            let subscribed = watch
+                .ledger
+                .tracks()
+                .any(|track| track.sent.method() == Some("resources/subscribe"));
+            watch.require("legacy.updates-subscribed", subscribed, || {
+                format!("an update of {} came with no subscription", brief(&params["uri"]))
+            });
+        }
+        _ => {}
+    }
+}
+
+fn prompts_changed(watch: &mut Watch) {
+    const REQUIREMENT: &str = "prompts.respect-capabilities";
+    if watch.subject.declares("/prompts/listChanged") {
+        watch.held(REQUIREMENT);
+    } else if watch.revision().is_modern() {
+        // Here the acknowledgement, not the capability, says what will come.
+        watch.note(REQUIREMENT, "It announces changes to prompts without declaring listChanged.");
+    } else {
+        let flaw = "the server announced a change to prompts without declaring listChanged";
+        watch.broke(REQUIREMENT, flaw);
+    }
+}

@@ -1,0 +1,77 @@
+//! Whether a log was declared, was asked for, and is fit to be shown.
+
+use serde_json::Value;
+
+use super::{is_surely_modern, rides_on_subscription};
+use crate::judge::Mark;
+use crate::judge::ledger::Track;
+use crate::judge::watch::{Watch, evidence};
+use crate::protocol::meta::{LOG_LEVEL, LogLevel};
+
+pub fn log(watch: &mut Watch, params: &Value) {
+    let leaks = watch.subject.circumstances.secrets.found_in(&params.to_string());
+    watch.require(
+        "logging.no-sensitive-data",
+        !leaks,
+        || "a log holds a credential that the server was given",
+    );
+    let is_modern = is_surely_modern(watch);
+    if watch.memory.early_log.is_none() && is_modern == watch.revision().is_modern() {
+        watch.memory.early_log = Some(evidence(watch.sent(), watch.head(), watch.frame));
+    }
+    if is_modern {
+        scope(watch, params);
+    }
+}
+
+/// Judges a log against the capabilities, as soon as both have been seen.
+pub fn early_log(watch: &mut Watch) {
+    if watch.subject.capabilities().is_object()
+        && let Some(seen) = watch.memory.early_log.take()
+    {
+        let mark = if watch.subject.declares("/logging") { Mark::Held } else { Mark::Broken };
+        let detail = || "the server sent a log without declaring the logging capability".to_owned();
+        watch.findings.add("logging.capability-declared", mark, true, || (detail(), seen));
+    }
+}
+
+fn scope(watch: &mut Watch, params: &Value) {
+    if rides_on_subscription(watch, params) {
+        return watch.broke("logging.request-scoped", "a log came on a subscription");
+    }
+    // On stdio a log names no request, so any that is open and opted in may own it.
+    let candidates: Vec<_> = match watch.subject.is_http() {
+        true => watch.track.into_iter().collect(),
+        false => watch.ledger.tracks().collect(),
+    };
+    let floors = candidates.iter().filter(|track| opted_in(track) && !track.answered);
+    let Some(floor) = floors.map(|track| level(&track.sent.meta()[LOG_LEVEL])).min() else {
+        return unowned(watch);
+    };
+    watch.held("logging.request-scoped");
+    if let Some((found, floor)) = level(&params["level"]).zip(floor) {
+        let flaw = || format!("got a log at {found} although {floor} was asked for");
+        if floor > LogLevel::Debug {
+            watch.require("logging.level-threshold", found >= floor, flaw);
+        }
+    }
+}
+
+/// A log that no open request asked for is either late or unwanted.
+fn unowned(watch: &mut Watch) {
+    let likeliest = watch.track.or_else(|| watch.ledger.tracks().find(|track| track.answered));
+    match likeliest.is_some_and(opted_in) {
+        true => watch.broke("logging.request-scoped", "a log came after the answer to its request"),
+        false => {
+            watch.broke("logging.opt-in", "a log came although no open request had set a logLevel")
+        }
+    }
+}
+
+fn opted_in(track: &Track) -> bool {
+    track.sent.meta().get(LOG_LEVEL).is_some() && !track.sent.is_listen()
+}
+
+fn level(value: &Value) -> Option<LogLevel> {
+    value.as_str()?.parse().ok()
+}

@@ -1,0 +1,178 @@
+//! Calling requests off: a listen, a slow call, and calls that are about to finish.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::{call_with_token, listen, settle};
+use crate::judge::Evidence;
+use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, MADE_UP, Session};
+use crate::transcript::{Exchange, Ticket};
+
+const NO_RESPONSE: &str = "cancel.no-response";
+const STOP_WORK: &str = "cancel.stop-work";
+/// A call that is quicker would be over before a cancellation reached it.
+const SLOW: Duration = Duration::from_millis(50);
+const MAX_RACED_CALLS: usize = 3;
+const RACES: usize = 3;
+
+/// How a call goes when it is left alone.
+struct Trial {
+    callable: Callable,
+    exchange: Exchange,
+    took: Duration,
+    /// Whether a listen heard of a change meanwhile.
+    announces: bool,
+}
+
+impl Trial {
+    /// `listen` is where changes would be announced.
+    async fn run(session: &mut Session, callable: Callable, listen: Option<Ticket>) -> Flow<Self> {
+        let (draft, heard) = (call_with_token(session, &callable), heard_on(session, listen));
+        let began = Instant::now();
+        let exchange = session.ask(draft).await?;
+        let announces = heard_on(session, listen) > heard;
+        Ok(Self { callable, exchange, took: began.elapsed(), announces })
+    }
+}
+
+fn heard_on(session: &Session, stream: Option<Ticket>) -> usize {
+    stream.and_then(|ticket| session.exchange(ticket)).map_or(0, |exchange| exchange.other_count)
+}
+
+/// A listen never ends by itself, so an answer to it now is an answer to the cancellation.
+pub async fn listen(session: &mut Session, _: &Value) -> Flow {
+    let Some(ticket) = listen::to_everything(session).await? else { return Ok(()) };
+    session.sync().await?;
+    let is_lasting = |listen: &Exchange| {
+        let mut grants = listen::granted(listen).and_then(Value::as_object).into_iter().flatten();
+        listen::is_live(listen) && grants.any(|(_, grant)| *grant == true)
+    };
+    if !session.exchange(ticket).is_some_and(is_lasting) {
+        return Ok(());
+    }
+    session.cancel(ticket)?;
+    // The first may overtake what the cancellation draws.
+    session.sync().await?;
+    session.sync().await?;
+    let Some(listen) = session.exchange(ticket).cloned() else { return Ok(()) };
+    let flaw =
+        listen.answer.as_ref().map(|_| format!("a cancelled listen got {}", listen.outcome()));
+    session.findings().check(NO_RESPONSE, flaw, cancelled(&listen));
+    Ok(())
+}
+
+/// Cancels requests as they begin, as they finish and after that. The case then sees who is left.
+pub async fn race(session: &mut Session, _: &Value) -> Flow {
+    for _ in 0..RACES {
+        let draft = match session.subject().declares("/tools") {
+            true => session.request("tools/call", json!({"name": MADE_UP, "arguments": {}})),
+            false => session.control(),
+        };
+        let ticket = session.send(draft)?;
+        session.cancel(ticket)?;
+    }
+    for callable in Callable::all(session).into_iter().take(MAX_RACED_CALLS) {
+        let trial = Trial::run(session, callable, None).await?;
+        for wait in [Duration::ZERO, trial.took.mul_f32(0.9), trial.took] {
+            let draft = trial.callable.draft(session);
+            let ticket = session.send(draft)?;
+            session.watch(ticket, wait, Exchange::is_settled).await?;
+            session.cancel(ticket)?;
+        }
+        session.sync().await?;
+    }
+    Ok(())
+}
+
+/// Cancels the slowest allowed call, and the slowest that changes something, soon after each began.
+pub async fn slow_call(session: &mut Session, _: &Value) -> Flow {
+    let callables = Callable::all(session);
+    if callables.is_empty() {
+        return Err(Halt::new(HOW_TO_ALLOW));
+    }
+    let listen = if session.is_http() { listen::to_everything(session).await? } else { None };
+    let mut trials = Vec::new();
+    for callable in callables {
+        trials.push(Trial::run(session, callable, listen).await?);
+    }
+    trials.retain(|trial| trial.took >= SLOW && trial.exchange.result().is_some());
+    trials.sort_by_key(|trial| std::cmp::Reverse(trial.took));
+    let announcing = trials.iter().skip(1).find(|trial| trial.announces);
+    for trial in trials.first().into_iter().chain(announcing) {
+        match session.is_http() && session.revision().is_modern() {
+            true => disconnect(session, trial, listen).await?,
+            false => notify(session, trial).await?,
+        }
+    }
+    Ok(())
+}
+
+/// Begins the call and cancels it; `None` if it was over by then.
+async fn interrupt(session: &mut Session, trial: &Trial) -> Flow<Option<Exchange>> {
+    let draft = call_with_token(session, &trial.callable);
+    let ticket = session.send(draft)?;
+    let has_begun = |call: &Exchange| call.is_settled() || call.other_count > 0;
+    let call = session.watch(ticket, trial.took / 4, has_begun).await?;
+    if call.is_settled() {
+        return Ok(None);
+    }
+    session.cancel(ticket).map(|()| Some(call))
+}
+
+/// What comes before the cancellation has settled may have crossed it, and is not held against the server.
+async fn notify(session: &mut Session, trial: &Trial) -> Flow {
+    let Some(begun) = interrupt(session, trial).await? else { return Ok(()) };
+    let ticket = begun.sent.ticket;
+    settle(session).await?;
+    let Some(settled) = session.exchange(ticket).cloned() else { return Ok(()) };
+    let rest = trial.took + trial.took / 2;
+    let last = session.watch(ticket, rest, Exchange::is_settled).await?;
+    // Left alone it gives a result, so an error is the server's reply to being cancelled.
+    if last.answer.is_none() || settled.answer.is_none() || last.error().is_some() {
+        let flaw = last.answer.as_ref().map(|_| format!("a cancelled call got {}", last.outcome()));
+        session.findings().check(NO_RESPONSE, flaw, cancelled(&last));
+    }
+    if last.other_count > settled.other_count {
+        let flaw = "a cancelled call went on reporting";
+        session.findings().broke(STOP_WORK, flaw, cancelled(&last));
+        // A server may ignore the cancellation of what cannot be stopped.
+        session.findings().warn("cancel.stdio-silence", flaw, cancelled(&last));
+    } else if last.other_count < trial.exchange.other_count && last.result().is_none() {
+        session.findings().held(STOP_WORK, cancelled(&last));
+        session.findings().held("cancel.stdio-silence", cancelled(&last));
+    }
+    Ok(())
+}
+
+/// A dropped stream shows nothing more, so the work is known only by the change that it announces.
+async fn disconnect(session: &mut Session, trial: &Trial, listen: Option<Ticket>) -> Flow {
+    const REQUIREMENT: &str = "http.disconnect-cancels";
+    let Some(stream) = listen else { return Ok(()) };
+    let at_start = heard_on(session, listen);
+    let Some(call) = interrupt(session, trial).await? else { return Ok(()) };
+    settle(session).await?;
+    let settled = heard_on(session, listen);
+    session.pump(trial.took + trial.took / 2, |_| false).await;
+    let at_end = heard_on(session, listen);
+    let Some(heard) = session.exchange(stream).cloned() else { return Ok(()) };
+    let evidence = cancelled(&call).and(&heard);
+    // The watchers report whatever surfaces elsewhere.
+    session.findings().held("http.silent-after-cancel", &evidence);
+    if trial.announces && at_end == at_start {
+        session.findings().held(REQUIREMENT, &evidence);
+        session.findings().held(STOP_WORK, evidence);
+    } else if trial.announces && at_end > settled {
+        let is_chatty = |session: &Session| heard_on(session, listen) > at_end;
+        if !session.pump(trial.took * 2, is_chatty).await {
+            let flaw = "a call whose stream was dropped went on to make its change";
+            session.findings().warn(REQUIREMENT, flaw, evidence);
+        }
+    }
+    Ok(())
+}
+
+fn cancelled(request: &Exchange) -> Evidence {
+    Evidence::remark("we cancelled this request while it was running").and(request)
+}

@@ -1,0 +1,128 @@
+//! Opening a `subscriptions/listen`, and what the opening shows.
+
+use serde_json::{Value, json};
+
+use super::{listed_uris, notifications};
+use crate::judge::{List, Mark};
+use crate::protocol::code;
+use crate::runner::{Flow, Halt, Session};
+use crate::transcript::{Ending, Exchange, Ticket};
+
+const ACK_FIRST: &str = "subscriptions.ack-first";
+pub const WATCHED_RESOURCES: usize = 8;
+/// The lists whose changes can be announced.
+pub const LISTS: [List; 3] = [List::Tools, List::Prompts, List::Resources];
+
+/// Three listens at once, with a full, a partial and an empty filter, and a request beside them.
+pub async fn open_several(session: &mut Session, _: &Value) -> Flow {
+    let full = open(session, everything(session), Value::from).await?;
+    judge_opening(session, &full)?;
+    judge_grant(session, &full);
+    let partial = json!({"toolsListChanged": false, "promptsListChanged": true});
+    open(session, partial, |id| id.to_string().into()).await?;
+    open(session, json!({}), |id| format!("listen-{id}").into()).await?;
+    session.sync().await?;
+    judge_ending(session, full.sent.ticket);
+    Ok(())
+}
+
+/// A listen to all there is, if the revision has listens and the server keeps this one open.
+pub async fn to_everything(session: &mut Session) -> Flow<Option<Ticket>> {
+    if !session.revision().is_modern() {
+        return Ok(None);
+    }
+    let listen = open(session, everything(session), Value::from).await?;
+    Ok(is_live(&listen).then_some(listen.sent.ticket))
+}
+
+/// Waits for the first sign of life. That none comes is for [`judge_opening`] to report, once.
+pub async fn open(session: &mut Session, filter: Value, id: fn(u64) -> Value) -> Flow<Exchange> {
+    let id = id(session.new_id());
+    let draft = session.request("subscriptions/listen", json!({ "notifications": filter })).id(id);
+    let ticket = session.send(draft)?;
+    let wait = session.harness.patience.answer();
+    let mut listen = session.watch(ticket, wait, Exchange::is_settled).await?;
+    if !listen.is_settled() {
+        session.harness.patience.saw_wait_expire();
+        listen.ending = Some(Ending::TimedOut(wait));
+    }
+    Ok(listen)
+}
+
+pub fn is_live(listen: &Exchange) -> bool {
+    granted(listen).is_some()
+        && listen.answer.is_none()
+        && listen.ending.is_none()
+        && !was_cancelled(listen)
+}
+
+/// The filter in the acknowledgement.
+pub fn granted(listen: &Exchange) -> Option<&Value> {
+    let acknowledgement = notifications(listen, "notifications/subscriptions/acknowledged").next();
+    acknowledgement.map(|frame| &frame.params()["notifications"])
+}
+
+/// The member of a filter that asks for changes to `list`.
+pub fn kind(list: List) -> String {
+    format!("{}ListChanged", list.area())
+}
+
+pub fn announces(session: &Session, list: List) -> bool {
+    session.subject().declares(&format!("{}/listChanged", list.capability()))
+}
+
+fn was_cancelled(listen: &Exchange) -> bool {
+    notifications(listen, "notifications/cancelled").next().is_some()
+}
+
+fn everything(session: &Session) -> Value {
+    let mut filter: Value = LISTS.into_iter().map(|list| (kind(list), true)).collect();
+    let uris = listed_uris(session, WATCHED_RESOURCES);
+    if !uris.is_empty() && session.subject().declares("/resources/subscribe") {
+        filter["resourceSubscriptions"] = uris.into();
+    }
+    filter
+}
+
+/// The watchers judge a first message; this judges that there was none.
+fn judge_opening(session: &mut Session, listen: &Exchange) -> Flow {
+    if listen.notifications().next().is_some() {
+        return Ok(());
+    }
+    let got = listen.outcome();
+    if matches!(listen.status(), Some(401 | 403 | 429)) {
+        return Err(Halt::new(format!("The listen got {got}; give credentials that allow it.")));
+    }
+    let advertises = LISTS.into_iter().any(|list| announces(session, list))
+        || session.subject().declares("/resources/subscribe");
+    let mark = match listen.error_code() {
+        Some(code::METHOD_NOT_FOUND) if advertises => Mark::Broken,
+        // It has nothing to announce, or some reason of its own, such as a limit.
+        Some(_) => Mark::Warn,
+        None => Mark::Broken,
+    };
+    session.findings().tentative |= listen.answer.is_none();
+    let flaw = format!("expected an acknowledgement, got {got}");
+    session.findings().add(ACK_FIRST, mark, false, || (flaw, listen.into()));
+    Err(Halt::new(format!("It rests on {ACK_FIRST}, which did not hold.")))
+}
+
+fn judge_grant(session: &mut Session, listen: &Exchange) {
+    let Some(granted) = granted(listen).filter(|granted| granted.is_object()) else { return };
+    let withheld = |list: &List| announces(session, *list) && granted[kind(*list)] != true;
+    if let Some(list) = LISTS.into_iter().find(withheld) {
+        let flaw = format!("{}.listChanged is declared, but not granted", list.area());
+        session.findings().warn("subscriptions.ack-subset", flaw, listen);
+    }
+}
+
+/// Only HTTP shows a subscription that ends without a word.
+fn judge_ending(session: &mut Session, ticket: Ticket) {
+    let is_mute = |listen: &&Exchange| {
+        listen.ending == Some(Ending::Complete) && listen.answer.is_none() && !was_cancelled(listen)
+    };
+    if let Some(listen) = session.exchange(ticket).filter(is_mute).cloned() {
+        let flaw = "the stream ended with neither a result nor notifications/cancelled";
+        session.findings().warn("cancel.server-announces-teardown", flaw, &listen);
+    }
+}

@@ -1,0 +1,145 @@
+- format: 1
+
+- requirement: cancel.stop-work
+  level: should
+  spec: basic/patterns/cancellation#behavior-requirements
+  legacy_spec: basic/utilities/cancellation#behavior-requirements
+  about: The work on a cancelled request stops.
+  fix: Hand each handler a cancellation signal, and check it between steps.
+  enable: It needs an allowed call that takes half a second and reports progress or, on modern HTTP, ends in an announced change.
+
+- requirement: cancel.no-response
+  level: should
+  needs: stdio
+  spec: basic/patterns/cancellation#behavior-requirements
+  legacy_spec: basic/utilities/cancellation#behavior-requirements
+  about: A cancelled request gets no answer.
+  fix: Once a request is cancelled, send neither its result nor an error that says so.
+  enable: It needs an allowed call that takes half a second.
+
+- requirement: cancel.stdio-silence
+  level: must
+  era: modern
+  needs: stdio
+  spec: basic/transports/stdio#cancellation
+  about: Nothing more is sent about a request once its cancellation has been read.
+  fix: On notifications/cancelled, remove the subscription or silence the handler that has that id.
+  enable: It needs an allowed call that announces a change, or one that is slow and reports progress.
+  ruling: A listen that goes on delivering fails. A call that goes on reporting only warns, since some work cannot be stopped.
+
+- requirement: cancel.race-tolerated
+  level: must
+  needs: stdio
+  spec: basic/patterns/cancellation#timing-considerations
+  legacy_spec: basic/utilities/cancellation#timing-considerations
+  about: A cancellation that comes as its request finishes, or later, does no harm.
+  fix: Let whichever of the answer and the cancellation comes first win, and make the other do nothing.
+
+- requirement: cancel.ignore-invalid
+  level: should
+  needs: stdio
+  spec: basic/patterns/cancellation#error-handling
+  legacy_spec: basic/utilities/cancellation#error-handling
+  about: A cancellation that is malformed, or names no request, has no effect.
+  fix: If requestId names nothing that is running, drop the notification without a reply.
+
+- requirement: cancel.server-only-for-listen
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/patterns/cancellation#behavior-requirements
+  about: The server sends notifications/cancelled only to end a listen.
+  fix: To give up on any other request, answer it with an error.
+  enable: The server cancelled nothing.
+
+- requirement: cancel.server-announces-teardown
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/patterns/cancellation
+  about: A server that ends a subscription says so.
+  fix: Before you close the stream, answer the listen with a result or send notifications/cancelled with its id.
+  enable: The server ended no subscription.
+  ruling: The pages disagree on how to say it, so a closing result serves as well, and saying nothing only warns.
+
+- requirement: cancel.log-reasons
+  level: should
+  spec: basic/patterns/cancellation#implementation-notes
+  legacy_spec: basic/utilities/cancellation#implementation-notes
+  about: The server records the reason given for a cancellation.
+  fix: Write `reason` to your own log.
+  unchecked: A server's own log is no part of the protocol.
+
+- requirement: cancel.request-timeouts
+  level: should
+  spec: basic/patterns/cancellation#timeouts
+  legacy_spec: basic/lifecycle
+  about: Whoever sends a request puts a time limit on it.
+  fix: Give each request that you send a limit that can be configured, and cancel it when that is reached.
+  unchecked: A modern server sends no requests, and a legacy one may wait as long as it likes.
+
+- requirement: legacy.cancels-own-requests
+  level: must
+  era: legacy
+  check: watcher
+  spec: basic/utilities/cancellation#behavior-requirements
+  about: The server cancels only requests that it sent itself.
+  fix: To give up on a client's request, answer it with an error.
+  enable: The server cancelled nothing.
+
+- requirement: http.disconnect-cancels
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#cancellation
+  about: A client that drops the response stream has cancelled the request.
+  fix: Tie each handler's cancellation signal to the closing of its response.
+  enable: It needs an allowed call that takes half a second and ends in a change that a listen hears of.
+  ruling: Work that goes on only warns, since some work cannot be stopped.
+
+- requirement: http.silent-after-cancel
+  level: must
+  era: modern
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#cancellation
+  about: Nothing more is sent about a request whose stream was dropped.
+  fix: Discard what a handler sends after its stream has closed, and never fall back on another stream.
+  enable: It needs a slow call, allowed with --allow-tool.
+
+- case: cancel/invalid
+  about: Cancellations of an unknown id, and of no id, pass without effect.
+  needs: stdio
+  steps:
+    - notify: notifications/cancelled
+      params: { requestId: $made_up, reason: It was never asked. }
+      expect: &ignored
+        cancel.ignore-invalid: { silence: true }
+    - { notify: notifications/cancelled, params: {}, expect: *ignored }
+
+- case: cancel/too-late
+  about: The server goes on after cancellations that come at once, as a call finishes, and after the answer.
+  needs: stdio
+  steps:
+    - { request: $any_list, label: finished }
+    - await: finished
+    - cancel: finished
+    - routine: cancel-racing
+    - request: $any_list
+      expect:
+        cancel.race-tolerated: { result: $any }
+
+- case: cancel/listen
+  about: A cancelled listen is not answered.
+  era: modern
+  needs: stdio
+  covers: cancel.no-response
+  steps:
+    - routine: cancel-listen
+
+- case: cancel/slow-call
+  about: A slow call that is cancelled early stops, and nothing more is heard of it.
+  needs: tools
+  covers: [cancel.stop-work, cancel.no-response, cancel.stdio-silence, http.disconnect-cancels, http.silent-after-cancel]
+  steps:
+    - routine: cancel-call

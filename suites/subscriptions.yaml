@@ -1,0 +1,169 @@
+- format: 1
+
+- requirement: subscriptions.ack-first
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/patterns/subscriptions#acknowledgment
+  about: A listen is acknowledged, before anything else is sent on it.
+  fix: Serve subscriptions/listen, and flush notifications/subscriptions/acknowledged at once, even with an empty filter.
+  ruling: Refusing the method fails a server that declares listChanged or subscribe. For any other, and for other errors, it only warns.
+
+- requirement: subscriptions.ack-subset
+  level: must
+  era: modern
+  check: watcher
+  spec: schema#subscriptionsacknowledgednotification
+  about: The acknowledgement has a filter that grants nothing but what was asked for.
+  fix: In `notifications`, repeat those members of the client's filter that you will honour.
+  enable: &unacknowledged The server acknowledged no listen.
+  ruling: Withholding a kind of change that the capabilities advertise only warns.
+
+- requirement: subscriptions.id-on-notifications
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/index#meta
+  about: Every notification of a subscription carries the id of its listen.
+  fix: Put the listen's id, with its type unchanged, in `_meta` as `io.modelcontextprotocol/subscriptionId`.
+  enable: *unacknowledged
+
+- requirement: subscriptions.only-requested
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/patterns/subscriptions#opening-a-stream
+  about: A change is announced only to a listen that asked for its kind.
+  fix: Keep each listen's filter and test every notification against it; with no listen open, send none.
+  enable: &no-change The server announced no change; a tool that makes one, allowed with --allow-tool, would show it.
+
+- requirement: subscriptions.only-watched-resources
+  level: should
+  era: modern
+  check: advisory
+  spec: schema#resourceupdatednotification
+  about: An update concerns a watched resource, or a part of one.
+  fix: Send an update only to the listens that named that resource or one that holds it.
+  enable: *no-change
+
+- requirement: subscriptions.no-request-scoped
+  level: must
+  era: modern
+  check: watcher
+  spec: basic/transports/streamable-http#receiving-messages
+  about: Progress is never reported on a subscription.
+  fix: Send progress on the stream of the request that it concerns, with no subscriptionId.
+  enable: No progress came while a listen was open; a tool that reports some, allowed with --allow-tool, would show it.
+
+- requirement: subscriptions.graceful-result
+  level: should
+  era: modern
+  check: watcher
+  spec: basic/patterns/subscriptions#graceful-closure
+  about: A server that ends a subscription answers its listen with a result.
+  fix: Answer the listen with an empty result, and then close the stream.
+  enable: &unanswered The server ended no subscription.
+
+- requirement: subscriptions.result-id
+  level: must
+  era: modern
+  check: watcher
+  spec: schema#subscriptionslistenresult
+  about: The result that ends a subscription carries the id of its listen.
+  fix: Put the listen's id in the result's `_meta` as `io.modelcontextprotocol/subscriptionId`.
+  enable: *unanswered
+
+- requirement: subscriptions.notification-shape
+  level: must
+  check: watcher
+  spec: schema#resourceupdatednotification
+  legacy_spec: server/resources#subscriptions
+  about: A change notification has the parameters of its method.
+  fix: Send `params` as an object, with the resource's `uri` in an update.
+  enable: *no-change
+
+- requirement: tools.list-changed
+  level: should
+  needs: tools.listChanged
+  spec: server/tools#list-changed-notification
+  about: A server that declares tools.listChanged announces when its tools change.
+  fix: Send notifications/tools/list_changed whenever you add or remove a tool.
+  enable: It needs an allowed call that changes the tools.
+
+- requirement: prompts.list-changed
+  level: should
+  needs: prompts.listChanged
+  spec: server/prompts#list-changed-notification
+  about: A server that declares prompts.listChanged announces when its prompts change.
+  fix: Send notifications/prompts/list_changed whenever you add or remove a prompt.
+  enable: It needs an allowed call that changes the prompts.
+
+- requirement: resources.list-changed
+  level: should
+  needs: resources.listChanged
+  spec: server/resources#list-changed-notification
+  about: A server that declares resources.listChanged announces when its resources change.
+  fix: Send notifications/resources/list_changed whenever you add or remove a resource.
+  enable: It needs an allowed call that adds or removes a resource.
+
+- requirement: resources.updated-delivered
+  level: should
+  needs: resources.subscribe
+  spec: server/resources#subscriptions
+  about: A change to a watched resource reaches the watcher.
+  fix: Send notifications/resources/updated to each watcher whenever the content changes.
+  enable: It needs an allowed call that changes one of the first resources listed.
+
+- requirement: prompts.respect-capabilities
+  level: should
+  check: watcher
+  spec: server/prompts#implementation-considerations
+  about: Changes to prompts are announced only if prompts.listChanged is declared.
+  fix: Declare `"prompts":{"listChanged":true}`, or send no notifications/prompts/list_changed.
+  enable: The server announced no change to its prompts.
+
+- requirement: legacy.subscribe-served
+  level: must
+  era: legacy
+  needs: resources.subscribe
+  spec: server/resources#subscriptions
+  about: A server that declares resources.subscribe has the methods to subscribe and unsubscribe.
+  fix: Handle resources/subscribe and resources/unsubscribe, or stop declaring `subscribe`.
+  ruling: The capability says that the method exists, so -32601 fails. Declining to watch one resource is no finding.
+
+- requirement: legacy.updates-subscribed
+  level: should
+  era: legacy
+  check: watcher
+  spec: server/resources#subscriptions
+  about: Updates to resources go only to a client that has subscribed.
+  fix: Keep the subscribed URIs for each session, and send no update to a session that has none.
+  enable: The server sent no update.
+
+- case: subscriptions/listen
+  about: Listens with a full, a partial and an empty filter are each acknowledged, and other requests are served meanwhile.
+  era: modern
+  covers: [subscriptions.ack-first, subscriptions.ack-subset, subscriptions.id-on-notifications]
+  steps:
+    - routine: listen
+
+- case: subscriptions/subscribe
+  about: A legacy session subscribes to a resource, and unsubscribes.
+  era: legacy
+  needs: resources.subscribe
+  covers: legacy.subscribe-served
+  steps:
+    - routine: subscribe
+
+- case: subscriptions/changes
+  about: What the allowed calls change is announced to those who listen, and to nobody else.
+  needs: tools
+  covers:
+    - tools.list-changed
+    - prompts.list-changed
+    - resources.list-changed
+    - resources.updated-delivered
+    - subscriptions.only-requested
+    - cancel.stdio-silence
+  steps:
+    - routine: announce-changes
