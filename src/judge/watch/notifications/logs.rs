@@ -9,7 +9,7 @@ use crate::judge::watch::{Watch, evidence};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
 
 pub fn log(watch: &mut Watch, params: &Value) {
-    let leaks = watch.subject.circumstances.secrets.found_in(&params.to_string());
+    let leaks = watch.subject.circumstances.secrets.credential_in(&params.to_string());
     watch.require(
         "logging.no-sensitive-data",
         !leaks,

@@ -43,14 +43,15 @@ fn heard_on(session: &Session, stream: Option<Ticket>) -> usize {
 
 /// A listen never ends by itself, so an answer to it now is an answer to the cancellation.
 pub async fn listen(session: &mut Session, _: &Value) -> Flow {
-    let Some(ticket) = listen::to_everything(session).await? else { return Ok(()) };
+    let none_open = || Halt::new("The server keeps no listen open.");
+    let ticket = listen::to_everything(session).await?.ok_or_else(none_open)?;
     session.sync().await?;
     let is_lasting = |listen: &Exchange| {
         let mut grants = listen::granted(listen).and_then(Value::as_object).into_iter().flatten();
         listen::is_live(listen) && grants.any(|(_, grant)| *grant == true)
     };
     if !session.exchange(ticket).is_some_and(is_lasting) {
-        return Ok(());
+        return Err(none_open());
     }
     session.cancel(ticket)?;
     // The first may overtake what the cancellation draws.

@@ -15,30 +15,38 @@ const THRESHOLD: &str = "logging.level-threshold";
 /// How many of the requests that log are looked at more closely.
 const MAX_LOGGING: usize = 4;
 
+impl Work {
+    async fn run_verbosely(&self, session: &mut Session) -> Flow<Exchange> {
+        self.run_with(session, LOG_LEVEL, LogLevel::Debug.as_str().into()).await
+    }
+}
+
 /// In the modern era each request sets its own level. The watchers judge the logs that come.
 pub async fn per_request(session: &mut Session, _: &Value) -> Flow {
     let mut logging = Vec::new();
     for work in Work::all(session) {
-        let verbose = work.run_with(session, LOG_LEVEL, LogLevel::Debug.as_str().into()).await?;
+        let verbose = work.run_verbosely(session).await?;
         if let Some(floor) = floor_above(&verbose) {
-            logging.push((work, verbose, floor));
+            logging.push((work, floor));
         }
     }
     logging.truncate(MAX_LOGGING);
     if !logging.is_empty() {
         listen::to_everything(session).await?;
     }
-    for (work, verbose, floor) in &logging {
+    for (work, floor) in &logging {
         let terse = work.run_with(session, LOG_LEVEL, floor.as_str().into()).await?;
         if milder_than(*floor, &terse).is_none() {
             session.findings().held(THRESHOLD, &terse);
         }
+        // In this order, a level that outlives its request shows.
+        let verbose = work.run_verbosely(session).await?;
         let silent = work.run(session).await?;
         if logs(&silent).next().is_none() {
-            session.findings().held(OPT_IN, Evidence::from(verbose).and(&silent));
+            session.findings().held(OPT_IN, Evidence::from(&verbose).and(&silent));
         }
         if work.is_call() && !session.is_http() {
-            overlap(session, work, verbose).await?;
+            overlap(session, work, &verbose).await?;
         }
     }
     Ok(())
@@ -88,7 +96,7 @@ async fn overlap(session: &mut Session, work: &Work, alone: &Exchange) -> Flow {
     if !is_doubled(&beside(session, work, work).await?) {
         return Ok(());
     }
-    let again = work.run_with(session, LOG_LEVEL, LogLevel::Debug.as_str().into()).await?;
+    let again = work.run_verbosely(session).await?;
     let pair = beside(session, work, work).await?;
     if count(&again) == count(alone) && is_doubled(&pair) {
         let flaw = "of two overlapping calls only one set a logLevel, yet the logs of both came";
@@ -100,7 +108,7 @@ async fn overlap(session: &mut Session, work: &Work, alone: &Exchange) -> Flow {
 async fn beside(session: &mut Session, quiet: &Work, verbose: &Work) -> Flow<[Exchange; 2]> {
     let draft = quiet.draft(session);
     let ticket = session.send(draft)?;
-    let verbose = verbose.run_with(session, LOG_LEVEL, LogLevel::Debug.as_str().into()).await?;
+    let verbose = verbose.run_verbosely(session).await?;
     session.follow(ticket, true).await?;
     Ok([session.answer(ticket).await?, verbose])
 }
