@@ -116,9 +116,10 @@
 
 - requirement: prompts.respect-capabilities
   level: should
+  era: modern
   check: watcher
   spec: server/prompts#implementation-considerations
-  about: Changes to prompts are announced only if prompts.listChanged is declared.
+  about: Changes to prompts are announced only by a server that declares prompts.
   fix: Declare `"prompts":{"listChanged":true}`, or send no notifications/prompts/list_changed.
   enable: The server announced no change to its prompts.
 

@@ -127,12 +127,12 @@
     - { when: { reply/method: ~^notifications/resources/ }, drop: true }
 
 - fault: prompt-changes-undeclared
-  about: Changes to prompts are announced, but listChanged is not declared.
+  about: Changes to prompts are announced, but no prompts are declared.
   breaks: [prompts.respect-capabilities]
-  era: legacy
   rules:
-    - remove: [result/capabilities/prompts/listChanged]
-    - { when: { method: prompts/list, result: $present }, after: [{ method: notifications/prompts/list_changed }] }
+    - remove: [result/capabilities/prompts]
+    - when: { reply/params/notifications/promptsListChanged: true }
+      after: [{ method: notifications/prompts/list_changed, params: { _meta: "${reply/params/_meta}" } }]
 
 - fault: subscribe-not-implemented
   about: Subscriptions are declared, but resources/subscribe does not exist.

@@ -6,11 +6,16 @@ use crate::judge::watch::Watch;
 use crate::protocol::json::brief;
 
 pub fn notice(watch: &mut Watch, method: &str, params: &Value) {
+    let modern = watch.revision().is_modern();
     match method {
-        "notifications/prompts/list_changed" if watch.subject.capabilities().is_object() => {
+        "notifications/prompts/list_changed"
+            if modern && watch.subject.capabilities().is_object() =>
+        {
             prompts_changed(watch)
         }
-        "notifications/resources/updated" if !watch.revision().is_modern() => {
+        "notifications/resources/updated"
+            if !modern && watch.subject.declares("/resources/subscribe") =>
+        {
             let subscribed = watch
                 .ledger
                 .tracks()
@@ -27,11 +32,11 @@ fn prompts_changed(watch: &mut Watch) {
     const REQUIREMENT: &str = "prompts.respect-capabilities";
     if watch.subject.declares("/prompts/listChanged") {
         watch.held(REQUIREMENT);
-    } else if watch.revision().is_modern() {
-        // Here the acknowledgement, not the capability, says what will come.
+    } else if watch.subject.declares("/prompts") {
+        // The acknowledgement, not the capability, says what will come.
         watch.note(REQUIREMENT, "It announces changes to prompts without declaring listChanged.");
     } else {
-        let flaw = "the server announced a change to prompts without declaring listChanged";
+        let flaw = "the server announced a change to prompts, which it does not declare";
         watch.broke(REQUIREMENT, flaw);
     }
 }

@@ -15,7 +15,6 @@ const STOP_WORK: &str = "cancel.stop-work";
 /// A call that is quicker would be over before a cancellation reached it.
 const SLOW: Duration = Duration::from_millis(50);
 const MAX_RACED_CALLS: usize = 3;
-const RACES: usize = 3;
 
 /// How a call goes when it is left alone.
 struct Trial {
@@ -64,15 +63,12 @@ pub async fn listen(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-/// Cancels requests as they begin, as they finish and after that. The case then sees who is left.
+/// Cancels calls as they begin, as they finish and after that. The case then sees if the server is well.
 pub async fn race(session: &mut Session, _: &Value) -> Flow {
-    for _ in 0..RACES {
-        let draft = match session.subject().declares("/tools") {
-            true => session.request("tools/call", json!({"name": MADE_UP, "arguments": {}})),
-            false => session.control(),
-        };
-        let ticket = session.send(draft)?;
-        session.cancel(ticket)?;
+    if session.subject().declares("/tools") {
+        let call = session.call("tools/call", json!({"name": MADE_UP, "arguments": {}})).await?;
+        let params = json!({"requestId": call.sent.id()});
+        session.send(session.notification("notifications/cancelled", params))?;
     }
     for callable in Callable::all(session).into_iter().take(MAX_RACED_CALLS) {
         let trial = Trial::run(session, callable, None).await?;
