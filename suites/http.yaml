@@ -1,5 +1,206 @@
 - format: 1
 
+- requirement: http.single-endpoint
+  level: must
+  since: 2025-03-26
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http
+  legacy_spec: basic/transports#streamable-http
+  about: One URL takes all MCP traffic by POST.
+  fix: Serve every method at the endpoint itself, without a redirect.
+
+- requirement: http.origin-403
+  level: must
+  since: 2025-03-26
+  needs: [http, not any-origin]
+  spec: basic/transports/streamable-http#security-%26-endpoint
+  legacy_spec: basic/transports#security-warning
+  about: A request from a foreign Origin is refused with status 403.
+  fix: Compare the whole Origin header with a list of allowed origins, or set allows_any_origin if all are welcome.
+  ruling: >-
+    The specification does not say which origins are invalid. Serving a made-up one fails on loopback, where any web
+    page could reach the server, and warns elsewhere. Before 2025-11-25 any 4xx will do.
+
+- requirement: http.bind-loopback
+  level: should
+  since: 2025-03-26
+  needs: http
+  spec: basic/transports/streamable-http#security-%26-endpoint
+  legacy_spec: basic/transports#security-warning
+  about: A server that runs locally listens on loopback alone.
+  unchecked: The URL does not show on which other addresses the server listens.
+
+- requirement: http.authenticate
+  level: should
+  since: 2025-03-26
+  needs: http
+  check: advisory
+  spec: basic/transports/streamable-http#security-%26-endpoint
+  legacy_spec: basic/transports#security-warning
+  about: Callers have to prove who they are.
+  fix: Ask for a token, unless the server is meant to be open to all.
+
+- requirement: http.notification-accepted
+  level: must
+  since: 2025-03-26
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#sending-messages
+  legacy_spec: basic/transports#sending-messages-to-the-server
+  about: A notification that is taken gets status 202 and no body.
+  fix: Send 202, not 200 or 204, and end the response without writing to it.
+  enable: The server took no notification.
+
+- requirement: http.notification-refused
+  level: must
+  since: 2025-03-26
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#sending-messages
+  legacy_spec: basic/transports#sending-messages-to-the-server
+  about: A notification that is turned down gets an error status.
+  fix: Send status 400 with the error, or 202 without it.
+  enable: The server turned down no notification.
+
+- requirement: http.response-content-type
+  level: must
+  since: 2025-03-26
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#sending-messages
+  legacy_spec: basic/transports#sending-messages-to-the-server
+  about: A request is answered with one JSON object or an event stream, labelled as such.
+  fix: Set Content-Type to application/json or text/event-stream, whichever the body is.
+
+- requirement: http.same-id-separate-clients
+  level: must
+  since: 2025-03-26
+  needs: http
+  spec: basic/index#responses
+  about: Clients that use the same request id at the same time each get their own answer.
+  fix: Route an answer by its HTTP request or session, not by its id alone; share no transport object between clients.
+
+- requirement: http.stream-related-only
+  level: must
+  era: modern
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#receiving-messages
+  about: A request's event stream carries only notifications about that request.
+  fix: Send progress on its own request's stream, and change notifications on listens.
+  enable: Allow a tool that reports progress, with --allow-tool or --fixtures.
+
+- requirement: http.stream-ends
+  level: should
+  since: 2025-03-26
+  needs: http
+  check: watcher
+  spec: basic/transports/streamable-http#receiving-messages
+  legacy_spec: basic/transports#sending-messages-to-the-server
+  about: A request's event stream closes once the answer is out.
+  fix: End the response after writing the answer.
+  enable: The server answered nothing with an event stream.
+
+- requirement: http.no-proxy-buffering
+  level: should
+  era: modern
+  needs: [http, not gateway]
+  check: watcher
+  spec: basic/transports/streamable-http#receiving-messages
+  about: An event stream tells proxies not to buffer it.
+  fix: "Add `X-Accel-Buffering: no` to every text/event-stream response."
+  enable: The server answered nothing with an event stream.
+
+- requirement: http.version-header-match
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#protocol-version-header
+  about: A version header that disagrees with the body is refused with -32020.
+  fix: Compare MCP-Protocol-Version with the version in `_meta` before you choose an era by either.
+
+- requirement: http.version-header-required
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#protocol-version-header
+  about: A request without a version header is refused, unless the server serves clients older than 2025-06-18.
+  fix: Send status 400 with -32020 when MCP-Protocol-Version is missing.
+
+- requirement: http.method-header-required
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#standard-request-headers
+  about: A request without Mcp-Method is refused.
+  fix: Send status 400 with -32020 when Mcp-Method is missing.
+
+- requirement: http.method-header-match
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#server-validation
+  about: An Mcp-Method that differs from the body's method, even in letter case, is refused.
+  fix: Compare the two exactly before dispatching, and send status 400 with -32020.
+
+- requirement: http.name-header-required
+  level: must
+  era: modern
+  needs: [http, lists]
+  spec: basic/transports/streamable-http#standard-request-headers
+  about: A tool call, prompt request or resource read without Mcp-Name is refused.
+  fix: Send status 400 with -32020 before you look the name up.
+
+- requirement: http.name-header-match
+  level: must
+  era: modern
+  needs: [http, lists]
+  spec: basic/transports/streamable-http#server-validation
+  about: An Mcp-Name that differs from the body's name or URI is refused.
+  fix: Compare the two exactly before you look the name up, and send status 400 with -32020.
+
+- requirement: http.header-invalid-characters
+  level: must
+  era: modern
+  needs: [http, lists]
+  spec: basic/transports/streamable-http#server-validation
+  about: An Mcp-Name that holds bytes outside visible ASCII is refused.
+  fix: Refuse such bytes with status 400 before comparing; a correct client wraps them in Base64.
+  ruling: Serving bytes above 0x7F only warns, since HTTP itself tolerates them.
+
+- requirement: http.header-failure-response
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#server-validation
+  about: A refusal for a missing or wrong header has status 400 and error -32020.
+  fix: Send both; if a gateway refuses for the server, set behind_gateway.
+
+- requirement: http.header-names-any-case
+  level: must
+  era: modern
+  needs: http
+  spec: basic/transports/streamable-http#case-sensitivity
+  about: The letter case of header names makes no difference.
+  fix: Look headers up without regard to case.
+
+- requirement: http.base64-decoded
+  level: must
+  era: modern
+  needs: [http, lists]
+  spec: basic/transports/streamable-http#value-encoding
+  about: An Mcp-Name that is wrapped in Base64 is judged by what it unwraps to.
+  fix: Decode `=?base64?…?=` as UTF-8, then compare it with the body.
+
+- requirement: http.base64-markers-exact
+  level: must
+  era: modern
+  needs: [http, lists]
+  spec: basic/transports/streamable-http#value-encoding
+  about: Only the lower-case wrapper marks a header value as encoded.
+  fix: Match `=?base64?` with its case, and take any other value literally.
+
 - requirement: http.missing-meta-400
   level: must
   era: modern
@@ -7,6 +208,16 @@
   spec: basic/index#meta
   about: The refusal for a missing `_meta` field has status 400.
   fix: Send that -32602 with status 400.
+
+- requirement: http.missing-capability-400
+  level: must
+  era: modern
+  needs: http
+  check: watcher
+  spec: basic/index#meta
+  about: Error -32021 travels with status 400.
+  fix: Check the client's capabilities before the response starts.
+  enable: Allow a tool that needs a client capability, with --allow-tool or --fixtures.
 
 - requirement: http.unsupported-version-400
   level: must
@@ -23,3 +234,265 @@
   spec: basic/transports/streamable-http#protocol-version-header
   about: The refusal of an unknown method has status 404.
   fix: Send -32601 with status 404 and a JSON-RPC body.
+
+- requirement: http.get-delete-405
+  level: should
+  era: modern
+  needs: [http, modern-only]
+  spec: basic/transports/streamable-http#earlier-streamable-http-revisions
+  about: A modern-only server meets GET and DELETE with status 405.
+  fix: Send 405 for every HTTP method but POST.
+
+- requirement: http.no-sessions
+  level: should
+  era: modern
+  needs: [http, modern-only]
+  spec: basic/transports/streamable-http#earlier-streamable-http-revisions
+  about: A modern-only server neither heeds nor hands out session ids.
+  fix: Ignore Mcp-Session-Id, and never send it.
+
+- requirement: http.ignore-last-event-id
+  level: should
+  era: modern
+  needs: [http, modern-only]
+  spec: basic/transports/streamable-http#earlier-streamable-http-revisions
+  about: A modern-only server pays no attention to Last-Event-ID.
+  fix: Ignore the header; streams cannot be resumed.
+
+- requirement: http.old-sse-deprecated
+  level: should
+  era: modern
+  needs: http
+  check: advisory
+  spec: basic/transports/streamable-http#http%2Bsse-transport-2024-11-05
+  about: The server has moved off the HTTP+SSE transport of 2024-11-05.
+  fix: Drop the `endpoint` event once your clients speak Streamable HTTP.
+
+# The second origin gets past a check that looks only at how the value begins.
+- case: http/foreign-origin
+  about: A request from another site is forbidden.
+  since: 2025-11-25
+  needs: [http, not any-origin]
+  steps:
+    - request: $any_list
+      headers: { Origin: "http://mcp-conform.invalid" }
+      expect: &forbidden
+        http.origin-403:
+          - { status: 403 }
+          - &maybe-public
+            result: $any
+            when: not loopback
+            then: warn
+            because: set allows_any_origin if this remote server is meant for every site
+    - { request: $any_list, headers: { Origin: "http://localhost.mcp-conform.invalid" }, expect: *forbidden }
+
+- case: http/foreign-origin-any-status
+  about: A request from another site is refused, in the revisions that name no status.
+  since: 2025-03-26
+  until: 2025-06-18
+  needs: [http, not any-origin]
+  steps:
+    - request: $any_list
+      headers: { Origin: "http://mcp-conform.invalid" }
+      expect:
+        http.origin-403: [{ status: { $between: [400, 499] } }, *maybe-public]
+
+- case: http/notifications
+  about: A notification is taken with 202, or turned down with an error status.
+  since: 2025-03-26
+  needs: http
+  covers: [http.notification-accepted, http.notification-refused]
+  steps:
+    - notify: notifications/${made_up}
+    - { notify: "notifications/${made_up}", headers: { MCP-Protocol-Version: "1900-01-01" } }
+
+- case: http/same-id
+  about: Several clients send the same request id at once.
+  since: 2025-03-26
+  needs: http
+  covers: http.same-id-separate-clients
+  steps:
+    - routine: same-id-at-once
+
+# A version that the server lacks is a second fault of these requests, so -32022 fits too.
+- case: http/version-mismatch
+  about: The version header and the body disagree, each way round.
+  era: modern
+  needs: http
+  steps:
+    - request: $any_list
+      headers: { MCP-Protocol-Version: "1900-01-01" }
+      expect: &version-mismatch
+        http.version-header-match:
+          - { error: { code: { $one_of: [-32020, -32022] } } }
+          - &by-gateway { status: { $between: [400, 499] }, when: gateway }
+        http.header-failure-response:
+          - { error: { code: -32022 }, then: untested, because: The version was refused first. }
+          - &header-error { status: 400, error: { code: -32020 } }
+          - *by-gateway
+    - request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: "1900-01-01" }
+      headers: { MCP-Protocol-Version: $revision }
+      expect: *version-mismatch
+
+- case: http/legacy-header-over-modern-body
+  about: A legacy version header does not get a modern body past validation.
+  era: modern
+  needs: http
+  steps:
+    - { request: $any_list, headers: { MCP-Protocol-Version: "2025-11-25" }, expect: *version-mismatch }
+
+- case: http/version-header-missing
+  about: A modern request has no version header.
+  era: modern
+  needs: http
+  covers: http.version-header-required
+  steps:
+    - routine: omit-version-header
+
+- case: http/initialize-on-modern-only
+  about: A legacy client's opening, which has none of the required headers, gets status 400.
+  era: modern
+  needs: [http, modern-only]
+  opening: cold
+  steps:
+    - request: initialize
+      expect:
+        http.version-header-required:
+          - { status: 400 }
+          - *by-gateway
+          - { status: 404, error: { code: -32601 }, then: warn, because: the headers are to be checked first }
+
+# These rows ask whether the request is refused; how it is refused is the one finding http.header-failure-response.
+- case: http/method-header
+  about: Mcp-Method is missing, names another method, or differs in letter case.
+  era: modern
+  needs: http
+  steps:
+    - request: $any_list
+      headers: { Mcp-Method: $absent }
+      expect:
+        http.method-header-required: &refused
+          - error: &looked-up { code: { $one_of: [-32601, -32602, -32603, -32002] } }
+            then: fail
+            because: the request got past the check of its headers
+          - { error: { code: -32020 } }
+          - { status: 400 }
+          - *by-gateway
+        http.header-failure-response: &refused-properly
+          - *header-error
+          - *by-gateway
+          - { error: *looked-up, then: untested, because: The server did not notice the header. }
+    - request: $any_list
+      headers: { Mcp-Method: resources/templates/list }
+      expect: &method-mismatch
+        http.method-header-match: *refused
+        http.header-failure-response: *refused-properly
+    - { request: server/discover, headers: { Mcp-Method: SERVER/DISCOVER }, expect: *method-mismatch }
+
+- case: http/tool-name-header
+  about: Mcp-Name is missing or wrong on a call of a tool that does not exist.
+  era: modern
+  needs: [http, tools]
+  steps:
+    - request: tools/call
+      params: &no-tool { name: $made_up, arguments: {} }
+      headers: { Mcp-Name: $absent }
+      expect: &name-missing
+        http.name-header-required: *refused
+        http.header-failure-response: *refused-properly
+    - request: tools/call
+      params: *no-tool
+      headers: { Mcp-Name: "${made_up}-either" }
+      expect: &name-mismatch
+        http.name-header-match: *refused
+        http.header-failure-response: *refused-properly
+    - request: tools/call
+      params: { name: "${made_up}-a", arguments: {} }
+      headers: { Mcp-Name: "${made_up}-A" }
+      expect: *name-mismatch
+
+- case: http/prompt-name-header
+  about: Mcp-Name is missing or wrong on a request for a prompt that does not exist.
+  era: modern
+  needs: [http, prompts]
+  steps:
+    - { request: prompts/get, params: { name: $made_up }, headers: { Mcp-Name: $absent }, expect: *name-missing }
+    - request: prompts/get
+      params: { name: $made_up }
+      headers: { Mcp-Name: "${made_up}-either" }
+      expect: *name-mismatch
+
+- case: http/resource-name-header
+  about: Mcp-Name is missing or wrong on a read of a resource that does not exist.
+  era: modern
+  needs: [http, resources]
+  steps:
+    - { request: resources/read, params: { uri: $made_up_uri }, headers: { Mcp-Name: $absent }, expect: *name-missing }
+    - request: resources/read
+      params: { uri: $made_up_uri }
+      headers: { Mcp-Name: "${made_up_uri}/either" }
+      expect: *name-mismatch
+
+- case: http/encoded-name
+  about: Mcp-Name is wrapped in Base64, wrapped wrongly, or not wrapped although it has to be.
+  era: modern
+  needs: [http, lists]
+  covers: [http.base64-decoded, http.base64-markers-exact, http.header-invalid-characters]
+  steps:
+    - routine: encode-name-header
+
+# The ids label the evidence.
+- case: http/header-name-case
+  about: Header names are spelled in lower, upper and mixed case.
+  era: modern
+  needs: http
+  steps:
+    - request: $any_list
+      id: lower-case
+      headers: { mcp-protocol-version: $revision, mcp-method: $any_list, content-type: application/json }
+      expect: &any-case
+        http.header-names-any-case: { result: $any }
+    - request: $any_list
+      id: upper-case
+      headers: { MCP-PROTOCOL-VERSION: $revision, MCP-METHOD: $any_list, CONTENT-TYPE: application/json }
+      expect: *any-case
+    - request: $any_list
+      id: mixed-case
+      headers: { mCp-pRoToCoL-vErSiOn: $revision, mCp-MeThOd: $any_list, cOnTeNt-TyPe: application/json }
+      expect: *any-case
+
+- case: http/missing-capability
+  about: A tool is called without the client capability that it needs.
+  era: modern
+  needs: [http, tool test_missing_capability]
+  covers: http.missing-capability-400
+  steps:
+    - { request: tools/call, params: { name: test_missing_capability, arguments: {} } }
+
+- case: http/get
+  about: A GET opens no stream on a modern-only server, and names no second endpoint on any.
+  era: modern
+  needs: http
+  covers: http.old-sse-deprecated
+  steps:
+    - http: GET
+      expect: &not-allowed
+        http.get-delete-405: { status: 405 }
+    # Gives a stream the time to send its first event.
+    - request: $any_list
+
+- case: http/legacy-habits
+  about: A modern-only server gets a DELETE, a session id and a Last-Event-ID.
+  era: modern
+  needs: [http, modern-only]
+  steps:
+    - { http: DELETE, expect: *not-allowed }
+    - request: $any_list
+      headers: { Mcp-Session-Id: $made_up }
+      expect:
+        http.no-sessions: { result: $any, headers: { Mcp-Session-Id: $absent } }
+    - request: $any_list
+      headers: { Last-Event-ID: $made_up }
+      expect:
+        http.ignore-last-event-id: { result: $any }

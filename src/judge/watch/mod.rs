@@ -5,6 +5,7 @@
 mod envelope;
 mod errors;
 mod framing;
+mod http;
 mod legacy;
 mod meta;
 mod notifications;
@@ -61,6 +62,7 @@ impl<'a> Watch<'a> {
         }
         framing::http(self, event);
         legacy::event(self, event);
+        http::event(self, event);
         notifications::early_log(self);
     }
 

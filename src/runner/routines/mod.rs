@@ -3,7 +3,9 @@
 //! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
 
 mod extremes;
+mod header_checks;
 mod legacy;
+mod same_id;
 mod statelessness;
 mod streams;
 mod versions;
@@ -38,6 +40,7 @@ routines! {
     "subscribe" => streams::changes::subscribe,
     "compare-client-names" => statelessness::compare_client_names,
     "compare-versions" => versions::compare,
+    "encode-name-header" => header_checks::encode_name_header,
     "extreme-input" => extremes::send,
     "legacy-batch" => legacy::batch::send,
     "legacy-counter-offer" => legacy::handshake::counter_offer,
@@ -45,4 +48,6 @@ routines! {
     "legacy-handshake" => legacy::handshake::as_hosts_do,
     "legacy-session-end" => legacy::sessions::end,
     "probe-then-fall-back" => legacy::fallback::probe_then_fall_back,
+    "omit-version-header" => header_checks::omit_version_header,
+    "same-id-at-once" => same_id::at_once,
 }

@@ -2,6 +2,7 @@
 
 mod compose;
 mod greeting;
+mod items;
 mod lifecycle;
 mod lists;
 mod waiting;

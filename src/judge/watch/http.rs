@@ -1,0 +1,74 @@
+//! What the HTTP endpoint does with notifications, with GET, and with the methods that it offers.
+
+use super::Watch;
+use crate::judge::List;
+use crate::transcript::{Ending, Event, Frame, Head, Kind, Sent, Standing};
+
+const ACCEPTED: &str = "http.notification-accepted";
+const REFUSED: &str = "http.notification-refused";
+const OLD_SSE: &str = "http.old-sse-deprecated";
+
+pub fn event(watch: &mut Watch, event: &Event) {
+    let at_endpoint = |sent: &&Sent| sent.http.as_ref().is_some_and(|http| http.path.is_none());
+    let Some(sent) = watch.sent().filter(at_endpoint) else { return };
+    let is_get = sent.http.as_ref().is_some_and(|request| request.verb == http::Method::GET);
+    match (sent.kind, event) {
+        _ if sent.standing != Standing::Valid => {}
+        (Kind::Notification, _) => notification(watch, event),
+        (Kind::Request, Event::Head(_, head)) => offered_method(watch, sent, head),
+        (_, Event::Head(..)) if is_get => watch.held(OLD_SSE),
+        (_, Event::Received(_, frame)) if is_get && names_endpoint(frame) => {
+            watch.note(OLD_SSE, "A GET opens the deprecated HTTP+SSE transport.");
+        }
+        _ => {}
+    }
+}
+
+fn notification(watch: &mut Watch, event: &Event) {
+    let Some((head, track)) = watch.head().zip(watch.track) else {
+        if matches!(event, Event::Head(_, head) if head.is_success() && head.is_stream()) {
+            watch.broke(ACCEPTED, "a notification opened an event stream");
+        }
+        return;
+    };
+    let status = head.status;
+    match event {
+        // A refusal for want of rights, or for our rate, says nothing of the notification.
+        Event::Ended(..) if status >= 400 && !matches!(status, 401 | 403 | 429) => {
+            watch.held(REFUSED);
+        }
+        _ if !head.is_success() => {}
+        Event::Received(_, frame) if frame.json.get("error").is_some() => {
+            watch.broke(REFUSED, format!("the error came with status {status}"));
+        }
+        Event::Received(..) => {
+            watch.broke(ACCEPTED, format!("expected status 202 alone, got {status} with a body"));
+        }
+        Event::Ended(_, Ending::Complete) if !track.answered => {
+            watch.require(ACCEPTED, status == 202, || format!("expected status 202, got {status}"));
+        }
+        _ => {}
+    }
+}
+
+/// The lists stand for all methods, since the server has said that it serves them.
+fn offered_method(watch: &mut Watch, sent: &Sent, head: &Head) {
+    let asked = List::ALL.into_iter().find(|list| sent.method() == Some(list.method()));
+    let Some(list) = asked.filter(|list| watch.subject.offers(*list) && *list != List::Templates)
+    else {
+        return;
+    };
+    match head.status {
+        _ if sent.has_altered_headers() => {}
+        200 => watch.held("http.single-endpoint"),
+        status @ (300..400 | 405) => watch.broke(
+            "http.single-endpoint",
+            format!("a POST of {} got status {status}", list.method()),
+        ),
+        _ => {}
+    }
+}
+
+fn names_endpoint(frame: &Frame) -> bool {
+    frame.sse.as_ref().is_some_and(|event| event.name.as_deref() == Some("endpoint"))
+}

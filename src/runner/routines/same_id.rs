@@ -1,0 +1,85 @@
+//! Clients cannot agree on ids, so a server must keep equal ones apart.
+
+use serde_json::Value;
+
+use crate::judge::{Evidence, List};
+use crate::runner::{Flow, Halt, Session};
+use crate::transcript::Exchange;
+
+const REQUIREMENT: &str = "http.same-id-separate-clients";
+/// Without sessions, each connection is a client.
+const CONNECTIONS: usize = 6;
+/// Each costs a handshake.
+const SESSIONS: usize = 2;
+
+/// The clients are sessions of their own, so that a crossed answer is this one finding and no watcher's.
+pub async fn at_once(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    let mut clients = Vec::new();
+    for _ in 0..if subject.has_sessions { SESSIONS } else { 1 } {
+        let mut client = Session::open(&session.harness, subject.clone(), 0).await?;
+        if !subject.revision.is_modern() {
+            client.warm_up().await?;
+        }
+        clients.push(client);
+    }
+    let judged = judge(session, &mut clients).await;
+    for client in &mut clients {
+        client.close().await;
+    }
+    judged
+}
+
+async fn judge(session: &mut Session, clients: &mut [Session]) -> Flow {
+    let shared = volley(clients, |_| 1).await?;
+    if shared.iter().any(|one| matches!(one.status(), Some(429 | 503))) {
+        return Err(Halt::new("The server limited our rate; run it without that limit."));
+    }
+    let Some((wronged, flaw)) = shared.iter().find_map(|one| Some((one, flaw_of(one)?))) else {
+        session.findings().held(REQUIREMENT, [&shared[0], &shared[1]]);
+        return Ok(());
+    };
+    session.sync().await?;
+    let distinct = volley(clients, |at| 2 + at).await?;
+    if distinct.iter().any(|one| flaw_of(one).is_some()) {
+        return Err(Halt::new(
+            "The server does not serve several requests at once, whatever their ids.",
+        ));
+    }
+    session.findings().tentative |= !wronged.is_settled();
+    let evidence = Evidence::remark("other clients sent the same id at the same time").and(wronged);
+    session.findings().broke(REQUIREMENT, flaw, evidence);
+    Ok(())
+}
+
+/// Sends two kinds of request in turn, all before any answer is read.
+async fn volley(clients: &mut [Session], id: fn(usize) -> usize) -> Flow<Vec<Exchange>> {
+    let subject = clients[0].subject();
+    let other = if subject.revision.is_modern() { "server/discover" } else { "ping" };
+    let mut tickets = Vec::new();
+    for at in 0..if subject.has_sessions { SESSIONS } else { CONNECTIONS } {
+        let client = &mut clients[at % clients.len()];
+        let draft = client.request([subject.control(), other][at % 2], Value::Null);
+        tickets.push(client.send(draft.id(id(at)).on_new_connection())?);
+    }
+    let mut exchanges: Vec<Exchange> = Vec::new();
+    for (at, ticket) in tickets.into_iter().enumerate() {
+        let client = &mut clients[at % clients.len()];
+        let patience = &client.harness.patience;
+        let has_waited = exchanges.iter().any(|earlier| !earlier.is_settled());
+        let wait = if has_waited { patience.grace() } else { patience.answer() };
+        exchanges.push(client.watch(ticket, wait, Exchange::is_settled).await?);
+    }
+    Ok(exchanges)
+}
+
+fn flaw_of(exchange: &Exchange) -> Option<String> {
+    let method = exchange.sent.method().unwrap_or_default();
+    let Some(result) = exchange.result() else {
+        return Some(format!("one client's {method} got {}", exchange.outcome()));
+    };
+    let holds = |list: &List| result.get(list.member()).is_some();
+    let asked = List::ALL.into_iter().find(|list| list.method() == method);
+    let is_own = asked.map_or(!List::ALL.iter().any(holds), |list| holds(&list));
+    (!is_own).then(|| format!("one client's {method} got the answer to another's request"))
+}
