@@ -217,9 +217,9 @@
   about: The id of a request that has been answered may be used again.
   era: modern
   steps:
-    - { request: $any_list, id: again }
+    - { request: $any_list, id: 42 }
     - request: $any_list
-      id: again
+      id: 42
       expect:
         jsonrpc.result-id: { result: $any }
 
@@ -230,7 +230,9 @@
       id: "🦀 split"
       split: inside-character
       expect:
-        jsonrpc.utf8: { result: $any, id: "🦀 split" }
+        jsonrpc.utf8:
+          - { result: $any, id: "🦀 split" }
+          - { result: $any, id: { $not: { $mentions: split } }, then: untested, because: It rests on jsonrpc.result-id. }
 
 - case: jsonrpc/pipelined
   about: Requests that are sent without waiting are all answered.

@@ -114,6 +114,19 @@ impl Findings {
         });
     }
 
+    /// Whether the play under way has found something of its own that it is sure of.
+    pub fn has_firm_finding(&self) -> bool {
+        self.seen.values().rev().any(|one| {
+            one.owner == self.owner && one.is_finding() && !one.watched && !one.tentative
+        })
+    }
+
+    /// Makes those findings await confirmation after all.
+    pub fn doubt(&mut self) {
+        let own = self.seen.values_mut().filter(|one| one.owner == self.owner && !one.watched);
+        own.for_each(|one| one.tentative |= one.is_finding());
+    }
+
     /// Takes over what another connection observed.
     pub fn absorb(&mut self, other: Self) {
         for (key, observation) in other.seen {

@@ -166,6 +166,9 @@ impl<'a> Stage<'a> {
             Script::new(self.catalog, session).play(play.case).await
         };
         let played = played.await;
+        if !is_new {
+            session.check_still_sound().await;
+        }
         session.end_case();
         self.unreachable
             .update(|gone| gone || (session.exit().is_some() && !self.harness.owns_server()));

@@ -5,14 +5,15 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use crate::protocol::json::shorten;
+use crate::protocol::meta::{CLIENT_INFO, SERVER_INFO};
 
-const TARGET_CHARS: usize = 420;
+const TARGET_CHARS: usize = 300;
 const STRING_CHARS: usize = 100;
 const ARRAY_ITEMS: usize = 4;
 const OBJECT_MEMBERS: usize = 16;
 const RESERVED_PREFIX: &str = "io.modelcontextprotocol/";
 
-/// `json` on one line, with its deepest levels folded until it is short.
+/// `json` on one line, without what every message has, and with its deepest levels folded until it is short.
 pub fn abridge(json: &Value) -> String {
     let mut text = String::new();
     for depth in [7, 5, 4, 3, 2] {
@@ -43,11 +44,17 @@ fn write(text: &mut String, json: &Value, depth: usize) {
         }
         Value::Object(members) => {
             let shown = if depth == 0 { 0 } else { OBJECT_MEMBERS };
-            write_all(text, ['{', '}'], members.iter(), shown, |text, (key, value)| {
+            let telling =
+                members.iter().filter(|(key, value)| *key != "jsonrpc" || *value != "2.0");
+            write_all(text, ['{', '}'], telling, shown, |text, (key, value)| {
                 write_string(text, &key.replacen(RESERVED_PREFIX, ".../", 1));
                 text.push(':');
                 match key.as_str() {
                     "contents" | "resource" => write_resource(text, value, depth - 1),
+                    CLIENT_INFO if value["name"] == env!("CARGO_PKG_NAME") => write(text, value, 0),
+                    SERVER_INFO if value["name"].is_string() && value["version"].is_string() => {
+                        write(text, value, 0)
+                    }
                     "blob" => text.push_str("(elided)"),
                     _ => write(text, value, depth - 1),
                 }

@@ -21,7 +21,7 @@ fn assert_output(name: &str, text: &str) {
 fn a_failure_shows_the_exchange_the_fix_and_how_to_see_it_again() {
     let output = Sandbox::new().run([
         "run",
-        "--only=version/unsupported",
+        "--only=version.unsupported-error",
         "--reference",
         "--fault=version-checked-once",
     ]);
@@ -125,6 +125,23 @@ fn a_crash_is_one_finding_and_the_other_cases_go_on() {
     output.exits(1).says("exited with status 9").says("last words");
     assert_eq!(with_verdict(&report, "fail"), ["robustness.survives"]);
     assert_eq!(verdicts(&report, "jsonrpc.unknown-method"), ["pass", "pass"]);
+}
+
+#[test]
+fn a_process_that_one_case_spoilt_does_not_fail_the_next() {
+    let faults = r#"
+- fault: x
+  about: After an unknown method, every request is refused.
+  breaks: []
+  rules:
+    - { at: request, when: { memory/upset: true, id: $present }, answer: { error: { code: 1, message: No. } } }
+    - { at: request, when: { method: mcp-conform-no-such-thing }, set: { memory/upset: true } }"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("faults.yaml", faults);
+    let selection = ["run", "--only=jsonrpc/unknown-method", "--only=meta/other-keys"];
+    let server = ["--", BINARY, "reference", "--era=modern", "--faults=faults.yaml", "--fault=x"];
+    let (_, report) = sandbox.report([&selection[..], &server].concat());
+    assert_eq!(verdicts(&report, "meta.other-keys-accepted"), ["pass"]);
 }
 
 #[test]

@@ -81,6 +81,19 @@ impl Session {
         Ok(())
     }
 
+    /// After a finding, checks that a good request is still served. If not, an earlier case may be to
+    /// blame: the finding must show again on a fresh connection, and this one is used no more.
+    pub async fn check_still_sound(&mut self) {
+        let has_control = self.subject().control().ends_with("/list");
+        if !(self.is_reusable() && has_control && self.findings().has_firm_finding()) {
+            return;
+        }
+        if self.sync().await.is_ok_and(|control| control.error().is_some()) {
+            self.findings().doubt();
+            self.spoilt = true;
+        }
+    }
+
     /// Whether an ordinary case may run on it next.
     pub fn is_reusable(&self) -> bool {
         let declares_nothing =
@@ -88,7 +101,7 @@ impl Session {
         let opened = self.revision().is_modern() || self.handshake.is_some();
         let pinned_elsewhere = self.left_its_era && !self.is_http();
         let ordinary = self.principal == 0 && declares_nothing && opened && !pinned_elsewhere;
-        ordinary && !self.over && self.judge.worst_sent() < Standing::Extreme
+        ordinary && !self.over && !self.spoilt && self.judge.worst_sent() < Standing::Extreme
     }
 
     /// Runs `check` when the message is answered, or when a grace that all such checks share is over.

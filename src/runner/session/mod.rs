@@ -79,6 +79,8 @@ pub struct Session {
     over: bool,
     /// Dead or hung, as opposed to closed by us.
     lost: bool,
+    /// Whether it has come to refuse good requests.
+    spoilt: bool,
 }
 
 /// What a legacy `initialize` agreed on.
@@ -116,6 +118,7 @@ impl Session {
             exit: None,
             over: false,
             lost: false,
+            spoilt: false,
         })
     }
 
