@@ -74,6 +74,9 @@ fn answer(watch: &mut Watch, frame: &Frame) {
         }
         Kind::Bodiless => watch
             .broke("jsonrpc.one-response", "an answer came on a GET stream that resumes nothing"),
+        Kind::Request if track.answered && track.cancelled => {
+            watch.broke("cancel.no-response", "a cancelled request was answered a second time")
+        }
         Kind::Request if track.answered => {
             watch.broke("jsonrpc.one-response", "the request was answered twice")
         }
