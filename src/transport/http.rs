@@ -66,6 +66,10 @@ impl Client {
         event
     }
 
+    pub fn talks_to(&self, origin: &Arc<Origin>) -> bool {
+        Arc::ptr_eq(&self.origin, origin)
+    }
+
     pub fn is_idle(&self) -> bool {
         self.calls.is_empty()
     }

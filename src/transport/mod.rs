@@ -130,6 +130,12 @@ impl Endpoint {
         }
     }
 
+    /// Whether the HTTP server to which `connection` leads has since been stopped.
+    pub fn has_outlived(&self, connection: &Connection) -> bool {
+        let Connection::Http(client) = connection else { return false };
+        !self.serving.borrow().as_ref().is_some_and(|(origin, _)| client.talks_to(origin))
+    }
+
     /// Stops the HTTP server if we started it, so that the next connection gets a fresh one.
     pub async fn stop_http_server(&self) -> Option<Exit> {
         let (_, process) = self.serving.borrow_mut().take_if(|(_, process)| process.is_some())?;

@@ -101,7 +101,8 @@ impl Session {
         let opened = self.revision().is_modern() || self.handshake.is_some();
         let pinned_elsewhere = self.left_its_era && !self.is_http();
         let ordinary = self.principal == 0 && declares_nothing && opened && !pinned_elsewhere;
-        ordinary && !self.over && !self.spoilt && self.judge.worst_sent() < Standing::Extreme
+        let gone = self.over || self.spoilt || self.harness.endpoint.has_outlived(&self.connection);
+        ordinary && !gone && self.judge.worst_sent() < Standing::Extreme
     }
 
     /// Runs `check` when the message is answered, or when a grace that all such checks share is over.
@@ -174,7 +175,7 @@ impl Session {
         self.run_deferred(true);
         self.catch_up();
         self.check_idle_death();
-        if !self.over {
+        if !self.over && !self.harness.endpoint.has_outlived(&self.connection) {
             if self.is_http() { self.leave_http().await } else { self.end_input().await }
         }
         self.over = true;
