@@ -10,7 +10,11 @@ mod config;
 mod generate;
 mod judge;
 mod libtest;
+#[cfg(feature = "cli")]
+mod migrate;
 mod outcome;
+#[cfg(feature = "cli")]
+mod probe;
 pub mod protocol;
 #[cfg(feature = "reference")]
 #[doc(hidden)]

@@ -3,8 +3,10 @@
 mod completions;
 mod exit;
 mod explain;
+mod migrate;
 mod options;
 mod output;
+mod probe;
 mod progress;
 mod reference;
 mod report;
@@ -31,6 +33,10 @@ struct Cli {
 enum Command {
     /// Judge a server
     Run(run::Args),
+    /// Show its era and versions, and which kinds of client can connect
+    Probe(probe::Args),
+    /// List what is left to reach 2026-07-28
+    Migrate(migrate::Args),
     /// Describe one requirement or case, or list them all
     Explain(explain::Args),
     /// Render saved reports again, several side by side
@@ -45,6 +51,8 @@ impl Command {
     fn execute(self) -> Result<Exit, UsageError> {
         match self {
             Self::Run(args) => args.execute(),
+            Self::Probe(args) => args.execute(),
+            Self::Migrate(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),

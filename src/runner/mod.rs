@@ -19,6 +19,7 @@ mod tally;
 use std::rc::Rc;
 
 pub use self::calls::{Callable, HOW_TO_ALLOW};
+pub use self::client::all_capabilities;
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI};
 pub use self::harness::{Harness, drive};
 pub use self::plan::Plan;

@@ -1,0 +1,198 @@
+//! Each kind of client, from its first message to its first useful request.
+
+use std::rc::Rc;
+
+use serde_json::{Value, json};
+
+use crate::judge::{List, Subject};
+use crate::protocol::Revision;
+use crate::protocol::code::{self, Band};
+use crate::protocol::json::{brief, shorten};
+use crate::protocol::negotiation::pick;
+use crate::runner::{Flow, Halt, Harness, Session};
+use crate::transcript::{Ending, Exchange};
+
+const MAX_QUOTED: usize = 200;
+
+#[derive(Clone, Copy)]
+pub enum Client {
+    /// Asks for this revision, and takes the offer of any other legacy one.
+    Legacy(Revision),
+    /// Opens with `server/discover`.
+    Modern,
+    /// A modern client that opens with this list, as it may.
+    Unprobing(List),
+    /// Opens with `server/discover`, and falls back to the handshake.
+    Dual,
+}
+
+/// How one client fared.
+#[derive(Clone)]
+pub struct Visit {
+    /// The revision in which its first useful request was served.
+    pub served: Option<Revision>,
+    /// What its user would see.
+    pub story: String,
+}
+
+impl Client {
+    pub async fn visit(self, harness: &Rc<Harness>) -> Visit {
+        let revision = if let Self::Legacy(asked) = self { asked } else { Revision::MODERN };
+        let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
+        let mut play = match Session::open(harness, subject, 0).await {
+            Ok(session) => Play { session, story: Vec::new() },
+            Err(problem) => return Visit { served: None, story: problem.message },
+        };
+        let outcome = match self {
+            Self::Legacy(asked) => play.legacy(asked).await,
+            Self::Modern => play.modern().await,
+            Self::Unprobing(list) => play.unprobing(list).await,
+            Self::Dual => play.dual().await,
+        };
+        let Play { session, mut story } = play;
+        let served = outcome.map(|()| session.revision()).map_err(|halt| story.push(halt.reason));
+        leave(session).await;
+        Visit { served: served.ok(), story: story.join(" ") }
+    }
+}
+
+/// Ends an HTTP session properly; a process is simply stopped.
+pub async fn leave(mut session: Session) {
+    if session.is_http() { session.close().await } else { session.discard().await }
+}
+
+struct Play {
+    session: Session,
+    story: Vec<String>,
+}
+
+impl Play {
+    async fn legacy(&mut self, asked: Revision) -> Flow {
+        self.session.learn(|subject| subject.revision = asked);
+        let result = self.require("initialize").await?;
+        let offer = &result["protocolVersion"];
+        let agreed = offer.as_str().and_then(|date| date.parse::<Revision>().ok());
+        let Some(agreed) = agreed.filter(|agreed| !agreed.is_modern()) else {
+            return Err(Halt::new(format!(
+                "The handshake offers {}, which is no legacy revision, so the client disconnects.",
+                brief(offer)
+            )));
+        };
+        self.story.push(format!("The handshake agrees on {agreed}."));
+        self.session.learn(|subject| (subject.revision, subject.introduction) = (agreed, result));
+        self.session.finish_handshake().await?;
+        self.first_request().await
+    }
+
+    async fn modern(&mut self) -> Flow {
+        let discovery = self.discover().await?;
+        self.stay_modern(&discovery).await
+    }
+
+    async fn unprobing(&mut self, list: List) -> Flow {
+        self.require(list.method()).await?;
+        self.story
+            .push(format!("Only a client that does not probe has its {} served.", list.method()));
+        Ok(())
+    }
+
+    async fn dual(&mut self) -> Flow {
+        let discovery = self.discover().await?;
+        let offered = offered_by(&discovery);
+        let is_modern = discovery.result().is_some_and(|it| it.get("supportedVersions").is_some())
+            || discovery.error_code().is_some_and(|code| Band::of(code) == Band::Mcp);
+        if !is_modern {
+            self.story
+                .push(format!("{} The client falls back to initialize.", account(&discovery)));
+            return self.legacy(Revision::LEGACY).await;
+        }
+        match pick(Revision::ALL, offered).filter(|common| !common.is_modern()) {
+            Some(common) => {
+                self.story.push(format!("The newest revision that both speak is {common}."));
+                self.legacy(common).await
+            }
+            None => self.stay_modern(&discovery).await,
+        }
+    }
+
+    /// Probes, and once more if a -32022 offers a modern revision that we speak.
+    async fn discover(&mut self) -> Flow<Exchange> {
+        let discovery = self.ask("server/discover").await?;
+        let common = pick(Revision::ALL, offered_by(&discovery)).filter(|it| it.is_modern());
+        match common.filter(|_| discovery.error_code() == Some(code::UNSUPPORTED_VERSION)) {
+            Some(common) => {
+                self.story.push(format!("After error -32022 the client tries {common}."));
+                self.session.learn(|subject| subject.revision = common);
+                self.ask("server/discover").await
+            }
+            None => Ok(discovery),
+        }
+    }
+
+    async fn stay_modern(&mut self, discovery: &Exchange) -> Flow {
+        let result = discovery.result().ok_or_else(|| Halt::new(account(discovery)))?;
+        let revision = self.session.revision();
+        if !offered_by(discovery).contains(&revision.as_str()) {
+            return Err(Halt::new(format!(
+                "The result of server/discover does not list {revision}."
+            )));
+        }
+        self.story.push(format!("Discovery lists {revision}."));
+        self.session.learn(|subject| subject.introduction = result.clone());
+        self.first_request().await
+    }
+
+    /// The first list that the server declares, if there is one.
+    async fn first_request(&mut self) -> Flow {
+        let subject = self.session.subject();
+        let Some(list) = List::ALL.into_iter().find(|list| subject.offers(*list)) else {
+            self.story.push("The server declares nothing to list.".to_owned());
+            return Ok(());
+        };
+        if !self.require(list.method()).await?[list.member()].is_array() {
+            return Err(Halt::new(format!("The result of {} holds no list.", list.method())));
+        }
+        self.story.push(format!("Then {} is served.", list.method()));
+        Ok(())
+    }
+
+    async fn require(&mut self, method: &str) -> Flow<Value> {
+        let exchange = self.ask(method).await?;
+        exchange.result().cloned().ok_or_else(|| Halt::new(account(&exchange)))
+    }
+
+    /// Waits as a client does, which sends no control to tell silence from a hang.
+    async fn ask(&mut self, method: &str) -> Flow<Exchange> {
+        let session = &mut self.session;
+        let wait = session.harness.patience.start() + session.harness.settings.timeout;
+        let draft = session.request(method, json!({}));
+        let exchange = async {
+            let ticket = session.send(draft)?;
+            session.watch(ticket, wait, Exchange::is_settled).await
+        };
+        let mut exchange = exchange.await.map_err(|halt| match session.exit() {
+            Some(exit) => {
+                Halt::new(format!("The server {} before it answered {method}.", exit.how))
+            }
+            None => halt,
+        })?;
+        if !exchange.is_settled() {
+            exchange.ending = Some(Ending::TimedOut(session.harness.settings.timeout));
+        }
+        Ok(exchange)
+    }
+}
+
+fn offered_by(exchange: &Exchange) -> Vec<&str> {
+    let listed = exchange.result().map(|result| &result["supportedVersions"]);
+    let listed = listed.or(exchange.error().map(|error| &error["data"]["supported"]));
+    listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+}
+
+/// A sentence with the server's own words, which may be all that a user is shown.
+fn account(exchange: &Exchange) -> String {
+    let words = exchange.error().and_then(|error| error["message"].as_str());
+    let words = words.map(|words| format!(" ({})", json!(shorten(words, MAX_QUOTED))));
+    let method = exchange.sent.method().unwrap_or_default();
+    format!("Its {method} gets {}{}.", exchange.outcome(), words.unwrap_or_default())
+}

@@ -1,0 +1,84 @@
+//! Which kinds of client can use a server, found out by playing each of them.
+
+mod client;
+
+use std::rc::Rc;
+
+use futures_util::{StreamExt, stream};
+use indexmap::IndexMap;
+
+pub use self::client::leave;
+use self::client::{Client, Visit};
+use crate::config::Settings;
+use crate::judge::{End, List, Subject};
+use crate::outcome::{Clients, Era, Job, Probe, Report};
+use crate::protocol::Revision;
+use crate::runner::{self, Harness, Survey};
+
+pub fn run(settings: &Settings) -> Report {
+    runner::drive(settings, Job::Probe(Probe::default()), async |harness| {
+        let mut survey = runner::survey(harness).await?;
+        let legacy = Revision::ALL.iter().copied().rev().filter(|it| !it.is_modern());
+        Ok(Job::Probe(examine(harness, &mut survey, legacy).await))
+    })
+}
+
+/// Plays a modern and a dual-era client, and a legacy one in each of `legacy`, newest first.
+///
+/// The survey's sessions are closed first, since a server may take one client at a time.
+pub async fn examine(
+    harness: &Rc<Harness>,
+    survey: &mut Survey,
+    legacy: impl IntoIterator<Item = Revision>,
+) -> Probe {
+    stream::iter(survey.sessions.drain(..)).for_each(leave).await;
+    let subject = &survey.subjects[0];
+    let list = List::ALL.into_iter().find(|list| subject.offers(*list)).unwrap_or(List::Tools);
+    let cast =
+        [Client::Modern, Client::Dual].into_iter().chain(legacy.into_iter().map(Client::Legacy));
+    let visits: Vec<_> =
+        stream::iter(cast).map(|it| it.visit(harness)).buffered(harness.jobs.get()).collect().await;
+    let (mut modern, dual, legacy) = (visits[0].clone(), &visits[1], &visits[2..]);
+    let legacy = legacy.iter().find(|visit| visit.served.is_some()).unwrap_or(&legacy[0]);
+
+    let mut serves_modern_as_legacy = false;
+    if modern.served.is_none() {
+        let blunt = Client::Unprobing(list).visit(harness).await;
+        serves_modern_as_legacy = blunt.served.is_some() && survey.era == Era::Legacy;
+        if blunt.served.is_some() && !serves_modern_as_legacy {
+            modern = Visit { story: format!("{}\n{}", blunt.story, modern.story), ..blunt };
+        }
+    }
+    let mut versions: Vec<_> = visits.iter().chain([&modern]).filter_map(|it| it.served).collect();
+    versions.sort_by(|a, b| b.cmp(a));
+    versions.dedup();
+    Probe {
+        clients: Clients {
+            legacy: legacy.served.is_some(),
+            modern: modern.served.is_some(),
+            dual: dual.served.is_some(),
+        },
+        experience: Clients {
+            legacy: legacy.story.clone(),
+            modern: modern.story,
+            dual: dual.story.clone(),
+        },
+        serves_modern_as_legacy,
+        versions: versions.iter().map(ToString::to_string).collect(),
+        capabilities: subject.capabilities().clone(),
+        extensions: extensions(subject),
+        counts: counts(subject),
+    }
+}
+
+fn extensions(subject: &Subject) -> Vec<String> {
+    let declared = subject.capabilities()["extensions"].as_object();
+    declared.into_iter().flat_map(|all| all.keys().cloned()).collect()
+}
+
+/// A list that is refused or has no end has no count.
+fn counts(subject: &Subject) -> IndexMap<String, usize> {
+    let listings = List::ALL.map(|list| (list, subject.inventory.of(list)));
+    let whole = listings.iter().filter(|(_, it)| matches!(it.end, End::Complete | End::NotWalked));
+    whole.map(|(list, listing)| (list.member().to_owned(), listing.items.len())).collect()
+}
