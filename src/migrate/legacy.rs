@@ -88,7 +88,7 @@ impl Conduct {
         let step =
             self.requests.iter().fold(Step::new(Status::Manual), |step, (kind, occasion)| {
                 step.todo(
-                format!("{occasion} the server sends a {kind} request."),
+                format!("{occasion} the server sends the request {kind}."),
                 "Return an input_required result that holds the request, keep what you need in a \
                  signed requestState, and finish when the client retries with inputResponses.",
             )

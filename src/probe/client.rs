@@ -31,6 +31,8 @@ pub enum Client {
 pub struct Visit {
     /// The revision in which its first useful request was served.
     pub served: Option<Revision>,
+    /// Whether the server introduced itself.
+    pub greeted: bool,
     /// What its user would see.
     pub story: String,
 }
@@ -41,7 +43,7 @@ impl Client {
         let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
         let mut play = match Session::open(harness, subject, 0).await {
             Ok(session) => Play { session, story: Vec::new() },
-            Err(problem) => return Visit { served: None, story: problem.message },
+            Err(problem) => return Visit { served: None, greeted: false, story: problem.message },
         };
         let outcome = match self {
             Self::Legacy(asked) => play.legacy(asked).await,
@@ -51,8 +53,9 @@ impl Client {
         };
         let Play { session, mut story } = play;
         let served = outcome.map(|()| session.revision()).map_err(|halt| story.push(halt.reason));
+        let greeted = !session.subject().introduction.is_null();
         leave(session).await;
-        Visit { served: served.ok(), story: story.join(" ") }
+        Visit { served: served.ok(), greeted, story: story.join(" ") }
     }
 }
 

@@ -34,10 +34,13 @@ pub async fn examine(
     stream::iter(survey.sessions.drain(..)).for_each(leave).await;
     let subject = &survey.subjects[0];
     let list = List::ALL.into_iter().find(|list| subject.offers(*list)).unwrap_or(List::Tools);
-    let cast =
-        [Client::Modern, Client::Dual].into_iter().chain(legacy.into_iter().map(Client::Legacy));
-    let visits: Vec<_> =
-        stream::iter(cast).map(|it| it.visit(harness)).buffered(harness.jobs.get()).collect().await;
+    let legacy = legacy.into_iter().map(Client::Legacy);
+    let cast: Vec<_> = [Client::Modern, Client::Dual].into_iter().chain(legacy).collect();
+    let mut visits = visit_all(harness, &cast, false).await;
+    if subject.is_http() && survey.era != Era::Modern && !visits[2..].iter().any(|it| it.greeted) {
+        harness.remark("The server took our first handshake and no other: it serves one legacy client for each start.");
+        visits = visit_all(harness, &cast, true).await;
+    }
     let (mut modern, dual, legacy) = (visits[0].clone(), &visits[1], &visits[2..]);
     let legacy = legacy.iter().find(|visit| visit.served.is_some()).unwrap_or(&legacy[0]);
 
@@ -69,6 +72,22 @@ pub async fn examine(
         extensions: extensions(subject),
         counts: counts(subject),
     }
+}
+
+/// With `restart`, each client meets a fresh HTTP server, if it is ours to start.
+async fn visit_all(harness: &Rc<Harness>, cast: &[Client], restart: bool) -> Vec<Visit> {
+    let visit = async |client: &Client| {
+        if restart {
+            harness.endpoint.stop_http_server().await;
+        }
+        client.visit(harness).await
+    };
+    let visits =
+        stream::iter(cast).map(|client| visit(client)).buffered(harness.jobs.get()).collect().await;
+    if restart {
+        harness.endpoint.stop_http_server().await;
+    }
+    visits
 }
 
 fn extensions(subject: &Subject) -> Vec<String> {

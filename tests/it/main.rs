@@ -5,6 +5,8 @@
 mod cases;
 mod config;
 mod interop;
+mod legacy;
+mod probe;
 mod proofs;
 mod reference;
 mod reports;
