@@ -2,6 +2,7 @@
 //!
 //! One may name a requirement whatever the revision; an observation that does not apply is dropped.
 
+mod content;
 mod envelope;
 mod errors;
 mod framing;
@@ -10,6 +11,7 @@ mod legacy;
 mod meta;
 mod notifications;
 mod results;
+mod structured;
 
 use std::collections::HashSet;
 

@@ -62,6 +62,7 @@ fn result_type(watch: &mut Watch, result: &Value) {
 }
 
 fn complete(watch: &mut Watch, method: &str, result: &Value) {
+    super::content::result(watch, method, result);
     if let Some(requirement) = shape_requirement(method) {
         let agreed =
             result["protocolVersion"].as_str().and_then(|version| version.parse::<Revision>().ok());

@@ -4,6 +4,7 @@
 
 mod extremes;
 mod header_checks;
+mod features;
 mod legacy;
 mod same_id;
 mod statelessness;
@@ -38,6 +39,22 @@ routines! {
     "log-per-session" => streams::logs::per_session,
     "report-progress" => streams::progress::provoke,
     "subscribe" => streams::changes::subscribe,
+    "call-tools" => features::tool_calls::call_each,
+    "call-with-flipped-name" => features::refusals::flipped_name,
+    "call-with-mismatched-headers" => features::refusals::mismatched_headers,
+    "call-with-param-headers" => features::param_headers::probe,
+    "call-with-unsupported-version" => features::refusals::unsupported_version,
+    "compare-connections" => features::connections::compare,
+    "complete-arguments" => features::completion::probe,
+    "get-prompts" => features::prompts::get_each,
+    "inspect-header-annotations" => features::definitions::header_annotations,
+    "inspect-pages" => features::lists::pages,
+    "inspect-schemas" => features::definitions::schemas,
+    "inspect-tool-names" => features::definitions::names,
+    "inspect-uris" => features::reads::uris,
+    "list-as-declared" => features::lists::declaration,
+    "read-listed" => features::reads::listed,
+    "read-missing" => features::reads::missing,
     "compare-client-names" => statelessness::compare_client_names,
     "compare-versions" => versions::compare,
     "encode-name-header" => header_checks::encode_name_header,

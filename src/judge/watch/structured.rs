@@ -1,0 +1,99 @@
+//! A tool's structured output: whether it fits the schema that was listed, and has a copy as text.
+
+use serde_json::Value;
+
+use super::Watch;
+use crate::judge::{List, Subject};
+use crate::protocol::json::{brief, same};
+use crate::protocol::schema::{Invalid, Validator, readings};
+use crate::transcript::{Sent, Standing};
+
+const CONFORMS: &str = "tools.structured-conforms";
+const TEXT_COPY: &str = "tools.structured-text-copy";
+
+pub fn result(watch: &mut Watch, result: &Value) {
+    let structured = result.get("structuredContent");
+    // A legacy task handle is no output, and legacy output that is no object is a flaw of shape.
+    let judged_elsewhere = !watch.revision().is_modern()
+        && (result.get("task").is_some() || structured.is_some_and(|found| !found.is_object()));
+    if result["isError"] == true || judged_elsewhere {
+        return;
+    }
+    let fits =
+        watch.sent().and_then(tool_called).is_none_or(|name| conforms(watch, name, structured));
+    if let Some((structured, blocks)) = structured.zip(result["content"].as_array())
+        && fits
+    {
+        text_copy(watch, structured, blocks);
+    }
+}
+
+/// `None` if the server could have read another name than we do.
+fn tool_called(sent: &Sent) -> Option<&str> {
+    let is_plain = matches!(sent.standing, Standing::Valid | Standing::Extreme);
+    sent.params()["name"].as_str().filter(|_| is_plain && !sent.has_altered_headers())
+}
+
+/// Returns false if it found a flaw.
+fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
+    let known = &mut watch.memory.output_schemas;
+    if !known.contains_key(name) && watch.subject.inventory.of(List::Tools).find(name).is_some() {
+        known.insert(name.to_owned(), compile(watch.subject, name));
+    }
+    let Some(Some(validators)) = known.get(name) else { return true };
+    let flaw = match structured.map(|structured| validate(validators, structured)) {
+        None => "has an outputSchema, but succeeded without structuredContent".to_owned(),
+        Some(Err(Invalid::Mismatch(mismatch))) => {
+            format!("returned structuredContent that breaks its outputSchema: {mismatch}")
+        }
+        Some(Err(Invalid::TooCostly)) => return true,
+        Some(Ok(())) => {
+            watch.held(CONFORMS);
+            return true;
+        }
+    };
+    watch.broke(CONFORMS, format!("the tool {} {flaw}", brief(&name.into())));
+    false
+}
+
+/// `None` if the tool has no output schema, or if namesakes leave open which one holds.
+fn compile(subject: &Subject, name: &str) -> Option<Vec<Validator>> {
+    let mut listed =
+        subject.inventory.of(List::Tools).items.iter().filter(|tool| tool.name == name);
+    let tool = listed.next().filter(|first| listed.all(|other| other == *first))?.json();
+    let schema = tool.get("outputSchema").filter(|schema| schema.is_object())?;
+    let readings = readings(schema, subject.revision);
+    Some(readings.iter().filter_map(|reading| Validator::new(reading).ok()).collect())
+}
+
+/// A mismatch only if there is a reading, and every reading finds one.
+fn validate(validators: &[Validator], value: &Value) -> Result<(), Invalid> {
+    let mut mismatch = None;
+    for validator in validators {
+        match validator.validate(value) {
+            Err(found @ Invalid::Mismatch(_)) => mismatch = mismatch.or(Some(found)),
+            decisive => return decisive,
+        }
+    }
+    Err(mismatch.unwrap_or(Invalid::TooCostly))
+}
+
+fn text_copy(watch: &mut Watch, structured: &Value, blocks: &[Value]) {
+    let texts = || blocks.iter().filter_map(|block| block["text"].as_str());
+    let spells = |text: &str, value: &Value| {
+        serde_json::from_str(text).is_ok_and(|parsed| same(&parsed, value))
+    };
+    let wrapped =
+        structured.as_object().filter(|all| all.len() == 1).and_then(|all| all.values().next());
+    if texts().any(|text| spells(text, structured)) {
+        watch.held(TEXT_COPY);
+    } else if wrapped.is_some_and(|inner| texts().any(|text| inner == text || spells(text, inner)))
+    {
+        watch.note(
+            TEXT_COPY,
+            "The text holds the one value in structuredContent, without its wrapper.",
+        );
+    } else {
+        watch.broke(TEXT_COPY, "no text block holds the JSON of structuredContent");
+    }
+}

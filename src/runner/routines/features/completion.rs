@@ -1,0 +1,126 @@
+//! Suggestions for the arguments of prompts and the variables of templates.
+
+use iri_string::template::UriTemplateStr;
+use serde_json::{Value, json};
+
+use super::{answered, expect_error, require_capabilities};
+use crate::judge::{List, Mark, Subject};
+use crate::protocol::{Revision, code};
+use crate::runner::{Flow, Halt, MADE_UP, Session};
+use crate::transcript::Exchange;
+
+const METHOD: &str = "completion/complete";
+const DECLARED: &str = "completion.capability-declared";
+const UNSUPPORTED: &str = "completion.unsupported-code";
+const VALIDATES: &str = "completion.validate-input";
+const SERVED: &str = "hazard.completions-not-served";
+const TARGETS_PER_LIST: usize = 2;
+
+pub async fn probe(session: &mut Session, _: &Value) -> Flow {
+    require_capabilities(session)?;
+    let subject = session.subject();
+    let targets = targets(&subject);
+    // The oldest revision has the method, but no capability for it.
+    let has_capability = subject.revision >= Revision::V2025_03_26;
+    if has_capability && !subject.declares("/completions") {
+        return undeclared(session, &targets).await;
+    }
+    let (mut served, mut refused) = (None, None);
+    for params in &targets {
+        let exchange = complete(session, params).await?;
+        if exchange.result().is_some() {
+            served = served.or(Some((params, exchange)))
+        } else {
+            refused = Some(exchange)
+        }
+    }
+    let unknown = complete(session, &unknown_prompt()).await?;
+    let lacks = |exchange: &Exchange| exchange.error_code() == Some(code::METHOD_NOT_FOUND);
+    if served.is_none() && lacks(refused.as_ref().unwrap_or(&unknown)) {
+        session.findings().broke(
+            SERVED,
+            "completions is declared, but its method got -32601",
+            refused.as_ref().unwrap_or(&unknown),
+        );
+        return Err(Halt::new("The server does not serve completion/complete."));
+    }
+    session.findings().held(SERVED, &unknown);
+    session.findings().held(DECLARED, &unknown);
+    expect_error(session, "completion.unknown-prompt", code::INVALID_PARAMS, &unknown);
+    match served {
+        Some((params, _)) => malformed(session, params).await,
+        None => Err(Halt::new("The server completed no argument of a listed prompt or template.")),
+    }
+}
+
+async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
+    for id in [DECLARED, VALIDATES, "completion.result-shape"] {
+        session.findings().skip(id, "The server does not declare completions.");
+    }
+    let fallback = [unknown_prompt()];
+    let mut last = None;
+    for params in if targets.is_empty() { &fallback } else { targets } {
+        let exchange = last.insert(complete(session, params).await?);
+        let Some(result) = exchange.result() else { break };
+        if result["completion"]["values"].get(0).is_some() {
+            session.findings().broke(
+                DECLARED,
+                "values are suggested, but completions is not declared",
+                &*exchange,
+            );
+            return Ok(());
+        }
+    }
+    // A prompt that does not exist is a second flaw, and the server may name either.
+    let names_other_flaw =
+        |last: &Exchange| targets.is_empty() && last.error_code() == Some(code::INVALID_PARAMS);
+    if let Some(last) = last.filter(|last| !names_other_flaw(last)) {
+        expect_error(session, UNSUPPORTED, code::METHOD_NOT_FOUND, &last);
+    }
+    Ok(())
+}
+
+/// Variants of `valid`, which was served, with one flaw each.
+async fn malformed(session: &mut Session, valid: &Value) -> Flow {
+    let probe = complete(session, &json!({"ref": valid["ref"]})).await?;
+    expect_error(session, "completion.missing-argument", code::INVALID_PARAMS, &probe);
+    // A number for a string may have been converted, which is a kind of check.
+    let flaws = [
+        ("ref", "type", json!(MADE_UP), Mark::Broken),
+        ("argument", "value", json!(5), Mark::Warn),
+    ];
+    for (part, member, value, mark) in flaws {
+        let detail = format!("a request whose {part}.{member} is {value} got a result");
+        let mut params = valid.clone();
+        params[part][member] = value;
+        let probe = complete(session, &params).await?;
+        let mark = if probe.result().is_some() { mark } else { Mark::Held };
+        session.findings().add(VALIDATES, mark, false, || (detail, (&probe).into()));
+    }
+    Ok(())
+}
+
+async fn complete(session: &mut Session, params: &Value) -> Flow<Exchange> {
+    answered(session.call(METHOD, params.clone()).await?)
+}
+
+fn params(reference: Value, argument: &str) -> Value {
+    json!({"ref": reference, "argument": {"name": argument, "value": ""}})
+}
+
+fn unknown_prompt() -> Value {
+    params(json!({"type": "ref/prompt", "name": MADE_UP}), "topic")
+}
+
+/// Valid requests for the first argument of a few prompts and templates.
+fn targets(subject: &Subject) -> Vec<Value> {
+    let prompts = subject.inventory.of(List::Prompts).items.iter().filter_map(|prompt| {
+        let reference = json!({"type": "ref/prompt", "name": prompt.name});
+        Some(params(reference, prompt.json()["arguments"][0]["name"].as_str()?))
+    });
+    let templates = subject.inventory.of(List::Templates).names().filter_map(|template| {
+        let variable = UriTemplateStr::new(template).ok()?.variables().next()?;
+        Some(params(json!({"type": "ref/resource", "uri": template}), variable.as_str()))
+    });
+    prompts.take(TARGETS_PER_LIST).chain(templates.take(TARGETS_PER_LIST)).collect()
+}

@@ -1,0 +1,171 @@
+//! Whether each list is served as it is declared, and whether its pages hang together.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::connections::same_names;
+use super::{answered, expect_error, quoted, require_capabilities};
+use crate::judge::{End, Evidence, List, Listing, Mark};
+use crate::protocol::code;
+use crate::runner::{Flow, Halt, Session};
+use crate::transcript::Exchange;
+
+const UNDECLARED: &str = "jsonrpc.undeclared-feature";
+const ENDS: &str = "hazard.cursor-never-ends";
+const STABLE: &str = "pagination.stable-cursors";
+const SAME_SCOPE: &str = "cache.scope-same-across-pages";
+pub const ONE_PAGE: &str = "No list has more than one page.";
+/// Clients give up long before this, whether or not the list has an end.
+const HOPELESS_PAGES: usize = 1_000;
+
+/// `with` is the capability: tools, resources or prompts.
+pub async fn declaration(session: &mut Session, with: &Value) -> Flow {
+    let lists: Vec<_> = List::ALL.into_iter().filter(|list| with == list.area()).collect();
+    let list =
+        *lists.first().ok_or_else(|| Halt::new("Give it `with: tools`, resources or prompts."))?;
+    require_capabilities(session)?;
+    if session.subject().offers(list) {
+        session.findings().skip(UNDECLARED, "The server declares every feature.");
+        return declared(session, list).await;
+    }
+    for list in lists {
+        undeclared(session, list).await?;
+    }
+    Ok(())
+}
+
+async fn declared(session: &mut Session, list: List) -> Flow {
+    let (subject, area) = (session.subject(), list.area());
+    let (listing, id) = (subject.inventory.of(list), format!("{area}.list-answered"));
+    let mut evidence = listing.evidence.clone();
+    if listing.pages.is_empty() {
+        let again = answered(session.call(list.method(), Value::Null).await?)?;
+        evidence = Evidence::from(&again);
+        if again.result().is_none() {
+            let detail =
+                format!("{area} is declared, but {} got {}", list.method(), again.outcome());
+            // The legacy texts take the answer for granted, with no MUST.
+            let mark = if subject.revision.is_modern() { Mark::Broken } else { Mark::Warn };
+            session.findings().add(&id, mark, false, || (detail, evidence));
+            return Err(Halt::new(format!("It rests on {id}, which did not hold.")));
+        }
+    }
+    session.findings().held(&id, &evidence);
+    session.findings().held(&format!("{area}.capability-declared"), evidence);
+    Ok(())
+}
+
+async fn undeclared(session: &mut Session, list: List) -> Flow {
+    let (area, method) = (list.area(), list.method());
+    let id = format!("{area}.capability-declared");
+    let page = answered(session.call(method, Value::Null).await?)?;
+    if page.result().is_some_and(|result| result[list.member()].get(0).is_some()) {
+        let detail = format!("{method} lists a {}, but {area} is not declared", list.noun());
+        session.findings().broke(&id, detail, &page);
+    } else {
+        session.findings().skip(&id, format!("The server has no {area}."));
+        expect_error(session, UNDECLARED, code::METHOD_NOT_FOUND, &page);
+    }
+    Ok(())
+}
+
+pub async fn pages(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    for id in [STABLE, SAME_SCOPE] {
+        session.findings().skip(id, ONE_PAGE);
+    }
+    for list in List::ALL {
+        let listing = subject.inventory.of(list);
+        ending(session, list, listing);
+        same_scope(session, list, listing);
+        let has_cursor = listing.pages.first().is_some_and(|page| page.next_cursor.is_some());
+        if has_cursor && listing.end != End::Cycle {
+            redeem_twice(session, list).await?;
+        }
+    }
+    Ok(())
+}
+
+fn ending(session: &mut Session, list: List, listing: &Listing) {
+    let (method, pages) = (list.method(), listing.pages.len());
+    let flaw = match listing.end {
+        End::NotWalked | End::Refused => return,
+        End::Complete => None,
+        End::Cycle => {
+            Some(format!("page {pages} of {method} has a cursor that was already followed"))
+        }
+        End::Limit if pages >= HOPELESS_PAGES || has_run_dry(listing) => {
+            Some(format!("{method} still had a next cursor after {pages} pages"))
+        }
+        End::Limit => {
+            let reason = format!("{method} was still bringing new items when we stopped.");
+            return session.findings().untested(ENDS, reason);
+        }
+    };
+    session.findings().check(ENDS, flaw, &listing.evidence);
+}
+
+/// Whether the later half of the pages brought nothing new.
+fn has_run_dry(listing: &Listing) -> bool {
+    let earlier_pages = &listing.pages[..listing.pages.len() / 2];
+    let (earlier, later) =
+        listing.items.split_at(earlier_pages.iter().map(|page| page.items).sum());
+    let seen: HashSet<_> = earlier.iter().map(|item| &item.name).collect();
+    !earlier_pages.is_empty() && later.iter().all(|item| seen.contains(&item.name))
+}
+
+fn same_scope(session: &mut Session, list: List, listing: &Listing) {
+    let scopes: Vec<_> =
+        listing.pages.iter().filter_map(|page| page.cache_scope.as_deref()).collect();
+    if let [first, rest @ ..] = &scopes[..]
+        && !rest.is_empty()
+    {
+        let flaw = rest.iter().find(|scope| *scope != first).map(|other| {
+            format!(
+                "{} begins as {} and goes on as {}",
+                list.method(),
+                quoted(first),
+                quoted(other)
+            )
+        });
+        session.findings().check(SAME_SCOPE, flaw, &listing.evidence);
+    }
+}
+
+/// The `params` for the second page, from a first page fetched just now.
+pub async fn second_page(session: &mut Session, list: List) -> Flow<Option<Value>> {
+    let first = session.call(list.method(), Value::Null).await?;
+    let cursor = first.result().and_then(|result| result["nextCursor"].as_str());
+    Ok(cursor.map(|cursor| json!({ "cursor": cursor })))
+}
+
+async fn redeem_twice(session: &mut Session, list: List) -> Flow {
+    let method = list.method();
+    let Some(params) = second_page(session, list).await? else { return Ok(()) };
+    let once = answered(session.call(method, params.clone()).await?)?;
+    let twice = answered(session.call(method, params).await?)?;
+    let flaw = match (names_in(&once, list), names_in(&twice, list)) {
+        (None, _) => Some(format!("{method} refused a cursor that it had just given")),
+        (_, None) => Some(format!("{method} refused a cursor when it was used again")),
+        (first, second) if first == second => None,
+        _ if same_names(&session.walk(list).await?, session.subject().inventory.of(list)) => {
+            Some(format!("one cursor led to two different pages of {method}"))
+        }
+        _ => {
+            session.findings().untested(STABLE, changes_by_itself(list));
+            return Ok(());
+        }
+    };
+    session.findings().check(STABLE, flaw, [&once, &twice]);
+    Ok(())
+}
+
+fn names_in(page: &Exchange, list: List) -> Option<HashSet<&str>> {
+    let items = page.result()?[list.member()].as_array().into_iter().flatten();
+    Some(items.filter_map(|item| item[list.key()].as_str()).collect())
+}
+
+pub fn changes_by_itself(list: List) -> String {
+    format!("{} changes by itself, so nothing can be compared.", list.method())
+}

@@ -1,0 +1,107 @@
+//! The URIs that are listed, and reads of resources that exist and that do not.
+
+use std::collections::HashSet;
+
+use iri_string::template::UriTemplateStr;
+use iri_string::types::UriStr;
+use serde_json::{Value, json};
+
+use super::{answered, expect_error, quoted, succeeded};
+use crate::judge::{List, Mark};
+use crate::protocol::{Revision, code};
+use crate::runner::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
+use crate::transcript::Exchange;
+
+const SYNTAX: &str = "resources.uri-syntax";
+const NOT_EMPTY: &str = "resources.not-found-not-empty";
+const VALIDATES: &str = "resources.validate-uri";
+const MAX_READS: usize = 4;
+const MAX_DECLARED_BYTES: f64 = 1e6;
+
+pub async fn uris(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    let [resources, templates] =
+        [List::Resources, List::Templates].map(|list| subject.inventory.of(list));
+    session.findings().skip(SYNTAX, "The server lists no resource.");
+    // One that is absent or no string has no name here, and is a flaw of shape.
+    for uri in resources.names().filter(|uri| !uri.is_empty()) {
+        let mark = match UriStr::new(uri) {
+            Ok(_) => Mark::Held,
+            Err(_) if subject.revision < Revision::V2025_06_18 => Mark::Warn,
+            Err(_) => Mark::Broken,
+        };
+        let detail = || format!("{} is no URI by RFC 3986", quoted(uri));
+        session.findings().add(SYNTAX, mark, false, || (detail(), resources.evidence.clone()));
+    }
+    for template in templates.names() {
+        // An erratum to the RFC allows the apostrophe.
+        let flaw = UriTemplateStr::new(&template.replace('\'', "")).is_err();
+        let flaw = flaw.then(|| format!("{} is no template by RFC 6570", quoted(template)));
+        session.findings().check("resources.templates-shape", flaw, &templates.evidence);
+    }
+    Ok(())
+}
+
+/// Reads a few small resources, one of each media type first. A listed one may be gone, so errors are free.
+pub async fn listed(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    let mut media_types = HashSet::new();
+    let mut candidates: Vec<_> = (subject.inventory.of(List::Resources).items.iter())
+        .filter_map(|item| {
+            let resource = item.json();
+            let is_small = resource["size"].as_f64().is_none_or(|size| size <= MAX_DECLARED_BYTES);
+            (is_small && !item.name.is_empty())
+                .then(|| (!media_types.insert(resource["mimeType"].to_string()), &item.name))
+        })
+        .collect();
+    if candidates.is_empty() {
+        return Err(Halt::new("The server lists no small resource to read."));
+    }
+    candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
+    for (_, uri) in candidates.into_iter().take(MAX_READS) {
+        let draft = session.request("resources/read", json!({ "uri": uri }));
+        session.ask(Draft { may_be_slow: true, ..draft }).await?;
+    }
+    Ok(())
+}
+
+pub async fn missing(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    let (not_found, code) = match subject.revision.is_modern() {
+        true => ("resources.not-found-code", code::INVALID_PARAMS),
+        false => ("legacy.resource-not-found", code::RESOURCE_NOT_FOUND),
+    };
+    let could_match = |template: &str| {
+        template.split_once('{').is_some_and(|(start, _)| MADE_UP_URI.starts_with(start))
+    };
+    if subject.inventory.of(List::Templates).names().any(could_match) {
+        for id in [not_found, NOT_EMPTY, VALIDATES] {
+            session.findings().skip(id, "A template matches any URI.");
+        }
+        return Ok(());
+    }
+    let probe = read(session, MADE_UP_URI).await?;
+    let is_empty = probe.result().is_some_and(|result| result["contents"] == json!([]));
+    if probe.result().is_some() && !succeeded(&probe) {
+        return Err(Halt::new(
+            "The server asks for input before it tells whether a resource exists.",
+        ));
+    }
+    let flaw =
+        is_empty.then(|| "a resource that does not exist was read as empty contents".to_owned());
+    session.findings().check(NOT_EMPTY, flaw, &probe);
+    if !(is_empty && subject.revision.is_modern()) {
+        expect_error(session, not_found, code, &probe);
+    }
+    if probe.result().is_some() {
+        return Err(Halt::new("The server serves resources that do not exist; mend that first."));
+    }
+    let probe = read(session, &format!("{MADE_UP} is no URI")).await?;
+    let flaw = succeeded(&probe).then(|| "a read of what is no URI got a result".to_owned());
+    session.findings().check(VALIDATES, flaw, &probe);
+    Ok(())
+}
+
+async fn read(session: &mut Session, uri: &str) -> Flow<Exchange> {
+    answered(session.call("resources/read", json!({ "uri": uri })).await?)
+}

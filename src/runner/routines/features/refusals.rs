@@ -1,0 +1,169 @@
+//! Calls of an allowed tool that have one flaw each, so that the tool must not run.
+
+use arbitrary::Unstructured;
+use serde_json::Value;
+
+use super::tool_calls::{allowed, call, working};
+use super::{answered, quoted, succeeded};
+use crate::generate::Generator;
+use crate::judge::List;
+use crate::protocol::meta::PROTOCOL_VERSION;
+use crate::protocol::schema::{Invalid, Validator, in_dialect};
+use crate::protocol::{code, headers};
+use crate::runner::{Callable, Flow, Halt, MADE_UP, Session};
+use crate::transcript::Exchange;
+
+const VALIDATES: &str = "tools.validate-input";
+/// Keywords that draft 7 lacks, and so would silently ignore.
+const NEWER_KEYWORDS: &[&str] = &[
+    "prefixItems",
+    "dependentRequired",
+    "dependentSchemas",
+    "unevaluatedProperties",
+    "unevaluatedItems",
+    "minContains",
+    "maxContains",
+];
+const DRAWS: u64 = 100;
+
+/// `works` tells whether the same tool succeeded with valid arguments.
+pub async fn invalid_arguments(session: &mut Session, callable: &Callable, works: bool) -> Flow {
+    let Ok(generator) = Generator::new(&callable.definition["inputSchema"]) else { return Ok(()) };
+    let Some(arguments) = generator.simplest_invalid() else { return Ok(()) };
+    let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
+    let name = quoted(&callable.name);
+    if succeeded(&probe) {
+        let detail = format!("the tool {name} succeeded with arguments that break its inputSchema");
+        session.findings().broke(VALIDATES, detail, &probe);
+    } else if refuses_arguments(&probe) && (works || probe.error().is_some()) {
+        session.findings().held(VALIDATES, &probe);
+    } else if works && probe.result().is_none() {
+        let detail = format!(
+            "expected an isError result or error -32602 from {name}, got {}",
+            probe.outcome()
+        );
+        session.findings().warn(VALIDATES, detail, &probe);
+    }
+    if works && refuses_arguments(&probe) {
+        newer_keywords(session, callable, &generator).await?;
+    }
+    Ok(())
+}
+
+fn refuses_arguments(exchange: &Exchange) -> bool {
+    exchange.error_code() == Some(code::INVALID_PARAMS)
+        || exchange.result().is_some_and(|result| result["isError"] == true)
+}
+
+/// Sends arguments that only a validator of the wrong dialect would let through.
+async fn newer_keywords(session: &mut Session, callable: &Callable, generator: &Generator) -> Flow {
+    let schema = &callable.definition["inputSchema"];
+    let Some(arguments) = valid_only_in_draft_7(schema, generator) else { return Ok(()) };
+    let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
+    let id = if schema.get("$schema").is_some() {
+        "schema.declared-dialect"
+    } else {
+        "schema.default-dialect"
+    };
+    if succeeded(&probe) {
+        let name = quoted(&callable.name);
+        let detail = format!(
+            "the tool {name} took arguments that fit its inputSchema only if that is read as draft 7"
+        );
+        session.findings().warn(id, detail, &probe);
+    } else if refuses_arguments(&probe) {
+        session.findings().held(id, &probe);
+    }
+    Ok(())
+}
+
+fn valid_only_in_draft_7(schema: &Value, generator: &Generator) -> Option<Value> {
+    let text = schema.to_string();
+    NEWER_KEYWORDS.iter().find(|keyword| text.contains(*keyword))?;
+    let (own, older) = (Validator::new(schema).ok()?, Validator::new(&in_dialect(schema, 7)).ok()?);
+    let drawn = (0..DRAWS).filter_map(|seed| {
+        let mut choices = [0; 256];
+        fastrand::Rng::with_seed(seed).fill(&mut choices);
+        generator.nearly_valid(&mut Unstructured::new(&choices))
+    });
+    let tells = |value: &Value| {
+        matches!(own.validate(value), Err(Invalid::Mismatch(_))) && older.validate(value).is_ok()
+    };
+    drawn.filter(tells).min_by_key(|value| value.to_string().len())
+}
+
+pub async fn flipped_name(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    let mut candidates = allowed(session)?;
+    candidates.retain(|Callable { name, any_arguments, .. }| {
+        let mut namesakes = subject
+            .inventory
+            .of(List::Tools)
+            .names()
+            .filter(|other| other.eq_ignore_ascii_case(name));
+        *any_arguments && flip(name) != *name && namesakes.nth(1).is_none()
+    });
+    let callable = working(session, candidates).await?;
+    let flipped = Callable { name: flip(&callable.name), ..callable.clone() };
+    let probe = answered(call(session, &flipped).await?)?;
+    let flaw = succeeded(&probe).then(|| {
+        format!(
+            "a call of {} succeeded, although only {} is listed",
+            quoted(&flipped.name),
+            quoted(&callable.name)
+        )
+    });
+    session.findings().check("tools.name-case-sensitive", flaw, &probe);
+    Ok(())
+}
+
+fn flip(name: &str) -> String {
+    let other = |c: char| {
+        if c.is_ascii_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() }
+    };
+    name.chars().map(other).collect()
+}
+
+pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
+    const ID: &str = "version.unsupported-error";
+    let callable = working(session, allowed(session)?).await?;
+    let draft = callable.draft(session).meta(PROTOCOL_VERSION, "1900-01-01");
+    let probe = answered(session.ask(draft).await?)?;
+    if succeeded(&probe) {
+        let detail = format!("expected error -32022, but the tool {} ran", quoted(&callable.name));
+        session.findings().broke(ID, detail, &probe);
+    } else {
+        super::expect_error(session, ID, code::UNSUPPORTED_VERSION, &probe);
+    }
+    Ok(())
+}
+
+pub async fn mismatched_headers(session: &mut Session, _: &Value) -> Flow {
+    let callable = working(session, allowed(session)?).await?;
+    let mismatches = [
+        ("http.name-header-match", headers::NAME, MADE_UP),
+        ("http.method-header-match", headers::METHOD, "prompts/list"),
+    ];
+    for (id, header, value) in mismatches {
+        let draft = callable.draft(session).header(header, value);
+        let probe = session.ask(draft).await?;
+        expect_header_refusal(session, id, probe)?;
+    }
+    Ok(())
+}
+
+pub fn expect_header_refusal(session: &mut Session, id: &str, probe: Exchange) -> Flow {
+    let probe = answered(probe)?;
+    let by_gateway = session.subject().circumstances.behind_gateway && probe.status() == Some(400);
+    let detail = format!("expected error -32020 before the tool runs, got {}", probe.outcome());
+    if probe.error_code() == Some(code::HEADER_MISMATCH) || by_gateway {
+        session.findings().held(id, &probe);
+    } else if probe.result().is_some() {
+        session.findings().broke(id, detail, &probe);
+    } else {
+        const RESPONSE: &str = "http.header-failure-response";
+        session.findings().broke(RESPONSE, detail, &probe);
+        return Err(Halt::new(format!("It rests on {RESPONSE}, which did not hold.")));
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! Real calls of the tools that the user allows. The watchers judge what they return.
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+use super::{answered, connections, quoted, refusals, succeeded};
+use crate::protocol::code;
+use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, Session};
+use crate::transcript::Exchange;
+
+const IN_RESULT: &str = "tools.execution-error-in-result";
+/// These well-known fixtures exist to change the lists.
+const TRIGGERS: &str = "test_trigger_";
+const MAX_SLOW_CALLS: usize = 2;
+const MAX_CONTROLS: usize = 5;
+const OVERLAPPED_CALLS: usize = 6;
+const QUICK: Duration = Duration::from_millis(300);
+
+pub fn allowed(session: &Session) -> Flow<Vec<Callable>> {
+    let mut all = Callable::all(session);
+    all.retain(|callable| !callable.name.starts_with(TRIGGERS));
+    if all.is_empty() { Err(Halt::new(HOW_TO_ALLOW)) } else { Ok(all) }
+}
+
+pub async fn call(session: &mut Session, callable: &Callable) -> Flow<Exchange> {
+    let draft = callable.draft(session);
+    session.ask(draft).await
+}
+
+/// The first of `candidates` that succeeds, so that a refusal of a variant of it means something.
+pub async fn working(session: &mut Session, candidates: Vec<Callable>) -> Flow<Callable> {
+    for callable in candidates.into_iter().take(MAX_CONTROLS) {
+        if succeeded(&call(session, &callable).await?) {
+            return Ok(callable);
+        }
+    }
+    Err(Halt::new(
+        "It needs an allowed tool that succeeds; give good arguments in [[calls]], and name it with --allow-tool.",
+    ))
+}
+
+pub async fn call_each(session: &mut Session, _: &Value) -> Flow {
+    let callables = allowed(session)?;
+    let before = if session.revision().is_modern() {
+        connections::views(session).await?
+    } else {
+        Vec::new()
+    };
+    let (mut quick, mut halts) = (Vec::new(), Vec::new());
+    for callable in &callables {
+        match exercise(session, callable).await {
+            Ok(is_quick) => quick.extend(is_quick.then_some(callable)),
+            Err(halt) if halts.len() < MAX_SLOW_CALLS && session.is_reusable() => halts.push(halt),
+            Err(halt) => return Err(halt),
+        }
+    }
+    let hint = |callable: &Callable, name: &str| callable.definition["annotations"][name] == true;
+    quick.retain(|callable| !hint(callable, "destructiveHint") || hint(callable, "readOnlyHint"));
+    if let Some(callable) = quick.into_iter().min_by_key(|callable| !hint(callable, "readOnlyHint"))
+    {
+        overlap(session, callable).await?;
+    }
+    connections::check_side_effects(session, before).await?;
+    halts.pop().map_or(Ok(()), Err)
+}
+
+/// Tells whether the tool succeeded, and quickly.
+async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
+    let began = Instant::now();
+    let valid = answered(call(session, callable).await?)?;
+    let is_quick = began.elapsed() < QUICK.min(session.harness.settings.timeout / 10);
+    if valid.result().is_some_and(|result| result["isError"] == true) {
+        session.findings().held(IN_RESULT, &valid);
+    } else if valid.error_code() == Some(code::INTERNAL_ERROR) {
+        let name = quoted(&callable.name);
+        let reason = format!(
+            "The tool {name} got -32603; if the tool itself failed, isError is the way to say so."
+        );
+        session.findings().untested(IN_RESULT, reason);
+    }
+    if callable.any_arguments {
+        refusals::invalid_arguments(session, callable, succeeded(&valid)).await?;
+    }
+    Ok(is_quick && succeeded(&valid))
+}
+
+/// The session reports an answer that is lost.
+async fn overlap(session: &mut Session, callable: &Callable) -> Flow {
+    let mut tickets = Vec::new();
+    for _ in 0..OVERLAPPED_CALLS {
+        let draft = callable.draft(session);
+        tickets.push(session.send(draft)?);
+    }
+    for ticket in tickets {
+        if session.answer(ticket).await?.answer.is_none() {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,96 @@
+- format: 1
+
+- requirement: pagination.stable-cursors
+  level: should
+  needs: lists
+  spec: server/utilities/pagination#implementation-guidelines
+  about: A cursor leads to the same page each time it is used.
+  fix: Put the position in the cursor itself, and do not use it up.
+
+- requirement: pagination.invalid-cursor
+  level: should
+  needs: lists
+  spec: server/utilities/pagination#error-handling
+  about: A cursor that the server never gave gets error -32602.
+  fix: Refuse a cursor that you cannot decode; if you never give one, refuse them all.
+
+- requirement: hazard.cursor-never-ends
+  level: hazard
+  needs: lists
+  spec: server/utilities/pagination#response-format
+  about: Following nextCursor comes to an end.
+  fix: Leave nextCursor out of the last page; an empty string is a cursor too.
+  ruling: >-
+    No clause demands an end, but clients follow cursors until there is none. It warns when a cursor returns, when
+    pages stop bringing new items, or past 1,000 pages.
+
+- requirement: cache.scope-same-across-pages
+  level: must
+  era: modern
+  needs: lists
+  spec: server/utilities/caching#interaction-with-pagination
+  about: All pages of one list have the same cacheScope.
+  fix: Choose the scope for the whole list, not for each page.
+
+- requirement: meta.no-connection-affinity
+  level: should
+  era: modern
+  needs: lists
+  spec: basic/index#statelessness
+  about: A cursor also works on another connection or process.
+  fix: Put the position in the cursor itself, not in the memory of a connection.
+
+- case: pagination/pages
+  about: Every list ends, its pages agree, and a cursor can be used twice.
+  needs: lists
+  covers: [hazard.cursor-never-ends, pagination.stable-cursors, cache.scope-same-across-pages]
+  steps:
+    - routine: inspect-pages
+
+- case: pagination/invalid-tool-cursor
+  about: The list of tools refuses a cursor that it never gave.
+  needs: tools
+  steps:
+    - request: tools/list
+      params: { cursor: $made_up }
+      expect: &refused
+        pagination.invalid-cursor:
+          - { error: { code: -32602 } }
+          - { error: { code: -32601 }, then: untested, because: The list is not served. }
+
+- case: pagination/invalid-resource-cursor
+  about: The list of resources refuses a cursor that it never gave.
+  needs: resources
+  steps:
+    - request: resources/list
+      params: { cursor: $made_up }
+      expect: *refused
+
+- case: pagination/invalid-template-cursor
+  about: The list of templates refuses a cursor that it never gave.
+  needs: resources
+  steps:
+    - request: resources/templates/list
+      params: { cursor: $made_up }
+      expect: *refused
+
+- case: pagination/invalid-prompt-cursor
+  about: The list of prompts refuses a cursor that it never gave.
+  needs: prompts
+  steps:
+    - request: prompts/list
+      params: { cursor: $made_up }
+      expect: *refused
+
+- case: pagination/another-connection
+  about: Another connection takes this one's cursors, and sees the same lists in the same order.
+  era: modern
+  needs: lists
+  covers:
+    - meta.no-connection-affinity
+    - tools.list-order
+    - tools.list-connection-independent
+    - resources.list-connection-independent
+    - prompts.list-connection-independent
+  steps:
+    - routine: compare-connections

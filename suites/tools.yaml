@@ -1,0 +1,377 @@
+- format: 1
+
+- requirement: tools.capability-declared
+  level: must
+  spec: server/tools#capabilities
+  about: A server that has tools declares the tools capability.
+  fix: Add `"tools":{}` to the capabilities; clients do not list what is not declared.
+
+- requirement: tools.list-answered
+  level: must
+  needs: tools
+  spec: server/tools#capabilities
+  about: A server that declares tools serves tools/list.
+  fix: Serve tools/list, with an empty list if need be, or stop declaring tools.
+  ruling: It only warns in the legacy revisions, which take the answer for granted and have no MUST for it.
+
+- requirement: tools.list-shape
+  level: must
+  needs: tools
+  check: watcher
+  spec: schema#listtoolsresult
+  legacy_spec: server/tools#listing-tools
+  about: Listed tools have the required members, each of the right type.
+  fix: Leave optional members out instead of sending null, and send [] for an empty list.
+
+- requirement: tools.list-connection-independent
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#capabilities
+  about: With equal credentials, every connection sees the same tools.
+  fix: Build the list from the request's credentials alone, and keep none of it per connection.
+  ruling: It only warns on stdio, where each connection is a process of its own.
+
+- requirement: tools.list-no-side-effects
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#capabilities
+  about: Earlier requests on a connection do not change which tools it sees.
+  fix: Change the list for every connection or for none; a call must not unlock a tool for its own connection.
+  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+  ruling: It only warns on stdio, where each connection is a process of its own.
+
+- requirement: tools.list-order
+  level: should
+  era: modern
+  needs: tools
+  spec: server/tools#capabilities
+  about: The same tools always come in the same order.
+  fix: Sort the tools, or keep the order in which they were registered; do not iterate over a hash map.
+
+- requirement: tools.input-schema-object
+  level: must
+  needs: tools
+  check: watcher
+  spec: server/tools#tool
+  about: Every tool has an inputSchema whose root type is "object".
+  fix: Give a tool without arguments `{"type":"object"}`.
+  enable: The server lists no tool.
+
+- requirement: tools.name-length
+  level: should
+  since: 2025-11-25
+  needs: tools
+  spec: server/tools#tool-names
+  about: A tool's name has 1 to 128 characters.
+  fix: Shorten the name, and put the detail in its title or description.
+
+- requirement: tools.name-characters
+  level: should
+  since: 2025-11-25
+  needs: tools
+  spec: server/tools#tool-names
+  about: A tool's name holds only ASCII letters, digits, `_`, `-` and `.`.
+  fix: Replace other characters with `_`, and put the readable name in its title.
+
+- requirement: tools.name-unique
+  level: should
+  needs: tools
+  spec: server/tools#tool-names
+  legacy_spec: server/tools#tool
+  about: No two tools share a name.
+  fix: Rename one of them; clients keep only one tool of a name.
+
+- requirement: tools.name-case-sensitive
+  level: should
+  since: 2025-11-25
+  needs: tools
+  spec: server/tools#tool-names
+  about: A name in another letter case is not the same tool.
+  fix: Look tools up by their exact name.
+  enable: Allow a tool with --allow-tool or --fixtures.
+
+- requirement: tools.header-name-token
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#x-mcp-header
+  about: Each x-mcp-header is an HTTP token that is not empty.
+  fix: Use letters, digits and hyphens; HTTP clients drop a tool that breaks this.
+  ruling: It only warns on stdio, where clients may ignore the annotation.
+
+- requirement: tools.header-name-unique
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#x-mcp-header
+  about: Within one tool, no two x-mcp-header values are equal if letter case is ignored.
+  fix: Give each mirrored parameter a header name of its own.
+  ruling: It only warns on stdio, where clients may ignore the annotation.
+
+- requirement: tools.header-primitive
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#x-mcp-header
+  about: Only string, integer and boolean parameters are mirrored.
+  fix: Remove the annotation, or declare a whole number as `integer` and not as `number`.
+  ruling: It only warns on stdio, where clients may ignore the annotation. A type that also allows null passes.
+
+- requirement: tools.header-safe-integer
+  level: must
+  era: modern
+  needs: tools
+  spec: server/tools#x-mcp-header
+  about: A mirrored integer stays within 2^53-1 of zero.
+  fix: Narrow its bounds, or make the parameter a string.
+  ruling: It only warns on stdio, where clients may ignore the annotation. An integer without declared bounds passes.
+
+- requirement: tools.header-reachable
+  level: must
+  era: modern
+  needs: tools
+  spec: basic/transports/streamable-http#schema-extension
+  about: A mirrored parameter is reached from the root through `properties` alone.
+  fix: Move the annotation out of arrays, unions, conditions and `$defs`, onto the property itself.
+  ruling: It only warns on stdio, where clients may ignore the annotation.
+
+- requirement: tools.header-not-sensitive
+  level: should
+  era: modern
+  needs: tools
+  check: advisory
+  spec: server/tools#x-mcp-header
+  about: Secrets and personal data are not mirrored into headers.
+  fix: Remove the annotation; proxies see and log headers.
+
+- requirement: tools.result-shape
+  level: must
+  needs: tools
+  check: watcher
+  spec: schema#calltoolresult
+  legacy_spec: server/tools#tool-result
+  about: A finished call returns a content array of well-formed blocks.
+  fix: >-
+    Always send `content`, use only the block types of the revision, and before 2026-07-28 wrap structuredContent in
+    an object.
+  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+
+- requirement: tools.structured-conforms
+  level: must
+  since: 2025-06-18
+  needs: tools
+  check: watcher
+  spec: server/tools#output-schema
+  about: A tool that has an outputSchema succeeds only with structuredContent that fits it.
+  fix: Validate the output before sending it, and return an isError result if it does not fit.
+  enable: Allow a tool that has an outputSchema, with --allow-tool or [[calls]].
+
+- requirement: tools.structured-text-copy
+  level: should
+  since: 2025-06-18
+  needs: tools
+  check: watcher
+  spec: server/tools#structured-content
+  about: Structured output is repeated as JSON in a text block.
+  fix: Add a text block that holds the JSON of structuredContent, for clients that read only `content`.
+  enable: Allow a tool that returns structuredContent, with --allow-tool or [[calls]].
+  ruling: A text that holds the one member of a wrapping object loses nothing, and only draws a note.
+
+- requirement: tools.embedded-needs-resources
+  level: should
+  since: 2025-06-18
+  needs: tools
+  check: watcher
+  spec: server/tools#embedded-resources
+  about: A server whose tools embed resources declares the resources capability.
+  fix: Declare and serve resources, or return the content as a text block.
+  enable: Allow a tool that embeds a resource, with --allow-tool or --fixtures.
+
+- requirement: tools.execution-error-in-result
+  level: should
+  needs: tools
+  spec: schema#calltoolresult
+  legacy_spec: server/tools#error-handling
+  about: A failure inside a tool comes back as an isError result, not as a JSON-RPC error.
+  fix: Catch the failure and return it in `content` with `"isError":true`, so that the model can read it.
+  enable: Give arguments that make a tool fail in [[calls]], or allow test_error_handling with --fixtures.
+
+- requirement: tools.unknown-tool-error
+  level: should
+  needs: tools
+  spec: server/tools#error-handling
+  about: A call of a tool that does not exist gets error -32602.
+  fix: Look the tool up before the code that turns failures into isError results.
+
+- requirement: tools.validate-input
+  level: must
+  needs: tools
+  spec: server/tools#security-considerations
+  about: A tool does not run with arguments that break its inputSchema.
+  fix: Validate the arguments against the listed schema, and return an isError result that says what is wrong.
+  enable: Allow a tool that takes arguments, with --allow-tool.
+  ruling: An isError result and error -32602 both pass. A refusal with another code only warns.
+
+- requirement: tools.rate-limit
+  level: must
+  needs: tools
+  spec: server/tools#security-considerations
+  about: Tool calls are rate limited.
+  unchecked: No rate or error is specified, and finding the limit would take a flood.
+
+- requirement: tools.sanitize-output
+  level: must
+  needs: tools
+  spec: server/tools#security-considerations
+  about: A tool's output is sanitized.
+  unchecked: The specification does not say what counts as sanitized.
+
+- requirement: jsonrpc.undeclared-feature
+  level: should
+  era: modern
+  spec: schema#methodnotfounderror
+  about: The methods of a feature that is not declared get error -32601.
+  fix: Register a feature's handlers only if you declare it.
+
+- requirement: http.param-header-match
+  level: must
+  era: modern
+  needs: [http, tools]
+  spec: basic/transports/streamable-http#server-behavior-for-custom-headers
+  about: A call whose Mcp-Param header contradicts its argument is refused.
+  fix: Compare each decoded Mcp-Param header with its argument before the tool runs, and refuse with 400 and -32020.
+  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+  ruling: Serving a header for an argument that is absent only warns.
+
+- requirement: http.param-header-required
+  level: must
+  era: modern
+  needs: [http, tools]
+  spec: basic/transports/streamable-http#server-behavior-for-custom-headers
+  about: A call that has a mirrored argument but not its header is refused.
+  fix: Treat a missing Mcp-Param header as a mismatch when its argument has a value.
+  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+
+- requirement: http.param-header-not-expected
+  level: must
+  era: modern
+  needs: [http, tools]
+  spec: basic/transports/streamable-http#server-behavior-for-custom-headers
+  about: No header is demanded for a mirrored argument that is null or absent.
+  fix: Ask for the header only when its argument has a value.
+  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+
+- requirement: http.param-header-invalid-characters
+  level: must
+  era: modern
+  needs: [http, tools]
+  spec: basic/transports/streamable-http#server-behavior-for-custom-headers
+  about: A known Mcp-Param header that holds illegal characters is refused.
+  fix: Refuse bytes outside visible ASCII, space and tab; clients wrap such values in Base64.
+  enable: Allow a tool that mirrors a free string with x-mcp-header, with --allow-tool.
+  ruling: Serving bytes above 0x7F only warns, since HTTP itself allows them.
+
+- requirement: http.param-header-numeric
+  level: should
+  era: modern
+  needs: [http, tools]
+  spec: basic/transports/streamable-http#server-validation
+  about: A mirrored integer is compared by value, not by spelling.
+  fix: Parse the header as a number, so that 42.0 matches 42.
+  enable: Allow a tool that mirrors an integer with x-mcp-header, with --allow-tool.
+
+- case: tools/declared
+  about: The list of tools is served if it is declared, and refused if it is not.
+  covers: [tools.capability-declared, tools.list-answered, tools.list-shape, tools.input-schema-object, jsonrpc.undeclared-feature]
+  steps:
+    - { routine: list-as-declared, with: tools }
+
+- case: tools/names
+  about: Every listed name is legal and unique.
+  needs: tools
+  covers: [tools.name-length, tools.name-characters, tools.name-unique]
+  steps:
+    - routine: inspect-tool-names
+
+- case: tools/header-annotations
+  about: Every x-mcp-header is one that clients can honour.
+  era: modern
+  needs: tools
+  covers:
+    - tools.header-name-token
+    - tools.header-name-unique
+    - tools.header-primitive
+    - tools.header-safe-integer
+    - tools.header-reachable
+    - tools.header-not-sensitive
+  steps:
+    - routine: inspect-header-annotations
+
+- case: tools/unknown
+  about: A tool that does not exist is refused.
+  needs: tools
+  steps:
+    - request: tools/call
+      params: { name: $made_up, arguments: {} }
+      expect:
+        tools.unknown-tool-error: { error: { code: -32602 } }
+
+- case: tools/calls
+  about: Each allowed tool is called with valid and with invalid arguments, and one of them several times at once.
+  needs: tools
+  covers:
+    - tools.result-shape
+    - tools.structured-conforms
+    - tools.structured-text-copy
+    - tools.embedded-needs-resources
+    - tools.execution-error-in-result
+    - tools.validate-input
+    - tools.list-no-side-effects
+    - resources.list-no-side-effects
+    - prompts.list-no-side-effects
+    - schema.default-dialect
+    - schema.declared-dialect
+    - jsonrpc.one-response
+    - robustness.survives
+  steps:
+    - routine: call-tools
+
+- case: tools/failure
+  about: The fixture that always fails says so in its result.
+  needs: [tools, tool test_error_handling]
+  steps:
+    - request: tools/call
+      params: { name: test_error_handling, arguments: {} }
+      expect:
+        tools.execution-error-in-result: { result: { isError: true } }
+
+- case: tools/name-case
+  about: An allowed tool does not run under its name in another letter case.
+  since: 2025-11-25
+  needs: tools
+  covers: tools.name-case-sensitive
+  steps:
+    - routine: call-with-flipped-name
+
+- case: tools/unsupported-version
+  about: An allowed tool does not run for a request in a version that the server lacks.
+  era: modern
+  needs: tools
+  covers: version.unsupported-error
+  steps:
+    - routine: call-with-unsupported-version
+
+- case: tools/param-headers
+  about: The Mcp-Param headers of an allowed tool are checked against its arguments.
+  era: modern
+  needs: [http, tools]
+  covers:
+    - http.param-header-match
+    - http.param-header-required
+    - http.param-header-not-expected
+    - http.param-header-invalid-characters
+    - http.param-header-numeric
+  steps:
+    - routine: call-with-param-headers
