@@ -363,6 +363,14 @@
   steps:
     - routine: call-with-unsupported-version
 
+- case: tools/mismatched-headers
+  about: An allowed tool does not run when Mcp-Name or Mcp-Method contradicts the body.
+  era: modern
+  needs: [http, tools]
+  covers: [http.name-header-match, http.method-header-match]
+  steps:
+    - routine: call-with-mismatched-headers
+
 - case: tools/param-headers
   about: The Mcp-Param headers of an allowed tool are checked against its arguments.
   era: modern

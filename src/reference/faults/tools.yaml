@@ -216,6 +216,16 @@
       when: { method: tools/call, era: modern, meta/@protocolVersion: { type: string } }
       set: { meta/@protocolVersion: "2026-07-28", headers/mcp-protocol-version: "2026-07-28" }
 
+- fault: tool-runs-under-any-header
+  about: Mcp-Name and Mcp-Method are not checked on a call of add.
+  breaks: [http.name-header-match, http.method-header-match]
+  transport: http
+  needs: [fixtures]
+  rules:
+    - at: request
+      when: { method: tools/call, params/name: add, era: modern }
+      set: { headers/mcp-name: add, headers/mcp-method: tools/call }
+
 - fault: large-reply-kills-server
   about: The process ends when it has a tool's image to send.
   breaks: [robustness.survives]

@@ -3,8 +3,8 @@
 //! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
 
 mod extremes;
-mod header_checks;
 mod features;
+mod header_checks;
 mod legacy;
 mod same_id;
 mod statelessness;
