@@ -74,7 +74,7 @@ impl Harness {
     }
 }
 
-pub(super) fn is_loopback(url: &str) -> bool {
+pub fn is_loopback(url: &str) -> bool {
     match url::Url::parse(&url.replace("{port}", "1"))
         .ok()
         .and_then(|url| url.host().map(|host| host.to_owned()))
