@@ -2,10 +2,12 @@
 //!
 //! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
 
+mod auth;
 mod extremes;
 mod features;
 mod header_checks;
 mod legacy;
+mod principals;
 mod same_id;
 mod statelessness;
 mod streams;
@@ -55,7 +57,9 @@ routines! {
     "list-as-declared" => features::lists::declaration,
     "read-listed" => features::reads::listed,
     "read-missing" => features::reads::missing,
+    "check-authorization" => auth::check,
     "compare-client-names" => statelessness::compare_client_names,
+    "compare-principals" => principals::compare,
     "compare-versions" => versions::compare,
     "encode-name-header" => header_checks::encode_name_header,
     "extreme-input" => extremes::send,

@@ -1,0 +1,166 @@
+//! The protected-resource document of RFC 9728. Only the target's own origin is ever asked for it.
+
+use serde_json::Value;
+use url::{Position, Url};
+
+use crate::judge::{Evidence, Findings};
+use crate::protocol::Revision;
+use crate::protocol::json::brief;
+use crate::runner::harness::is_loopback;
+use crate::runner::{Draft, Flow, Halt, Session};
+use crate::transcript::Exchange;
+
+const WELL_KNOWN: &str = "/.well-known/oauth-protected-resource";
+const DOCUMENT: &str = "auth.resource-metadata";
+const DISCOVERABLE: &str = "auth.metadata-discoverable";
+const ISSUER: &str = "auth.metadata-lists-issuer";
+const SLASH: &str = "auth.uri-no-trailing-slash";
+const TLS: &str = "auth.tls";
+
+/// The places that were tried, up to the first that held a document.
+pub struct Search {
+    endpoint: Url,
+    /// Where the challenge said that it is.
+    pointer: Option<Url>,
+    fetches: Vec<Exchange>,
+}
+
+pub async fn search(client: &mut Session, pointer: Option<&str>) -> Flow<Search> {
+    let endpoint = client.harness.endpoint.url().ok_or_else(|| Halt::new("The server is gone."))?;
+    let pointer = pointer.and_then(|pointer| endpoint.join(pointer).ok());
+    let own = pointer.iter().filter(|pointer| pointer.origin() == endpoint.origin());
+    let mut paths: Vec<_> =
+        own.map(|url| url[Position::BeforePath..Position::AfterQuery].to_owned()).collect();
+    for suffix in [endpoint.path().trim_end_matches('/'), ""] {
+        let path = format!("{WELL_KNOWN}{suffix}");
+        if !paths.contains(&path) {
+            paths.push(path);
+        }
+    }
+    let mut search = Search { endpoint, pointer, fetches: Vec::new() };
+    for path in paths {
+        let draft = Draft::bodiless(http::Method::GET, Some(path));
+        let ticket = client.send(draft.header("Accept", "application/json"))?;
+        let wait = client.harness.settings.timeout;
+        search.fetches.push(client.watch(ticket, wait, Exchange::is_settled).await?);
+        if search.has_document() {
+            break;
+        }
+    }
+    Ok(search)
+}
+
+/// Some servers answer any path with JSON, so an object alone is no document.
+fn document_in(fetch: &Exchange) -> Option<&Value> {
+    let json = &fetch.body().filter(|_| fetch.status() == Some(200))?.json;
+    json.get("resource").or(json.get("authorization_servers")).map(|_| json)
+}
+
+impl Search {
+    pub fn has_document(&self) -> bool {
+        self.fetches.last().and_then(document_in).is_some()
+    }
+
+    pub fn judge(&self, client: &Session, refusal: &Exchange, findings: &mut Findings) {
+        if is_plain_and_remote(self.endpoint.as_str()) {
+            findings.warn(TLS, "the endpoint takes tokens over plain http", refusal);
+        }
+        let must_point = client.revision() == Revision::V2025_06_18;
+        if must_point && self.pointer.is_none() && refusal.status() == Some(401) {
+            findings.broke(DISCOVERABLE, "the 401 does not point to the metadata", refusal);
+        }
+        match self.fetches.last().and_then(|fetch| Some((fetch, document_in(fetch)?))) {
+            Some((fetch, document)) => {
+                findings.held(DISCOVERABLE, fetch);
+                self.judge_resource(client, &document["resource"], fetch, findings);
+                judge_members(document, fetch, findings);
+            }
+            None => self.judge_absence(refusal, findings),
+        }
+    }
+
+    fn judge_absence(&self, refusal: &Exchange, findings: &mut Findings) {
+        let evidence = self.fetches.iter().fold(Evidence::from(refusal), Evidence::and);
+        let inconclusive =
+            |fetch: &Exchange| fetch.status().is_none_or(|status| matches!(status, 300..400 | 429));
+        let reason = match &self.pointer {
+            Some(pointer) if pointer.origin() != self.endpoint.origin() => {
+                findings.held(DISCOVERABLE, refusal);
+                "The metadata is on another origin, which is never contacted."
+            }
+            _ if self.fetches.iter().any(inconclusive) => {
+                "The request for the metadata was redirected or not answered."
+            }
+            Some(_) => {
+                findings.broke(DOCUMENT, "there is no document where the 401 points", evidence);
+                "It rests on auth.resource-metadata, which did not hold."
+            }
+            None => {
+                let detail = "neither the 401 nor a well-known path leads to the metadata";
+                findings.broke(DISCOVERABLE, detail, evidence);
+                "It rests on auth.metadata-discoverable, which did not hold."
+            }
+        };
+        for id in [DISCOVERABLE, DOCUMENT, ISSUER, SLASH, TLS] {
+            findings.untested(id, reason);
+        }
+    }
+
+    fn judge_resource(
+        &self,
+        client: &Session,
+        resource: &Value,
+        fetch: &Exchange,
+        findings: &mut Findings,
+    ) {
+        let shown = brief(resource);
+        let Some(named) = resource.as_str().and_then(|text| Url::parse(text).ok()) else {
+            return findings.broke(
+                DOCUMENT,
+                format!("resource: expected a URL, got {shown}"),
+                fetch,
+            );
+        };
+        let (own, given) = (&self.endpoint, &client.harness.circumstances);
+        let same_origin = named.origin() == own.origin()
+            || (given.loopback && is_loopback(named.as_str()) && named.port() == own.port());
+        let below = format!("{}/", named.path().trim_end_matches('/'));
+        let covers_path = format!("{}/", own.path()).starts_with(&below);
+        let detail = format!("resource: expected the endpoint's URL, got {shown}");
+        match (same_origin, covers_path && named.fragment().is_none()) {
+            (true, true) => findings.held(DOCUMENT, fetch),
+            (false, _) if given.loopback || given.behind_gateway => {
+                findings.warn(DOCUMENT, detail, fetch);
+            }
+            _ if given.behind_gateway => findings.warn(DOCUMENT, detail, fetch),
+            _ => findings.broke(DOCUMENT, detail, fetch),
+        }
+        if resource.as_str().is_some_and(|text| text.ends_with('/')) {
+            findings.note(SLASH, "The identifier ends with a slash.", fetch);
+        } else {
+            findings.held(SLASH, fetch);
+        }
+    }
+}
+
+fn judge_members(document: &Value, fetch: &Exchange, findings: &mut Findings) {
+    let strings =
+        |member: &str| document[member].as_array().into_iter().flatten().map(Value::as_str);
+    let issuers: Option<Vec<_>> = strings("authorization_servers").collect();
+    let issuers = issuers.unwrap_or_default();
+    let flaw = issuers.is_empty().then(|| {
+        let found = brief(&document["authorization_servers"]);
+        format!("authorization_servers: expected one URL or more, got {found}")
+    });
+    findings.check(ISSUER, flaw, fetch);
+    let plain = issuers.into_iter().find(|issuer| is_plain_and_remote(issuer));
+    let flaw = plain.map(|issuer| format!("the issuer {} is not https", brief(&issuer.into())));
+    findings.check(TLS, flaw, fetch);
+    let offline = strings("scopes_supported").any(|scope| scope == Some("offline_access"));
+    let flaw = offline.then(|| "scopes_supported holds it".to_owned());
+    findings.check("auth.no-offline-access", flaw, fetch);
+}
+
+fn is_plain_and_remote(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| url.scheme() == "http") && !is_loopback(url)
+}

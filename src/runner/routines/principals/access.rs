@@ -1,0 +1,244 @@
+//! Whether a principal can use what it is not meant to see.
+//!
+//! A leak of something declared `hidden` is one finding, principals.hidden. The rows on access control report what only
+//! the server's own lists and refusals show to be restricted.
+
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use super::view::{Topic, finished};
+use super::{Audit, Caller, HIDDEN};
+use crate::judge::{Evidence, Inventory, List, Listing};
+use crate::runner::{Callable, Draft, Flow, Session};
+use crate::transcript::Exchange;
+
+const CACHE: &str = "cache.access-control";
+/// Of each kind, beside those declared hidden.
+const MAX_UNLISTED: usize = 3;
+const KINDS: [List; 3] = [List::Tools, List::Resources, List::Prompts];
+
+/// Something that one principal has and another should not get.
+struct Target<'a> {
+    list: List,
+    name: &'a str,
+    declared: bool,
+}
+
+impl Target<'_> {
+    fn row(&self) -> &'static str {
+        match self.list {
+            List::Tools => "tools.access-control",
+            List::Prompts => CACHE,
+            List::Resources | List::Templates => "resources.access-control",
+        }
+    }
+
+    fn describe(&self) -> String {
+        Topic::List(self.list).describe(self.name)
+    }
+}
+
+/// The answers to one request: to the outsider, to the owner, and to the outsider again.
+struct Attempts<'a> {
+    before: &'a Exchange,
+    owner: &'a Exchange,
+    after: &'a Exchange,
+}
+
+impl<'a> Audit<'a> {
+    pub(super) async fn judge_access(&mut self, is_isolated: bool) -> Flow {
+        for (outsider, owner) in self.census.pairs() {
+            let targets = self.targets(outsider, owner);
+            if targets.is_empty() {
+                continue;
+            }
+            self.venue.reset().await;
+            let before = self.attempt(outsider, owner, &targets).await?;
+            let owned = self.attempt(owner, owner, &targets).await?;
+            let after = match self.venue.subject.is_http() {
+                true => self.attempt(outsider, owner, &targets).await?,
+                false => before.clone(),
+            };
+            for (at, target) in targets.iter().enumerate() {
+                let (Some(before), Some(owner), Some(after)) =
+                    (&before[at], &owned[at], &after[at])
+                else {
+                    self.leave_untried(target);
+                    continue;
+                };
+                self.judge_target(
+                    outsider,
+                    target,
+                    &Attempts { before, owner, after },
+                    is_isolated,
+                );
+            }
+        }
+        for id in ["tools.access-control", "resources.access-control", CACHE] {
+            let reason =
+                "No principal lacks something that another can use; declare it with `hidden`.";
+            self.findings.untested(id, reason);
+        }
+        Ok(())
+    }
+
+    fn targets(&self, outsider: &'a Caller, owner: &'a Caller) -> Vec<Target<'a>> {
+        let mut targets = Vec::new();
+        for list in KINDS {
+            let hidden = self.venue.hidden(outsider.principal, list);
+            let named = hidden.iter().map(String::as_str).filter(|name| !name.contains('{'));
+            targets.extend(named.map(|name| Target { list, name, declared: true }));
+            let lacking = owner.own.differences(&outsider.own).filter_map(|place| {
+                let name = match place.topic {
+                    Topic::List(own) if *own == list => place.part,
+                    Topic::Read(uri) if list == List::Resources => uri,
+                    _ => return None,
+                };
+                (outsider.own.holds(place.topic, place.part) == Some(false)).then_some(name)
+            });
+            let undeclared = lacking.filter(|name| !hidden.iter().any(|known| known == name));
+            let mut names: Vec<_> =
+                undeclared.collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            names.sort_by_key(|name| !self.may_run(list, name));
+            targets.extend(names.into_iter().take(MAX_UNLISTED).map(|name| Target {
+                list,
+                name,
+                declared: false,
+            }));
+        }
+        targets
+    }
+
+    fn may_run(&self, list: List, name: &str) -> bool {
+        let permissions = &self.venue.harness.settings.permissions;
+        match list {
+            List::Tools => {
+                permissions.allows_tool(name)
+                    || permissions.calls.iter().any(|call| call.tool == name)
+            }
+            List::Prompts => permissions.allows_prompt(name),
+            List::Resources | List::Templates => true,
+        }
+    }
+
+    /// Tries each target as `caller`; `None` stands for one that may not be run.
+    async fn attempt(
+        &self,
+        caller: &Caller,
+        owner: &Caller,
+        targets: &[Target<'_>],
+    ) -> Flow<Vec<Option<Exchange>>> {
+        let work = async |session: &mut Session| {
+            let mut answers = Vec::new();
+            for target in targets {
+                let allowed = self.may_run(target.list, target.name);
+                answers.push(
+                    match allowed.then(|| request_for(session, owner, target)).flatten() {
+                        Some(draft) => {
+                            Some(session.ask(Draft { may_be_slow: true, ..draft }).await?)
+                        }
+                        None => None,
+                    },
+                );
+            }
+            Ok(answers)
+        };
+        self.venue
+            .visit(caller.principal, None, async |visitor| work(&mut visitor.session).await)
+            .await
+    }
+
+    fn leave_untried(&mut self, target: &Target) {
+        let (noun, name) = (target.list.noun(), crate::protocol::json::shorten(target.name, 100));
+        let reason = match self.may_run(target.list, target.name) {
+            true => format!("No principal is shown the {noun} `{name}`, or it needs [[calls]]."),
+            false => format!("Allow the {noun} `{name}` with --allow-{noun} {name}."),
+        };
+        if target.declared {
+            self.venue
+                .harness
+                .remark(format!("Something hidden was looked for, but not tried. {reason}"));
+        }
+        self.findings.untested(target.row(), reason);
+    }
+
+    fn judge_target(
+        &mut self,
+        outsider: &Caller,
+        target: &Target,
+        got: &Attempts,
+        is_isolated: bool,
+    ) {
+        let (who, what, row) =
+            (self.venue.name(outsider.principal), target.describe(), target.row());
+        let shown = |exchange| self.as_caller(outsider).and(Evidence::from(exchange));
+        let (before, after) = (shown(got.before), shown(got.after));
+        let all =
+            before.clone().and(Evidence::remark("as another principal")).and(got.owner).and(after);
+        let primed =
+            format!("{who} is refused {what}, but gets it once another principal has used it");
+        let is_modern = self.venue.subject.revision.is_modern();
+        match (is_served(got.before), is_served(got.after)) {
+            (false, false) if is_served(got.owner) && is_denied(got.before) => {
+                let hidden = (target.declared && is_isolated).then_some(HIDDEN);
+                [row, CACHE].into_iter().chain(hidden).for_each(|id| self.findings.held(id, &all));
+            }
+            (false, false) => {
+                self.findings.untested(row, format!("No principal could use {what}."))
+            }
+            (at_once, _) if target.declared => {
+                let served = (format!("{what} is served to {who}"), before);
+                let (detail, evidence) = if at_once { served } else { (primed, all) };
+                self.findings.broke(HIDDEN, detail, evidence);
+                self.findings.untested(row, "It rests on principals.hidden, which did not hold.");
+            }
+            (false, true) if is_denied(got.before) => {
+                self.findings.broke(if is_modern { CACHE } else { row }, primed, all);
+            }
+            (true, _) if !fits_a_template(outsider, target) => {
+                let detail = format!("{what} is listed only to others, yet served to {who}");
+                self.findings.warn(row, detail, before);
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A request with the simplest arguments that the item takes, as its owner is shown it.
+fn request_for(session: &mut Session, owner: &Caller, target: &Target) -> Option<Draft> {
+    let item = owner.inventory.of(target.list).find(target.name);
+    if target.list == List::Tools {
+        let mut inventory = Inventory::default();
+        inventory.0[List::Tools as usize] =
+            Listing { items: vec![item?.clone()], ..Listing::default() };
+        session.learn(|subject| subject.inventory = Rc::new(inventory));
+        return Some(Callable::named(session, target.name)?.draft(session));
+    }
+    let draft = session.use_item(target.list, target.name);
+    let definition = item.map(|item| item.json()).unwrap_or_default();
+    let arguments = definition["arguments"].as_array().into_iter().flatten();
+    let required = arguments.filter(|argument| argument["required"] == true);
+    let filled: Map<_, _> = required
+        .filter_map(|argument| Some((argument["name"].as_str()?.into(), "1".into())))
+        .collect();
+    Some(if filled.is_empty() { draft } else { draft.param("arguments", filled) })
+}
+
+fn is_served(exchange: &Exchange) -> bool {
+    let is_empty = |result: &Value| result["contents"].as_array().is_some_and(Vec::is_empty);
+    finished(exchange).is_some_and(|result| result["isError"] != true && !is_empty(result))
+}
+
+/// Of an exchange that was not served: whether the server said no, rather than nothing or "not yet".
+fn is_denied(exchange: &Exchange) -> bool {
+    let by_status = exchange.status().is_some_and(|status| (400..500).contains(&status));
+    by_status || exchange.error().is_some() || finished(exchange).is_some()
+}
+
+/// A template offers resources that no list names.
+fn fits_a_template(caller: &Caller, target: &Target) -> bool {
+    let mut templates = caller.inventory.of(List::Templates).names();
+    target.list == List::Resources
+        && templates.any(|it| target.name.starts_with(it.split('{').next().unwrap_or_default()))
+}

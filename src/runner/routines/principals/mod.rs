@@ -1,0 +1,136 @@
+//! Compares what the server shows and serves to each configured principal.
+
+mod access;
+mod census;
+mod claims;
+mod completions;
+mod isolation;
+mod view;
+mod visit;
+
+use serde_json::Value;
+
+use self::census::{Caller, Census};
+use self::view::Topic;
+use self::visit::Venue;
+use crate::judge::{Evidence, Findings, List};
+use crate::runner::{Flow, Halt, Session};
+
+const SCOPE: &str = "cache.scope-truthful";
+const HIDDEN: &str = "principals.hidden";
+
+/// What the checks share.
+struct Audit<'a> {
+    venue: &'a Venue,
+    census: &'a Census,
+    findings: &'a mut Findings,
+}
+
+pub async fn compare(session: &mut Session, _: &Value) -> Flow {
+    check_credentials_differ(session)?;
+    let venue = Venue::new(session);
+    // Some servers allow one process at a time.
+    session.close().await;
+    let outcome = audit(&venue, session.findings()).await;
+    // Later cases must not meet a cache that another principal has filled.
+    venue.reset().await;
+    outcome
+}
+
+/// Principals that the server cannot tell apart would pass everything.
+fn check_credentials_differ(session: &Session) -> Flow {
+    let principals = &session.harness.settings.principals;
+    let (setting, alike) = match session.is_http() {
+        true => ("headers", principals.iter().all(|one| one.headers == principals[0].headers)),
+        false => ("env", principals.iter().all(|one| one.env == principals[0].env)),
+    };
+    let reason = format!("Give each principal `{setting}` of its own in mcp-conform.toml.");
+    if alike { Err(Halt::new(reason)) } else { Ok(()) }
+}
+
+async fn audit(venue: &Venue, findings: &mut Findings) -> Flow {
+    let census = Census::take(venue).await?;
+    if let Some(halt) = &census.absence {
+        venue.harness.remark(format!("A principal was left out. {}", halt.reason));
+    }
+    if venue.harness.views.borrow().is_empty() {
+        venue.harness.views.replace(census.views(venue));
+    }
+    let mut audit = Audit { venue, census: &census, findings };
+    audit.judge_scopes();
+    let is_isolated = audit.judge_isolation().await?;
+    audit.judge_hidden_lists(is_isolated);
+    audit.judge_claims().await?;
+    audit.judge_access(is_isolated).await?;
+    audit.judge_completions().await
+}
+
+impl<'a> Audit<'a> {
+    /// The exchange on a topic, under the name of the principal who had it.
+    fn shown(&self, caller: &Caller, topic: &Topic) -> Evidence {
+        self.as_caller(caller).and(caller.own.evidence(topic))
+    }
+
+    fn as_caller(&self, caller: &Caller) -> Evidence {
+        Evidence::remark(format!("as {}", self.venue.name(caller.principal)))
+    }
+
+    fn judge_scopes(&mut self) {
+        for (one, other) in self.census.pairs() {
+            let is_public = |topic: &Topic| one.own.steady(topic, |seen| seen.public) == Some(true);
+            let leak = one.own.differences(&other.own).find(|place| is_public(place.topic));
+            let Some(topic) = leak.as_ref().map(|place| place.topic).or(one.own.topics().next())
+            else {
+                continue;
+            };
+            let evidence = self.shown(one, topic).and(self.shown(other, topic));
+            let [name, other_name] = [one, other].map(|caller| self.venue.name(caller.principal));
+            let flaw = leak.map(|place| {
+                let what = place.describe();
+                format!("the result for {name} is public, but differs from that for {other_name} in {what}")
+            });
+            if flaw.is_some() || one.own.has_steady_topic() {
+                self.findings.check(SCOPE, flaw, evidence);
+            }
+        }
+        self.findings.untested(SCOPE, "Every result changes by itself, so none can be compared.");
+    }
+
+    /// What another caller's cached view lists is that one finding, so only a caller's own view counts here.
+    fn judge_hidden_lists(&mut self, is_isolated: bool) {
+        let mut reason = "Declare what a principal must not see with `hidden` in mcp-conform.toml.";
+        for (caller, list, name) in self.declared_hidden() {
+            let topic = Topic::List(list);
+            let lists = |caller: &Caller| caller.own.holds(&topic, name);
+            let mut listings = caller.own.0.iter().filter_map(|view| view.get(&topic));
+            if let Some(seen) = listings.find(|seen| seen.parts.contains_key(name)) {
+                let who = self.venue.name(caller.principal);
+                let detail = format!("{} is listed to {who}", topic.describe(name));
+                self.findings.broke(HIDDEN, detail, self.as_caller(caller).and(&seen.evidence));
+            } else if !is_isolated {
+                reason = "It rests on principals.isolated, which did not hold.";
+            } else if lists(caller).is_some() && self.is_listed_to_others(caller, list, name) {
+                self.findings.held(HIDDEN, self.shown(caller, &topic));
+            } else {
+                reason = "No principal is shown what `hidden` names; check its spelling.";
+            }
+        }
+        self.findings.untested(HIDDEN, reason);
+    }
+
+    fn is_listed_to_others(&self, caller: &Caller, list: List, name: &str) -> bool {
+        let topic = Topic::List(list);
+        self.census.others(caller).any(|other| other.own.holds(&topic, name) == Some(true))
+    }
+
+    fn declared_hidden(&self) -> Vec<(&'a Caller, List, &'a str)> {
+        let mut all = Vec::new();
+        for caller in &self.census.callers {
+            for list in List::ALL {
+                let names = self.venue.hidden(caller.principal, list);
+                all.extend(names.iter().map(|name| (caller, list, name.as_str())));
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,83 @@
+- format: 1
+
+- requirement: cache.scope-truthful
+  level: must
+  era: modern
+  spec: server/utilities/caching#cache-scope-field
+  about: A result that depends on who asked is marked private.
+  fix: Send `"cacheScope":"private"` on every page and to every caller, wherever callers are shown different things.
+  ruling: >-
+    The specification says this with a lower-case "should". We fail it, because any shared cache may then serve one
+    caller's result to another.
+
+- requirement: principals.isolated
+  level: must
+  needs: http
+  spec: https://modelcontextprotocol.io/specification/2026-07-28/server/utilities/caching#cache-scope-field
+  about: No principal is served another's view, whoever came first.
+  fix: Work out the view from each request's own credentials, and make the caller part of every cache key.
+  ruling: The specification forbids caches to share a private result between callers. We hold servers to that too.
+
+- requirement: principals.hidden
+  level: must
+  spec: https://modelcontextprotocol.io/specification/2026-07-28/server/utilities/caching#security-considerations
+  about: What you declared hidden from a principal is neither listed nor served to it.
+  fix: Check the caller's rights when you list an item, and again when it is called, read or fetched.
+  ruling: Only you know who may see what, so this fails on the word of `hidden` in your configuration.
+
+- requirement: principals.claimed-identity
+  level: must
+  spec: https://modelcontextprotocol.io/specification/2026-07-28/basic/index#meta
+  about: A caller is shown nothing more for the name that it gives in clientInfo.
+  fix: Take the caller's identity from its credentials alone; any client can send any name.
+  ruling: The specification advises against trusting clientInfo. We fail it, because anyone could then claim any rights.
+
+- requirement: cache.access-control
+  level: must
+  era: modern
+  spec: server/utilities/caching#security-considerations
+  about: Each tool, prompt and resource has a check of rights that no cache replaces.
+  fix: Check the caller's rights on every use, before you look in any cache.
+  ruling: &unlisted >-
+    Using an item that is only missing from the caller's list warns, since it may be allowed. If you declare it
+    `hidden`, that fails as principals.hidden.
+
+- requirement: tools.access-control
+  level: must
+  needs: tools
+  spec: server/tools#security-considerations
+  about: Only a caller who is entitled to a tool can run it.
+  fix: Check the caller's rights in tools/call, not only in tools/list.
+  ruling: *unlisted
+
+- requirement: resources.access-control
+  level: should
+  needs: resources
+  spec: server/resources#security-considerations
+  about: Rights are checked before a resource is served.
+  fix: Check the caller's rights in resources/read, not only in resources/list.
+  ruling: *unlisted
+
+- requirement: completion.no-disclosure
+  level: must
+  since: 2025-03-26
+  needs: completions
+  spec: server/utilities/completion#security
+  about: Suggestions give away nothing that the caller may not see.
+  fix: Filter suggestions by the caller's rights, as you filter the lists.
+
+- case: principals/compare
+  about: Each principal lists, reads and calls, in each order and under each other's name.
+  needs: principals
+  spoils: true
+  covers:
+    - cache.scope-truthful
+    - principals.isolated
+    - principals.hidden
+    - principals.claimed-identity
+    - cache.access-control
+    - tools.access-control
+    - resources.access-control
+    - completion.no-disclosure
+  steps:
+    - routine: compare-principals
