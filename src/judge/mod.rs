@@ -1,5 +1,6 @@
 //! A pure fold from a connection's events to findings, with bounded state.
 
+mod client_feature;
 mod evidence;
 mod expect;
 mod findings;
@@ -10,6 +11,7 @@ mod watch;
 
 use std::rc::Rc;
 
+pub use self::client_feature::{ClientFeature, TASKS_EXTENSION};
 pub use self::evidence::Evidence;
 pub use self::expect::judge_expectations;
 pub use self::findings::{Findings, Mark, Observation};

@@ -2,9 +2,12 @@
 
 use serde_json::{Value, json};
 
+/// Filling in a form costs the compiling of its schema.
+const MAX_ANSWERS: usize = 64;
+
 /// Every kind of input that [`answer`] can give.
 pub fn all_capabilities() -> Value {
-    json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}}, "roots": {}})
+    json!({"elicitation": {"form": {}, "url": {}}, "sampling": {"tools": {}, "context": {}}, "roots": {}})
 }
 
 /// The result for a legacy server's request or a modern one's embedded ask; `None` for any other method.
@@ -28,6 +31,14 @@ pub fn answer(method: &str, params: &Value) -> Option<Value> {
         },
         _ => return None,
     })
+}
+
+/// The `inputResponses` for these `inputRequests`.
+pub fn answer_all<'a>(asks: impl IntoIterator<Item = (&'a String, &'a Value)>) -> Value {
+    let answered = |(key, ask): (&'a String, &Value)| {
+        Some((key, answer(ask["method"].as_str()?, &ask["params"])?))
+    };
+    asks.into_iter().take(MAX_ANSWERS).filter_map(answered).collect()
 }
 
 fn fill_in(form: &Value) -> Option<Value> {

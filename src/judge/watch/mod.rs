@@ -3,6 +3,7 @@
 //! One may name a requirement whatever the revision; an observation that does not apply is dropped.
 
 mod content;
+mod asks;
 mod envelope;
 mod errors;
 mod framing;
@@ -12,6 +13,7 @@ mod meta;
 mod notifications;
 mod results;
 mod structured;
+mod tasks;
 
 use std::collections::HashSet;
 

@@ -21,6 +21,10 @@ use crate::transcript::{Frame, Kind, Standing};
 pub fn call(watch: &mut Watch, method: &str, frame: &Frame) {
     let params = frame.params();
     meta::keys(watch, params);
+    super::asks::request(watch, &frame.json);
+    if super::tasks::is_misplaced(watch, method) {
+        return;
+    }
     shape(watch, method, frame);
     match method {
         "notifications/message" => logs::log(watch, params),

@@ -26,6 +26,10 @@ pub fn result(watch: &mut Watch, method: &str, result: &Value) {
             format!("the result's `_meta` lacks `{SERVER_INFO}`")
         });
     }
+    if modern && super::tasks::result(watch, method, result) {
+        return;
+    }
+    super::asks::result(watch, method, result);
     match result["resultType"].as_str().filter(|_| modern) {
         None | Some("complete") => complete(watch, method, result),
         Some("input_required") => {

@@ -8,6 +8,7 @@ mod features;
 mod header_checks;
 mod legacy;
 mod principals;
+mod rounds;
 mod same_id;
 mod statelessness;
 mod streams;
@@ -62,6 +63,8 @@ routines! {
     "compare-principals" => principals::compare,
     "compare-versions" => versions::compare,
     "encode-name-header" => header_checks::encode_name_header,
+    "explore-input-and-tasks" => rounds::explore,
+    "explore-server-requests" => rounds::legacy::explore,
     "extreme-input" => extremes::send,
     "legacy-batch" => legacy::batch::send,
     "legacy-counter-offer" => legacy::handshake::counter_offer,

@@ -1,0 +1,30 @@
+- format: 1
+
+- requirement: roots.handle-unavailable
+  level: should
+  era: modern
+  spec: client/roots#security-considerations
+  about: The server copes when no root is available.
+  fix: Expect an empty list of roots, and say in the result what cannot be done.
+  enable: Allow a tool that asks for roots, with --allow-tool or --fixtures.
+
+- requirement: roots.stay-inside
+  level: should
+  spec: client/roots#security-considerations
+  about: Work stays within the client's roots.
+  unchecked: Only the server's author knows which arguments are paths; a case of your own can test them.
+
+- requirement: roots.cache
+  level: should
+  spec: client/roots#implementation-guidelines
+  about: Lists of roots are remembered where that makes sense.
+  unchecked: Caching is internal.
+
+- requirement: roots.deprecated
+  level: should
+  era: modern
+  check: advisory
+  spec: client/roots
+  about: Servers move away from roots, which are deprecated.
+  fix: Take directories as tool arguments or as configuration.
+  enable: Allow a tool that asks for roots, with --allow-tool or --fixtures.

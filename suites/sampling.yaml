@@ -1,0 +1,103 @@
+- format: 1
+
+- requirement: sampling.tools-need-capability
+  level: must
+  since: 2025-11-25
+  check: watcher
+  spec: client/sampling#tools-in-sampling
+  about: Tools are offered to the model only if the client declared sampling.tools.
+  fix: Leave out tools and toolChoice unless sampling.tools is declared.
+  enable: Allow a tool that offers tools to the model, with --allow-tool.
+
+- requirement: sampling.context-needs-capability
+  level: should
+  since: 2025-11-25
+  check: watcher
+  spec: client/sampling#capabilities
+  about: Wider context is requested only from a client that declared sampling.context.
+  fix: Leave out includeContext.
+  enable: Allow a tool that samples with includeContext, with --allow-tool.
+
+- requirement: sampling.avoid-context
+  level: should
+  since: 2025-11-25
+  check: advisory
+  spec: client/sampling#capabilities
+  about: includeContext is left out, or is none.
+  fix: Put what the model needs in the messages.
+  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+
+- requirement: sampling.message-shape
+  level: must
+  check: watcher
+  spec: client/sampling#messages
+  about: A sampling request has maxTokens, and messages that each have content and a user or assistant role.
+  fix: Send maxTokens, and put a system message in systemPrompt.
+  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+
+- requirement: sampling.tool-results-alone
+  level: must
+  since: 2025-11-25
+  check: watcher
+  spec: client/sampling#tool-result-messages
+  about: A message with a tool result holds no other kind of content.
+  fix: Send text in a message of its own.
+  enable: Allow a tool that offers tools to the model, with --allow-tool.
+
+- requirement: sampling.tool-use-answered
+  level: must
+  since: 2025-11-25
+  check: watcher
+  spec: client/sampling#tool-use-and-result-balance
+  about: Each tool use is answered, by its id, in the very next message.
+  fix: Follow the assistant message with one user message that has a tool_result for every tool_use.
+  enable: Allow a tool that offers tools to the model, with --allow-tool.
+
+- requirement: sampling.tool-result-structured
+  level: should
+  since: 2025-11-25
+  check: watcher
+  spec: schema#toolresultcontent
+  about: A structured tool result that is fed to the model fits that tool's outputSchema.
+  fix: Mend the structuredContent or the outputSchema.
+  enable: Allow a tool that offers the model a tool with an outputSchema, and that tool too, with --allow-tool.
+
+- requirement: sampling.no-retained-messages
+  level: should
+  era: modern
+  spec: client/sampling#messages
+  about: One request's sampling messages are not carried into an unrelated one.
+  unchecked: What is retained is internal, and mostly concerns the client.
+
+- requirement: sampling.validate-content
+  level: should
+  era: modern
+  spec: client/sampling#security-considerations
+  about: The model's reply is checked before it is used.
+  fix: Validate the reply as a CreateMessageResult, and ask again if it is none.
+  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  ruling: A bad reply may be refused, asked for again or ignored. It warns only if the bad value shows in a successful result.
+
+- requirement: sampling.sensitive-data
+  level: must
+  spec: client/sampling#security-considerations
+  about: Sensitive material in sampling is treated with care.
+  unchecked: The text gives no criterion that a harness could apply.
+
+- requirement: sampling.loop-limit
+  level: should
+  era: modern
+  check: advisory
+  spec: client/sampling#security-considerations
+  about: A loop of tool uses is cut off at some point.
+  fix: Count the turns, and end the call at a limit.
+  enable: Allow a tool that offers tools to the model, with --allow-tool.
+
+- requirement: sampling.deprecated
+  level: should
+  era: modern
+  check: advisory
+  spec: client/sampling
+  about: Servers move away from sampling, which is deprecated.
+  fix: Call a model provider's API yourself.
+  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.

@@ -1,0 +1,461 @@
+- format: 1
+
+- requirement: tasks.capability-declared
+  level: must
+  era: modern
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
+  about: A server that makes tasks advertises the extension.
+  fix: Add `io.modelcontextprotocol/tasks` to capabilities.extensions in the result of server/discover.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.no-legacy-capability
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: The old `tasks` capability is not advertised beside the extension.
+  fix: Keep capabilities.tasks for the initialize result of 2025-11-25.
+
+- requirement: tasks.only-when-declared
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
+  about: A task goes only to a request that itself declared the extension.
+  fix: Look at this request's clientCapabilities; without the extension, do the work in the call or answer -32021.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.required-error
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
+  about: A call that can run only as a task fails with -32021, naming the extension, if that was not declared.
+  fix: Answer -32021 with `"requiredCapabilities":{"extensions":{"io.modelcontextprotocol/tasks":{}}}`.
+  enable: Allow a tool that runs only as a task, with --allow-tool.
+  ruling: A repeated call may be refused for other reasons, so another code only warns, except from the fixture failing_job.
+
+- requirement: version.extension-fallback
+  level: must
+  era: modern
+  needs: tasks
+  spec: basic/versioning#extension-negotiation
+  about: To a client that lacks one of its extensions, the server acts as plain MCP or gives a fitting error.
+  fix: Do the work without the extension, or answer -32021.
+  enable: Allow a tool that makes a task, with --allow-tool.
+  ruling: It is tried with Tasks, the one extension that we speak. An internal error warns.
+
+- requirement: tasks.only-tool-calls
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#supported-methods
+  about: Nothing but tools/call is answered with a task.
+  fix: Answer every other method directly.
+
+- requirement: tasks.future-methods
+  level: should
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#supported-methods
+  about: The design leaves room for tasks on other methods.
+  unchecked: Intent is not on the wire.
+
+- requirement: tasks.create-result-type
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#polymorphic-results
+  about: A task handle has the resultType task.
+  fix: Set `"resultType":"task"` beside the members of the task.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.result-type-reserved
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#polymorphic-results
+  about: No other result has the resultType task.
+  fix: Use "complete" for a result that is no task handle.
+
+- requirement: tasks.task-shape
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#tasks
+  about: A task has, at its top level, an id, a known status, two timestamps and a ttlMs.
+  fix: Send taskId, status, createdAt, lastUpdatedAt and ttlMs (an integer or null), not nested under `task`.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.durable-before-reply
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-creation
+  about: A task can be polled as soon as its handle is returned.
+  fix: Store the task where every instance can read it before you answer the call.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.mrtr-first
+  level: should
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-creation
+  about: The rounds of input on a call are finished before a task is made.
+  fix: Answer input_required until you have what you need, and only then make the task.
+  enable: Allow a tool that asks for input and then makes a task, with --allow-tool or --fixtures.
+
+- requirement: tasks.get-status
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
+  about: A poll reports on the task that it names.
+  fix: Look the task up by taskId, and answer with its present state.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.get-input-requests
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
+  about: A task that waits for input lists all that it still waits for.
+  fix: Repeat every open ask in inputRequests on each poll.
+  enable: Allow a tool whose task asks for input, with --allow-tool.
+  ruling: An ask may be withdrawn, so one that goes missing only warns.
+
+- requirement: tasks.get-completed-result
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
+  about: A completed task holds the result that the call would have given.
+  fix: Put the whole tool result in `result`.
+  enable: Allow a tool whose task completes within half of --timeout, with --allow-tool.
+
+- requirement: tasks.get-failed-error
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
+  about: A failed task holds its JSON-RPC error.
+  fix: Put the code and the message in `error`.
+  enable: Allow a tool whose task ends in a JSON-RPC error, with --allow-tool.
+
+- requirement: tasks.failed-status-message
+  level: should
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
+  about: A failed task explains itself in statusMessage.
+  fix: Say in statusMessage what went wrong.
+  enable: Allow a tool whose task ends in a JSON-RPC error, with --allow-tool.
+
+- requirement: tasks.tool-error-completes
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
+  about: A task whose tool reports an error is completed, not failed.
+  fix: Keep "failed" for JSON-RPC errors, and deliver an isError result as "completed".
+  enable: Allow a tool whose task ends in an isError result, with --allow-tool.
+
+- requirement: tasks.methods-result-type
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
+  about: The answers to get, update and cancel have the resultType complete.
+  fix: Send `"resultType":"complete"`, whatever the status of the task.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.terminal-final
+  level: should
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status
+  about: A task that has ended keeps its status.
+  fix: Let a cancel of a finished task change nothing.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.input-keys-unique
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
+  about: Over the life of a task, one key stands for one ask.
+  fix: Give each new ask a new key, and keep an open ask as it is.
+  enable: Allow a tool whose task asks for input, with --allow-tool.
+
+- requirement: tasks.update-ack
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
+  about: An accepted update gets an empty result.
+  fix: Answer with resultType alone; the client polls for the rest.
+  enable: Allow a tool whose task asks for input, with --allow-tool.
+  ruling: A task in the result fails; any other member warns.
+
+- requirement: tasks.update-ignores-stale
+  level: should
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
+  about: Answers under keys that are not open are passed over.
+  fix: Skip unknown keys, and acknowledge the update.
+  enable: Allow a tool whose task asks for input, with --allow-tool.
+
+- requirement: tasks.cancel-ack
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-cancellation
+  about: Cancelling a running task gets an empty result.
+  fix: Answer with resultType alone, even if you cannot stop the work.
+  enable: Allow a tool that makes a task, with --allow-tool.
+  ruling: A task in the result fails; any other member warns.
+
+- requirement: tasks.no-cancel-notification
+  level: must
+  era: modern
+  needs: [tasks, stdio]
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-cancellation
+  about: A task is not cancelled by notifications/cancelled.
+  fix: Untie the task from its request once the handle is out.
+  enable: Allow a tool that makes a task, with --allow-tool.
+  ruling: The rule binds the client first, so a server that obeys the notification warns.
+
+- requirement: tasks.get-unknown-id
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
+  about: Polling a task that does not exist draws -32602.
+  fix: Answer -32602 for a taskId that is unknown or has expired.
+
+- requirement: tasks.write-unknown-id
+  level: should
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
+  about: Updating or cancelling a task that does not exist draws -32602.
+  fix: Look the task up before you acknowledge.
+
+- requirement: tasks.internal-error-code
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
+  about: A task method that breaks inside the server draws -32603.
+  unchecked: A client cannot make the store of tasks fail.
+
+- requirement: tasks.methods-need-capability
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
+  about: Get, update and cancel draw -32021 if the request does not declare the extension.
+  fix: Check for the extension on each of the three methods.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.listen-needs-capability
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status-notifications
+  about: A listen for tasks draws -32021 if the request does not declare the extension.
+  fix: Check for the extension whenever the filter has taskIds.
+
+- requirement: tasks.name-header-match
+  level: must
+  era: modern
+  needs: [tasks, http]
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#streamable-http-routing-headers
+  about: A task method whose Mcp-Name is not its taskId is refused.
+  fix: Compare Mcp-Name with params.taskId, and answer -32020 with status 400.
+  enable: Allow a tool that makes a task, with --allow-tool.
+  ruling: Serving a poll that lacks the header warns.
+
+- requirement: tasks.informative-errors
+  level: should
+  era: modern
+  needs: tasks
+  check: advisory
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
+  about: Task errors say what went wrong.
+  fix: Name the cause in the message.
+
+- requirement: tasks.notification-full-state
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status-notifications
+  about: A task notification holds all that a poll would.
+  fix: Send the whole task, with the inputRequests, result or error that its status calls for.
+  enable: Allow a tool whose task announces its changes, with --allow-tool.
+
+- requirement: tasks.no-progress-or-logs
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status-notifications
+  about: A task's subscription carries neither progress nor logs.
+  fix: Report how far a task is in its statusMessage.
+  enable: Allow a tool whose task announces its changes, with --allow-tool.
+
+- requirement: tasks.not-under-legacy
+  level: must
+  since: 2025-11-25
+  until: 2025-11-25
+  needs: dual-era
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: In 2025-11-25, declaring the extension switches nothing on.
+  fix: Make tasks of the extension only for modern requests.
+  enable: Allow a well-known task fixture, such as slow_compute, with --allow-tool.
+
+- requirement: tasks.legacy-capability-insufficient
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: The old `tasks` capability does not count as declaring the extension.
+  fix: Look only at extensions["io.modelcontextprotocol/tasks"].
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.legacy-tasks-reachable
+  level: should
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: A server with both designs still lets old clients poll and cancel their old tasks.
+  unchecked: It needs a task of the experimental design of 2025-11-25, which we do not speak.
+
+- requirement: tasks.result-method-gone
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: The removed tasks/result draws -32601.
+  fix: Serve tasks/result only in 2025-11-25; the result now comes with tasks/get.
+
+- requirement: tasks.task-param-ignored
+  level: must
+  era: modern
+  needs: tasks
+  check: watcher
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
+  about: The old `task` parameter of a call has no effect.
+  fix: Decide by the extension alone whether to make a task.
+  enable: Allow a tool that makes a task, with --allow-tool.
+
+- requirement: tasks.unguessable-ids
+  level: must
+  era: modern
+  needs: tasks
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#security-considerations
+  about: Task ids cannot be guessed.
+  fix: Draw at least 128 bits from a secure random source.
+  enable: Allow a tool that makes a task, with --allow-tool.
+  ruling: Two ids that differ in at most four characters fail, and one shorter than twelve warns.
+
+- requirement: tasks.authorize-each-request
+  level: must
+  era: modern
+  needs: [tasks, principals]
+  spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#security-considerations
+  about: Every task request is checked against the caller's rights to that task.
+  fix: Record who made the task, and answer anyone else as if it did not exist.
+  enable: Give two [principals] different credentials, and allow a tool that makes a task.
+  ruling: Principals may share tasks on purpose, so it only warns unless the tool is hidden from the second one.
+
+- case: tasks/unknown-id
+  about: The task methods refuse an id that names no task, and the removed one is gone.
+  era: modern
+  needs: tasks
+  steps:
+    - request: tasks/get
+      params: { taskId: $made_up }
+      meta: &declared
+        io.modelcontextprotocol/clientCapabilities: { extensions: { io.modelcontextprotocol/tasks: {} } }
+      expect:
+        tasks.get-unknown-id: { error: { code: -32602 } }
+        tasks.informative-errors:
+          - { error: { message: { $matches: '\S' } } }
+          - { error: $any, then: note, because: The error for an unknown task has no message. }
+    - request: tasks/update
+      params: { taskId: $made_up, inputResponses: { answer: { action: cancel } } }
+      meta: *declared
+      expect: &unknown
+        tasks.write-unknown-id: { error: { code: -32602 } }
+    - { request: tasks/cancel, params: { taskId: $made_up }, meta: *declared, expect: *unknown }
+    - request: tasks/result
+      params: { taskId: $made_up }
+      meta: *declared
+      expect:
+        tasks.result-method-gone: { error: { code: -32601 } }
+
+- case: tasks/misrouted
+  about: A poll is refused when its Mcp-Name names another task.
+  era: modern
+  needs: [tasks, http]
+  steps:
+    - request: tasks/get
+      params: { taskId: $made_up }
+      meta: *declared
+      headers: { Mcp-Name: mcp-conform-another-task }
+      expect:
+        tasks.name-header-match:
+          - { error: { code: -32020 } }
+          - &needs-real-task
+            error: { code: -32602 }
+            then: untested
+            because: It takes a real task; allow a tool that makes one, with --allow-tool.
+
+- case: tasks/undeclared
+  about: A client that does not declare the extension can neither poll nor listen for tasks.
+  era: modern
+  needs: tasks
+  covers: meta.missing-capability-data
+  steps:
+    - request: tasks/get
+      params: { taskId: $made_up }
+      expect:
+        tasks.methods-need-capability: [{ error: { code: -32021 } }, *needs-real-task]
+    - request: subscriptions/listen
+      params: { notifications: { taskIds: [$made_up] } }
+      expect:
+        tasks.listen-needs-capability:
+          - { error: { code: -32021 } }
+          - *needs-real-task
+          - { error: { code: -32601 }, then: untested, because: The server lacks subscriptions/listen. }
+
+- case: tasks/advertisement
+  about: A list is not made a task, and discovery names the extension alone.
+  era: modern
+  needs: tasks
+  covers: [tasks.only-tool-calls, tasks.result-type-reserved]
+  steps:
+    - { request: $any_list, meta: *declared }
+    - request: server/discover
+      expect:
+        tasks.no-legacy-capability: { result: { capabilities: { tasks: $absent } } }
