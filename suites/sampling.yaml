@@ -16,7 +16,7 @@
   spec: client/sampling#capabilities
   about: Wider context is requested only from a client that declared sampling.context.
   fix: Leave out includeContext.
-  enable: Allow a tool that samples with includeContext, with --allow-tool.
+  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
 
 - requirement: sampling.avoid-context
   level: should
@@ -42,7 +42,7 @@
   spec: client/sampling#tool-result-messages
   about: A message with a tool result holds no other kind of content.
   fix: Send text in a message of its own.
-  enable: Allow a tool that offers tools to the model, with --allow-tool.
+  enable: Allow a tool that offers tools to the model, with --allow-tool. Only in a modern revision do we play a model that uses them.
 
 - requirement: sampling.tool-use-answered
   level: must
@@ -51,7 +51,7 @@
   spec: client/sampling#tool-use-and-result-balance
   about: Each tool use is answered, by its id, in the very next message.
   fix: Follow the assistant message with one user message that has a tool_result for every tool_use.
-  enable: Allow a tool that offers tools to the model, with --allow-tool.
+  enable: Allow a tool that offers tools to the model, with --allow-tool. Only in a modern revision do we play a model that uses them.
 
 - requirement: sampling.tool-result-structured
   level: should
@@ -60,7 +60,7 @@
   spec: schema#toolresultcontent
   about: A structured tool result that is fed to the model fits that tool's outputSchema.
   fix: Mend the structuredContent or the outputSchema.
-  enable: Allow a tool that offers the model a tool with an outputSchema, and that tool too, with --allow-tool.
+  enable: Allow a tool that offers the model a tool with an outputSchema, and that tool too, with --allow-tool. Only in a modern revision do we play a model that uses it.
 
 - requirement: sampling.no-retained-messages
   level: should

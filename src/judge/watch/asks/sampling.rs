@@ -20,7 +20,10 @@ pub fn ask(watch: &mut Watch, params: &Value, flaws: &[Flaw]) {
         Some(scope @ ("thisServer" | "allServers")) => {
             watch.note("sampling.avoid-context", format!("includeContext is {scope}."))
         }
-        _ => watch.held("sampling.avoid-context"),
+        _ => {
+            watch.held("sampling.avoid-context");
+            watch.held("sampling.context-needs-capability");
+        }
     }
     let Some(messages) = params["messages"].as_array().filter(|_| flaws.is_empty()) else { return };
     for (at, message) in messages.iter().enumerate() {
