@@ -85,7 +85,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: State cannot be moved to another call.
   fix: Put the method, the name and a digest of the arguments under the signature.
-  enable: Allow two tools that ask for input with a requestState, with --allow-tool or --fixtures.
+  enable: Allow two tools that ask for input with a requestState, or one that takes arguments, with --allow-tool.
 
 - requirement: mrtr.state-single-use
   level: must

@@ -10,5 +10,6 @@ mod probe;
 mod proofs;
 mod reference;
 mod reports;
+mod rounds;
 mod run;
 mod support;

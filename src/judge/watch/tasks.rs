@@ -19,6 +19,14 @@ static DATE: LazyLock<Regex> =
 /// Judges a modern result, and tells whether it was the extension's, so that no other shape applies.
 pub fn result(watch: &mut Watch, method: &str, result: &Value) -> bool {
     let is_handle = result.get("taskId").or(result["task"].get("taskId")).is_some();
+    let is_advertised = is_declared(watch.subject.capabilities());
+    if result["resultType"] == "task" {
+        watch.require(
+            "tasks.capability-declared",
+            is_advertised,
+            || "a result has the resultType \"task\", but the extension is not advertised",
+        );
+    }
     match method {
         "tasks/get" => poll(watch, result),
         "tasks/update" => acknowledgement(watch, "tasks.update-ack", result),
@@ -30,10 +38,11 @@ pub fn result(watch: &mut Watch, method: &str, result: &Value) -> bool {
             "tasks.result-type-reserved",
             format!("the result of {method} has resultType \"task\", but is no task"),
         ),
-        "tools/call" if is_handle && result.get("content").is_none() => watch.broke(
-            "tasks.create-result-type",
-            format!("a task handle has the resultType {}", brief(&result["resultType"])),
-        ),
+        "tools/call" if is_advertised && is_handle && result.get("content").is_none() => watch
+            .broke(
+                "tasks.create-result-type",
+                format!("a task handle has the resultType {}", brief(&result["resultType"])),
+            ),
         _ => {
             other(watch, method);
             return false;
@@ -62,11 +71,6 @@ fn handle(watch: &mut Watch, method: &str, task: &Value) {
         return watch.broke("tasks.only-tool-calls", format!("{method} was answered with a task"));
     }
     watch.held("tasks.create-result-type");
-    watch.require(
-        "tasks.capability-declared",
-        is_declared(watch.subject.capabilities()),
-        || "the server made a task, but does not advertise the extension",
-    );
     if !is_declared(sent.capabilities()) {
         let id = match (sent.params().get("task"), sent.capabilities().get("tasks")) {
             (Some(_), _) => "tasks.task-param-ignored",

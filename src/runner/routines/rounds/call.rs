@@ -2,10 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
+use super::forgery::change_last_value;
 use super::tasks;
+use crate::generate::Generator;
 use crate::judge::{ClientFeature, List, TASKS_EXTENSION};
 use crate::protocol::code;
 use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN};
+use crate::protocol::schema::Validator;
 use crate::runner::{Callable, Draft, Flow, Session, client};
 use crate::transcript::Exchange;
 
@@ -44,6 +47,20 @@ impl Call {
                 arguments: required_arguments(&prompt.json()),
             });
         tools.chain(prompts.take(MAX_PROMPTS)).collect()
+    }
+
+    /// The same tool with other made-up arguments, if the user allows any.
+    pub fn with_other_arguments(&self, session: &Session) -> Option<Self> {
+        let tool = Callable::named(session, &self.name)
+            .filter(|tool| tool.any_arguments && self.method == "tools/call")?;
+        let schema = &tool.definition["inputSchema"];
+        let mut arguments = Generator::new(schema).ok()?.simplest()?;
+        let differs = change_last_value(&mut arguments) && arguments != self.arguments;
+        (differs && Validator::new(schema).ok()?.validate(&arguments).is_ok()).then_some(Self {
+            method: self.method,
+            name: tool.name,
+            arguments,
+        })
     }
 
     pub fn draft(&self, session: &mut Session) -> Draft {

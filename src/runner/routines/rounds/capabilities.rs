@@ -21,7 +21,7 @@ pub async fn withhold(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
     for trip in trips {
         let draft = trip.call.declaring(session, &json!({}));
         let bare = attempt(session, draft).await?;
-        judge_refusal(session, trip, &bare);
+        judge_refusal(session, trip, &bare).await?;
         bare_calls.push(bare);
         withhold_each(session, trip).await?;
     }
@@ -35,7 +35,7 @@ pub async fn withhold(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
     Ok(())
 }
 
-fn judge_refusal(session: &mut Session, trip: &Trip, bare: &Exchange) {
+async fn judge_refusal(session: &mut Session, trip: &Trip<'_>, bare: &Exchange) -> Flow {
     let detail = format!("with no capability declared, expected -32021, got {}", bare.outcome());
     match Reaction::of(bare) {
         _ if bare.error_code() == Some(code::MISSING_CAPABILITY) => {
@@ -46,10 +46,14 @@ fn judge_refusal(session: &mut Session, trip: &Trip, bare: &Exchange) {
         Reaction::Finished => {
             session.findings().note(ERROR, "A call does without the input it would ask for.", bare)
         }
-        // A call that fails whatever it is given says nothing about capabilities.
-        _ if trip.deciding_round().is_some() => session.findings().warn(ERROR, detail, bare),
-        _ => {}
+        // A call that has used up what it works on now fails whatever is declared.
+        _ => {
+            if let Some(control) = trip.call.reach(session, 0).await? {
+                session.findings().warn(ERROR, detail, [bare, &control]);
+            }
+        }
     }
+    Ok(())
 }
 
 /// Takes away one feature at a time, for a server that looks only at whether anything is declared.

@@ -66,7 +66,7 @@ fn rewrite_json(bytes: &[u8]) -> Option<String> {
 }
 
 /// The first values tend to name a version or a step, which even an unguarded server looks at.
-fn change_last_value(json: &mut Value) -> bool {
+pub fn change_last_value(json: &mut Value) -> bool {
     *json = match json {
         Value::Object(members) => return members.values_mut().rev().any(change_last_value),
         Value::Array(items) => return items.iter_mut().rev().any(change_last_value),

@@ -44,6 +44,11 @@ pub async fn probe<'a>(session: &mut Session, trips: &[Trip<'a>]) -> Flow<Vec<St
     for pair in guarded.windows(2) {
         transplant(session, pair[0], pair[1]).await?;
     }
+    if let [only] = guarded[..]
+        && let Some(call) = only.call.with_other_arguments(session)
+    {
+        transplant(session, only, Stateful { call: &call, ..only }).await?;
+    }
     Ok(guarded)
 }
 
