@@ -60,14 +60,19 @@ pub async fn vary(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
 /// Walks away from an ask, and sees whether the server goes on as before.
 async fn abandon(session: &mut Session, trip: &Trip<'_>) -> Flow {
     const ID: &str = "mrtr.no-retry-assumed";
-    let before = session.sync().await?;
     let Some(left) = trip.call.reach(session, 0).await? else { return Ok(()) };
-    let after = session.sync().await?;
-    if before.result().is_some() {
-        let flaw = after.error().map(|_| {
-            format!("after an ask was left unanswered, another request got {}", after.outcome())
-        });
-        session.findings().check(ID, flaw, [&left, &after]);
+    let meanwhile = session.sync().await?;
+    if meanwhile.result().is_some() {
+        session.findings().held(ID, [&left, &meanwhile]);
+        return Ok(());
+    }
+    // The open ask is to blame only if answering it helps.
+    let retry = trip.call.retry(session, &left);
+    attempt(session, retry).await?;
+    if session.sync().await?.result().is_some() {
+        let detail =
+            format!("until an ask was answered, another request got {}", meanwhile.outcome());
+        session.findings().broke(ID, detail, [&left, &meanwhile]);
     }
     Ok(())
 }
