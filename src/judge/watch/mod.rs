@@ -2,8 +2,8 @@
 //!
 //! One may name a requirement whatever the revision; an observation that does not apply is dropped.
 
-mod content;
 mod asks;
+mod content;
 mod envelope;
 mod errors;
 mod framing;
