@@ -247,6 +247,7 @@
     - tasks.unguessable-ids
     - tasks.authorize-each-request
     - meta.missing-capability-data
+    - http.missing-capability-400
     - cache.no-hints-on-interim
 
 - case: legacy/server-requests
