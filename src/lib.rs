@@ -7,6 +7,7 @@ mod catalog;
 #[doc(hidden)]
 pub mod cli;
 mod config;
+mod fuzz;
 mod generate;
 mod judge;
 mod libtest;

@@ -3,6 +3,7 @@
 mod completions;
 mod exit;
 mod explain;
+mod fuzz;
 mod migrate;
 mod options;
 mod output;
@@ -37,6 +38,8 @@ enum Command {
     Probe(probe::Args),
     /// List what is left to reach 2026-07-28
     Migrate(migrate::Args),
+    /// Send a server inputs that no case foresaw
+    Fuzz(fuzz::Args),
     /// Describe one requirement or case, or list them all
     Explain(explain::Args),
     /// Render saved reports again, several side by side
@@ -53,6 +56,7 @@ impl Command {
             Self::Run(args) => args.execute(),
             Self::Probe(args) => args.execute(),
             Self::Migrate(args) => args.execute(),
+            Self::Fuzz(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),

@@ -20,9 +20,11 @@ use std::rc::Rc;
 
 pub use self::calls::{Callable, HOW_TO_ALLOW};
 pub use self::client::all_capabilities;
-pub use self::draft::{Draft, MADE_UP, MADE_UP_URI};
-pub use self::harness::{Harness, drive};
+pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, client_info, valid_meta};
+pub use self::gate::Gate;
+pub use self::harness::{Harness, drive, is_loopback};
 pub use self::plan::Plan;
+pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
 pub use self::tally::{blank_row, verdict_of};

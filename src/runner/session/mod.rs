@@ -5,6 +5,7 @@ mod greeting;
 mod items;
 mod lifecycle;
 mod lists;
+mod pipeline;
 mod waiting;
 
 use std::collections::HashMap;

@@ -1,0 +1,127 @@
+//! `mcp-conform fuzz`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use super::Exit;
+use super::options::{
+    self, Group, LimitArgs, PermissionArgs, RevisionArgs, TargetArgs, VerdictArgs,
+};
+use super::output::{BaselineArgs, OutputArgs};
+use super::progress::Bar;
+use crate::config::{Options, UsageError, parse_duration};
+use crate::fuzz::{self, Length};
+use crate::runner::{Plan, is_loopback};
+
+const DEFAULT_TIME: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    target: TargetArgs,
+    #[command(flatten)]
+    campaign: CampaignArgs,
+    #[command(flatten)]
+    revisions: RevisionArgs,
+    #[command(flatten)]
+    permissions: PermissionArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    verdicts: VerdictArgs,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Campaign")]
+struct CampaignArgs {
+    /// With the same --runs, the same seed finds the same things [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Send this many inputs
+    #[arg(long, value_name = "N", conflicts_with = "time")]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..))]
+    runs: Option<u64>,
+    /// Send inputs for this long [default: 10s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time: Option<Duration>,
+    /// Save a case for each finding in this folder
+    #[arg(long, value_name = "DIR", default_value = "mcp-conform-findings")]
+    out: PathBuf,
+    /// Fuzz a host that is not loopback
+    #[arg(long, help_heading = "Permissions")]
+    allow_remote: bool,
+    /// Report only the requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Selection")]
+    only: Vec<String>,
+    /// Leave out the requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB", help_heading = "Selection")]
+    skip: Vec<String>,
+}
+
+impl Group for CampaignArgs {
+    fn fill(&self, options: &mut Options) {
+        options.only.clone_from(&self.only);
+        options.skip.clone_from(&self.skip);
+    }
+}
+
+impl Args {
+    pub fn execute(self) -> Result<Exit, UsageError> {
+        let settings = options::settings(&[
+            &self.target,
+            &self.campaign,
+            &self.revisions,
+            &self.permissions,
+            &self.limits,
+            &self.verdicts,
+        ])?;
+        let CampaignArgs { seed, runs, time, out, allow_remote, .. } = self.campaign;
+        if !allow_remote && !settings.target.url.as_deref().is_none_or(is_loopback) {
+            let message = format!("{} is not on loopback", settings.target.describe());
+            return Err(UsageError::new(message)
+                .hint("fuzzing may bring a server down; if it is yours, add --allow-remote"));
+        }
+        check_folder(&out)?;
+        let plan = Plan::new(&settings.selection)?;
+        let ids = plan.catalog.requirements.keys();
+        let output = self.output.prepare()?.with_baseline(&self.baseline, &settings, ids)?;
+        // Small enough for every reader of the JSON report to keep it exactly.
+        let seed = seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let length = runs.map_or(Length::Time(time.unwrap_or(DEFAULT_TIME)), Length::Inputs);
+        // Said at once, in case the campaign never gets to its report.
+        let _ = writeln!(anstream::stderr(), "Fuzzing with seed {seed}.");
+        let (bar, began) = (Bar::new(), Instant::now());
+        let progress = |inputs, found, doing: &str| show(&bar, length, began, inputs, found, doing);
+        let report = fuzz::fuzz(&settings, &plan, &fuzz::Options { seed, length, out }, &progress);
+        drop(bar);
+        output.finish(report, &settings)
+    }
+}
+
+/// Refuses a folder that could not be written, without making it while there is nothing to save.
+fn check_folder(out: &Path) -> Result<(), UsageError> {
+    let nearest = out.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
+    let unwritable = |cause| UsageError::new(format!("cannot write to {}: {cause}", out.display()));
+    tempfile::tempfile_in(nearest).map(drop).map_err(unwritable)
+}
+
+fn show(bar: &Bar, length: Length, began: Instant, inputs: u64, found: usize, doing: &str) {
+    let elapsed = began.elapsed();
+    let (done, total, so_far) = match length {
+        Length::Inputs(total) => (inputs, total, "inputs".to_owned()),
+        Length::Time(time) => {
+            (elapsed.min(time).as_secs(), time.as_secs(), format!("s, {inputs} inputs"))
+        }
+    };
+    let rate = inputs as f64 / elapsed.as_secs_f64();
+    bar.show(
+        done as usize,
+        total as usize,
+        &format!("{so_far}, {rate:.0} a second, {found} found  {doing}"),
+    );
+}

@@ -1,0 +1,86 @@
+//! What has been found so far, one entry for each cause.
+
+use super::case::CaseFile;
+use super::model::{Input, Model};
+use super::traits::{Grain, Traits};
+use super::trial::{Sign, Symptom, Trial};
+use crate::judge::Observation;
+use crate::outcome::Verdict;
+use crate::protocol::Revision;
+use crate::transcript::Standing;
+
+pub struct Cause {
+    pub revision: Revision,
+    pub symptom: Symptom,
+    /// An input that has the traits of any of these, and draws the symptom, has this cause.
+    pub faces: Vec<Traits>,
+    pub hits: u64,
+    /// `None` if there is nothing to report: it was not confirmed, is not selected, or blames nobody.
+    pub proof: Option<Proof>,
+}
+
+pub struct Proof {
+    pub file: CaseFile,
+    pub observation: Observation,
+    pub verdict: Verdict,
+    /// What is unusual about how it was established.
+    pub context: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub struct Causes(pub Vec<Cause>);
+
+impl Causes {
+    /// The cause of `symptom` in an input with these traits, if it is known.
+    pub fn find(
+        &mut self,
+        revision: Revision,
+        symptom: &Symptom,
+        traits: &Traits,
+    ) -> Option<&mut Cause> {
+        self.0.iter_mut().find(|cause| cause.is(revision, symptom) && cause.explains(traits))
+    }
+
+    /// How many causes of `symptom` are known.
+    pub fn count(&self, revision: Revision, symptom: &Symptom) -> usize {
+        self.0.iter().filter(|cause| cause.is(revision, symptom)).count()
+    }
+
+    /// Whether `input` is known to cost a restart or a wait, and has nothing more to tell.
+    pub fn forbid(&self, input: &Input, model: &Model) -> bool {
+        let is_costly =
+            |cause: &&Cause| cause.revision == model.revision() && cause.symptom.is_costly();
+        let mut costly = self.0.iter().filter(is_costly).peekable();
+        costly.peek().is_some() && {
+            let traits = Traits::of(&input.messages, model, Grain::Values);
+            costly.any(|cause| cause.explains(&traits))
+        }
+    }
+}
+
+impl Cause {
+    fn is(&self, revision: Revision, symptom: &Symptom) -> bool {
+        self.revision == revision && self.symptom == *symptom
+    }
+
+    fn explains(&self, traits: &Traits) -> bool {
+        self.faces.iter().any(|face| traits.include(face))
+    }
+}
+
+/// The traits by which the cause of `symptom` in the shrunk `trial` is known again.
+pub fn face(symptom: &Symptom, trial: &Trial, model: &Model) -> Option<Traits> {
+    let of = |grain| Traits::of_cause(&trial.input, model, grain);
+    let face = match symptom.sign {
+        // A warning is reported once, whatever draws it.
+        Sign::Expected | Sign::Watched if symptom.verdict == Verdict::Warn => {
+            return Some(Traits::default());
+        }
+        Sign::Loss(_) if trial.standing() == Standing::Junk => Traits::of_junk(),
+        Sign::Slow => Traits::of_call(&trial.input, model),
+        Sign::Watched => of(Grain::Places),
+        Sign::Expected | Sign::Silence | Sign::Loss(_) => of(Grain::Values),
+    };
+    // Of plain requests that do harm only together, none is to blame.
+    (trial.input.messages.len() == 1 || !face.is_empty()).then_some(face)
+}

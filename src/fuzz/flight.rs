@@ -1,0 +1,311 @@
+//! Messages in flight on one session, and which of them drew what.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::Instant;
+
+use super::model::{ANY_ID, Input, Message};
+use super::oracle::Oracle;
+use super::trial::{Sign, Symptom, Trial, kind_of_answer};
+use crate::protocol::meta::PROGRESS_TOKEN;
+use crate::protocol::{code, headers, json};
+use crate::runner::{Draft, Session};
+use crate::transcript::{Ending, Event, Exchange, Frame, Reading, Ticket};
+
+/// For the answer to a flawed message, after a control has overtaken it.
+const LINGER: Duration = Duration::from_millis(5);
+
+pub struct Flight<'a> {
+    session: &'a mut Session,
+    oracle: &'a Oracle<'a>,
+    serial: &'a mut u64,
+    pub trials: Vec<Trial>,
+    /// What the watchers saw in output that names no request.
+    pub strays: Vec<Symptom>,
+    /// Whether the server said that we are too fast.
+    pub was_limited: bool,
+    slots: HashMap<Ticket, Slot>,
+    by_id: HashMap<String, Ticket>,
+    /// Ids and progress tokens that messages brought with them, which must not repeat.
+    taken: HashSet<(bool, String)>,
+    /// How many owed answers are yet to come, and how many of those are to real calls.
+    awaited: [usize; 2],
+}
+
+/// Where a message stands in `trials`.
+#[derive(Clone, Copy)]
+struct Slot {
+    trial: usize,
+    message: usize,
+    is_open: bool,
+}
+
+/// How the server came out of a flight.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Landing {
+    Sound,
+    /// It answers, but no longer serves what it did.
+    Changed,
+    /// It died or hung, as this says.
+    Lost(String),
+}
+
+impl<'a> Flight<'a> {
+    pub fn new(session: &'a mut Session, oracle: &'a Oracle<'a>, serial: &'a mut u64) -> Self {
+        let (trials, strays, slots, by_id, taken) = Default::default();
+        Self {
+            session,
+            oracle,
+            serial,
+            trials,
+            strays,
+            was_limited: false,
+            slots,
+            by_id,
+            taken,
+            awaited: [0; 2],
+        }
+    }
+
+    /// The messages sent from now on belong to a new input.
+    pub fn begin(&mut self, overlapping: bool) {
+        let input = Input { messages: Vec::new(), overlapping };
+        self.trials.push(Trial { input, ..Trial::default() });
+    }
+
+    /// Sends without waiting. What could run something that is not allowed is left out.
+    pub fn send(&mut self, message: &Message) {
+        let message = self.without_repeats(message.clone());
+        *self.serial += 1;
+        if !self.oracle.model.is_harmless(&message) {
+            return;
+        }
+        let Ok(ticket) = self.session.enqueue(&message.draft(*self.serial)) else { return };
+        let Some(sent) = self.session.exchange(ticket).map(|open| open.sent.clone()) else {
+            return;
+        };
+        let ruling = self.oracle.rule(&sent);
+        self.by_id.extend(sent.id().map(|id| (key_of(id), ticket)));
+        self.awaited[0] += usize::from(ruling.is_owed);
+        self.awaited[1] += usize::from(ruling.is_owed && ruling.is_real);
+        let at = self.trials.len() - 1;
+        let trial = &mut self.trials[at];
+        self.slots.insert(ticket, Slot { trial: at, message: trial.rulings.len(), is_open: true });
+        trial.rulings.push(ruling);
+        trial.input.messages.push(message);
+    }
+
+    fn without_repeats(&mut self, mut message: Message) -> Message {
+        if message.own_id().is_some_and(|id| !self.taken.insert((true, key_of(id)))) {
+            message.json["id"] = ANY_ID.into();
+        }
+        let token = message.json["params"]["_meta"].get(PROGRESS_TOKEN);
+        if token.is_some_and(|token| !self.taken.insert((false, key_of(token)))) {
+            message.meta().map(|meta| meta.shift_remove(PROGRESS_TOKEN));
+        }
+        message
+    }
+
+    pub fn awaited(&self) -> usize {
+        self.awaited[0]
+    }
+
+    /// Takes in answers until at most `most` are owed. False if they stopped coming.
+    pub async fn drain(&mut self, most: usize) -> bool {
+        while self.awaited() > most {
+            let (harness, before) = (&self.session.harness, self.awaited());
+            let is_real = self.awaited[1] > 0;
+            let wait = if is_real { harness.settings.timeout } else { harness.patience.short() };
+            if !self.pump(wait, |flight| flight.awaited() < before).await {
+                return false;
+            }
+        }
+        true
+    }
+
+    async fn pump(&mut self, wait: Duration, done: impl Fn(&Self) -> bool) -> bool {
+        let deadline = Instant::now() + wait;
+        while !done(self) {
+            let Some(event) = self.session.next_event(deadline).await else { return false };
+            self.take(&event);
+        }
+        true
+    }
+
+    /// Asks the server for a sign of life. `alone` says that the flight held one input, which is then
+    /// the cause of all that names no other, silence included.
+    pub async fn land(&mut self, alone: bool) -> Landing {
+        let has_open = |flight: &Self| flight.slots.values().any(|slot| slot.is_open);
+        let mut landing = self.control().await;
+        if alone && landing == Landing::Sound && has_open(self) {
+            self.pump(LINGER, |flight| !has_open(flight)).await;
+            landing = self.control().await;
+        }
+        let mut open: Vec<_> = self.slots.iter().filter(|(_, slot)| slot.is_open).collect();
+        open.sort_unstable_by_key(|(ticket, _)| **ticket);
+        let open: Vec<_> = open.into_iter().map(|(ticket, slot)| (*ticket, *slot)).collect();
+        for (ticket, slot) in open {
+            let exchange = self.session.forget(ticket);
+            let ruling = &self.trials[slot.trial].rulings[slot.message];
+            let is_lost = matches!(landing, Landing::Lost(_));
+            if ruling.is_real && ruling.is_owed && self.is_up(exchange.as_ref()) {
+                self.trials[slot.trial].add(Symptom::unanswered(Sign::Slow));
+            } else if ruling.is_owed && !is_lost {
+                self.trials[slot.trial].add(Symptom::unanswered(Sign::Silence));
+            } else if let Some(exchange) = exchange.filter(|_| alone && !is_lost) {
+                self.judge(slot, &exchange);
+            }
+        }
+        landing
+    }
+
+    fn is_up(&self, exchange: Option<&Exchange>) -> bool {
+        self.session.exit().is_none() && exchange.is_none_or(|exchange| !is_broken(exchange))
+    }
+
+    async fn control(&mut self) -> Landing {
+        let opens = self.oracle.model.opens;
+        let control =
+            if opens { self.session.request("ping", Value::Null) } else { self.session.control() };
+        let id = control.json["id"].clone();
+        let wait = self.session.harness.patience.short();
+        let Ok(ticket) = self.session.enqueue(&control) else { return self.lost(None) };
+        let is_http = self.session.is_http();
+        // On stdio, an error that names no request may have been taken for its answer.
+        let own_answer = |exchange: &Exchange| {
+            let mut frames = exchange.answer.iter().chain(&exchange.others);
+            frames.find(|frame| json::same(&frame.json["id"], &id)).cloned()
+        };
+        let has_come = |flight: &Self| {
+            flight.session.exchange(ticket).is_none_or(|exchange| {
+                (is_http && exchange.is_settled()) || own_answer(exchange).is_some()
+            })
+        };
+        self.pump(wait, has_come).await;
+        match self.session.forget(ticket) {
+            Some(exchange) if exchange.is_settled() && !is_broken(&exchange) => {
+                let is_served =
+                    own_answer(&exchange).is_some_and(|it| it.json["result"].is_object());
+                if is_served || opens || self.was_limited {
+                    Landing::Sound
+                } else {
+                    Landing::Changed
+                }
+            }
+            exchange => self.lost(exchange),
+        }
+    }
+
+    fn lost(&self, control: Option<Exchange>) -> Landing {
+        Landing::Lost(match self.session.exit() {
+            Some(exit) => exit.how.clone(),
+            None if control.is_some_and(|it| is_broken(&it)) => {
+                "no longer accepts connections".into()
+            }
+            None => "stopped answering".into(),
+        })
+    }
+
+    fn take(&mut self, event: &Event) {
+        let (ticket, frame) = match event {
+            Event::Received(None, frame) if is_reply(frame) => {
+                (self.by_id.get(&key_of(&frame.json["id"])).copied(), Some(frame))
+            }
+            Event::Received(ticket, frame) => {
+                (*ticket, Some(frame).filter(|frame| is_reply(frame)))
+            }
+            Event::Head(ticket, _) | Event::Ended(ticket, _) => (Some(*ticket), None),
+            _ => (None, None),
+        };
+        let slot = ticket.and_then(|ticket| self.slots.get(&ticket)).copied();
+        self.watch(slot, ticket.is_some(), frame);
+        self.was_limited |= matches!(event, Event::Head(_, head) if head.status == 429);
+        let is_over = frame.is_some() || matches!(event, Event::Ended(..));
+        match (ticket, slot) {
+            (Some(ticket), Some(slot)) if slot.is_open && is_over => {
+                self.close(ticket, slot, frame)
+            }
+            _ => {}
+        }
+    }
+
+    /// Hands what the watchers have just seen to the input that drew it.
+    fn watch(&mut self, slot: Option<Slot>, is_named: bool, reply: Option<&Arc<Frame>>) {
+        for observation in self.session.findings().take_findings() {
+            let Some(symptom) = Symptom::of(&observation, self.oracle) else { continue };
+            let guessed = observation.ticket().map(|ticket| self.slots.contains_key(&ticket));
+            let is_controls =
+                slot.is_none() && (is_named || reply.is_some() && guessed == Some(false));
+            let is_misplaced = self.trials.len() > 1 && reply.is_some_and(|it| blames_junk(it));
+            if let Some(slot) = slot {
+                let trial = &mut self.trials[slot.trial];
+                if trial.rulings[slot.message].trusts(&symptom.requirement) {
+                    trial.add(symptom);
+                }
+            } else if !is_controls && !is_misplaced && !self.strays.contains(&symptom) {
+                self.strays.push(symptom);
+            }
+        }
+    }
+
+    fn close(&mut self, ticket: Ticket, slot: Slot, reply: Option<&Arc<Frame>>) {
+        // A broken connection is no answer, and the control will tell whether the server is gone.
+        if self.session.exchange(ticket).is_some_and(is_broken) {
+            return;
+        }
+        let Some(mut exchange) = self.session.forget(ticket) else { return };
+        self.slots.insert(ticket, Slot { is_open: false, ..slot });
+        let trial = &mut self.trials[slot.trial];
+        let ruling = &trial.rulings[slot.message];
+        self.awaited[0] -= usize::from(ruling.is_owed);
+        self.awaited[1] -= usize::from(ruling.is_owed && ruling.is_real);
+        if reply.is_some_and(|reply| matches!(reply.reading, Reading::Beyond(_))) {
+            return;
+        }
+        exchange.answer = reply.cloned();
+        if slot.message + 1 == trial.rulings.len() {
+            trial.answer = Some(kind_of_answer(&exchange));
+        }
+        self.judge(slot, &exchange);
+        self.end_session_of(&exchange);
+    }
+
+    fn judge(&mut self, slot: Slot, exchange: &Exchange) {
+        let trial = &mut self.trials[slot.trial];
+        let broken = self.oracle.judge(&trial.rulings[slot.message], exchange);
+        broken.iter().filter_map(|it| Symptom::of(it, self.oracle)).for_each(|it| trial.add(it));
+    }
+
+    /// Each handshake over HTTP may open a session, which must not pile up on the server.
+    fn end_session_of(&mut self, exchange: &Exchange) {
+        let opened = exchange.header(headers::SESSION_ID).filter(|_| self.oracle.model.opens);
+        if let Some(id) = opened {
+            let leave = Draft::bodiless(http::Method::DELETE, None).header(headers::SESSION_ID, id);
+            // Only a closed connection refuses it.
+            self.session.enqueue(&leave).ok();
+        }
+    }
+}
+
+fn key_of(id: &Value) -> String {
+    json::as_integer(id).map_or_else(|| id.to_string(), |id| id.to_string())
+}
+
+fn is_reply(frame: &Frame) -> bool {
+    frame.is_answer() || matches!(frame.reading, Reading::Beyond(_))
+}
+
+/// Among many messages, there is no telling which one such an error answers.
+fn blames_junk(reply: &Frame) -> bool {
+    let found = json::as_integer(&reply.json["error"]["code"]);
+    reply.json["id"].is_null() && matches!(found, Some(code::PARSE_ERROR | code::INVALID_REQUEST))
+}
+
+fn is_broken(exchange: &Exchange) -> bool {
+    exchange.answer.is_none()
+        && matches!(exchange.ending, Some(Ending::Broken(_)))
+        && exchange.status().is_none_or(|status| status < 300)
+}

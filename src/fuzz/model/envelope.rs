@@ -1,0 +1,87 @@
+//! Variations of what surrounds `_meta`: the id, the envelope, the parameters, the bytes, the headers.
+
+use serde_json::{Value, json};
+
+use super::dice::Dice;
+use super::{Damage, Message, Model, Style, fields, text, values};
+use crate::protocol::headers;
+
+/// No line ends, which would make two messages of one.
+const STRAY_BYTES: &[&[u8]] = &[
+    b"",
+    b"\"",
+    b"\\",
+    b",",
+    b":",
+    b"{",
+    b"}",
+    b"[",
+    b"]",
+    b"\\u12",
+    b"\0",
+    b"\x1b",
+    b"\xff",
+    b"\xc0\x80",
+    b"\xed\xa0\x80",
+    b"\xf0\x9f",
+    b"\xef\xbb\xbf",
+];
+
+/// Changes one thing, and keeps the message well formed.
+pub fn vary(message: &mut Message, dice: &mut Dice) {
+    match message.json.get_mut("id") {
+        Some(id) if !dice.one_in(3) => *id = values::id(dice),
+        _ => message.style = dice.pick(&[Style::Spaced, Style::Escaped, Style::Reversed]),
+    }
+}
+
+/// Changes one thing, most likely for the worse.
+pub fn spoil(model: &Model, message: &mut Message, dice: &mut Dice) {
+    if model.subject.is_http() && dice.one_in(2) {
+        return spoil_header(model, message, dice);
+    }
+    let Some(envelope) = message.envelope() else { return };
+    match dice.below(16) {
+        0 | 1 => drop(envelope.insert("id".to_owned(), values::misfit(dice))),
+        2 => drop(envelope.insert("jsonrpc".to_owned(), text::near("2.0", dice).into())),
+        3 => drop(envelope.insert(text::short(dice), values::any(dice))),
+        4..=6 => fields::spoil_member(envelope, dice),
+        7..=10 => {
+            let params = envelope.entry("params").or_insert_with(|| json!({"_meta": {}}));
+            fields::spoil_within(params, dice);
+        }
+        11 => {
+            let name = dice.pick(&["_meta", "cursor", "requestState", "inputResponses", "task"]);
+            message.params().map(|params| params.insert(name.to_owned(), values::misfit(dice)));
+        }
+        12 if dice.one_in(2) => message.json = Value::Array(vec![message.json.take()]),
+        12 => message.json = values::any(dice),
+        _ => {
+            let (at, removed) = (dice.below(256) as u8, dice.pick(&[0, 1, 1, 8, usize::MAX]));
+            message.damage = Some(Damage { at, removed, inserted: dice.pick(STRAY_BYTES) });
+        }
+    }
+}
+
+fn spoil_header(model: &Model, message: &mut Message, dice: &mut Dice) {
+    let method = message.json["method"].as_str().unwrap_or_default();
+    let name = headers::name_of(method, &message.json["params"]).map(headers::encode);
+    let (header, usual) = match (dice.below(8), &name) {
+        (0..=2, _) => (headers::METHOD, method),
+        (3..=5, Some(name)) => (headers::NAME, name.as_str()),
+        (3..=5, None) => (headers::PROTOCOL_VERSION, model.revision().as_str()),
+        (6, _) => ("Accept", "application/json, text/event-stream"),
+        _ => ("Content-Type", "application/json; charset=utf-8"),
+    };
+    let value = match dice.below(8) {
+        0 => None,
+        1 => Some(headers::wrap(usual)),
+        2 => Some(text::near(&headers::wrap(usual), dice)),
+        3 => Some(text::short(dice)),
+        _ => Some(text::near(usual, dice)),
+    };
+    let can_travel = |byte: &u8| *byte == b'\t' || !byte.is_ascii_control();
+    let value = value.map(|text| text.bytes().filter(can_travel).map(char::from).collect());
+    message.headers.retain(|(known, _)| *known != header);
+    message.headers.push((header, value));
+}

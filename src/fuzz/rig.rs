@@ -1,0 +1,217 @@
+//! A server to try inputs on, started again whenever it is lost.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::flight::{Flight, Landing};
+use super::model::Input;
+use super::oracle::Oracle;
+use super::trial::{Sign, Symptom, Trial};
+use crate::catalog::{Case, Catalog, Opening};
+use crate::judge::{Findings, Observation};
+use crate::runner::{Flow, Halt, Harness, Script, Session};
+
+/// Requests in flight. Each takes a connection on HTTP.
+const WINDOW_ON_STDIO: usize = 64;
+const WINDOW_ON_HTTP: usize = 16;
+const BACK_OFF: Duration = Duration::from_secs(1);
+
+pub struct Rig<'a> {
+    pub harness: &'a Rc<Harness>,
+    pub oracle: Oracle<'a>,
+    catalog: &'a Rc<Catalog>,
+    session: Option<Session>,
+    serial: u64,
+    /// What was in flight when the server was lost, for as long as it has not come back.
+    pub last_words: Option<Trial>,
+}
+
+/// What came of many inputs in flight together.
+pub struct Screening {
+    pub trials: Vec<Trial>,
+    pub strays: Vec<Symptom>,
+    /// How the server was lost, if it was.
+    pub loss: Option<String>,
+}
+
+impl<'a> Rig<'a> {
+    /// `session` is a warm one to begin with.
+    pub fn new(
+        harness: &'a Rc<Harness>,
+        catalog: &'a Rc<Catalog>,
+        model: super::model::Model,
+        session: Option<Session>,
+    ) -> Self {
+        let oracle = Oracle::new(model, catalog);
+        Self { harness, oracle, catalog, session, serial: 0, last_words: None }
+    }
+
+    /// Sends them all, a window at a time.
+    pub async fn screen(&mut self, inputs: &[Input]) -> Flow<Screening> {
+        let window =
+            if self.oracle.model.subject.is_http() { WINDOW_ON_HTTP } else { WINDOW_ON_STDIO };
+        self.fly(inputs, |_| window).await
+    }
+
+    /// Sends one input with nothing else in flight, so that all that comes is its doing.
+    pub async fn try_alone(&mut self, input: &Input) -> Flow<Trial> {
+        let window = |input: &Input| if input.overlapping { usize::MAX } else { 0 };
+        let mut screening = self.fly(std::slice::from_ref(input), window).await?;
+        let mut trial = screening.trials.pop().unwrap_or_default();
+        let is_trusted =
+            |stray: &Symptom| trial.rulings.iter().all(|ruling| ruling.trusts(&stray.requirement));
+        screening.strays.retain(is_trusted);
+        screening.strays.into_iter().for_each(|stray| trial.add(stray));
+        if let Some(how) = screening.loss
+            && !trial.shows(&Symptom::unanswered(Sign::Slow))
+        {
+            trial.add(Symptom::loss(how, trial.standing()));
+        }
+        Ok(trial)
+    }
+
+    async fn fly(&mut self, inputs: &[Input], window: impl Fn(&Input) -> usize) -> Flow<Screening> {
+        let mut session = match self.session.take() {
+            Some(session) => session,
+            None => self.start().await?,
+        };
+        let mut flight = Flight::new(&mut session, &self.oracle, &mut self.serial);
+        let mut is_flowing = true;
+        for input in inputs {
+            flight.begin(input.overlapping);
+            for message in &input.messages {
+                flight.send(message);
+                // Sending half a window at once saves system calls on both sides.
+                let most = window(input);
+                is_flowing = flight.awaited() <= most || flight.drain(most / 2).await;
+                if !is_flowing {
+                    break;
+                }
+            }
+            if !is_flowing {
+                break;
+            }
+        }
+        is_flowing = is_flowing && flight.drain(0).await;
+        let landing = flight.land(inputs.len() == 1).await;
+        let (trials, strays, was_limited) = (flight.trials, flight.strays, flight.was_limited);
+        let is_busy =
+            !is_flowing && trials.iter().any(|it| it.shows(&Symptom::unanswered(Sign::Slow)));
+        if was_limited {
+            self.harness
+                .remark("The server limited our rate (status 429); those inputs were not judged.");
+            session.pump(BACK_OFF, |_| false).await;
+        }
+        self.session = Some(session);
+        self.check_interrupt()?;
+        if landing != Landing::Sound || is_busy {
+            self.stop().await;
+        }
+        let loss = if let Landing::Lost(how) = landing { Some(how) } else { None };
+        self.last_words = loss.clone().map(|how| last_words(&trials, how));
+        Ok(Screening { trials, strays, loss })
+    }
+
+    fn check_interrupt(&self) -> Flow {
+        if self.harness.is_interrupted() {
+            Err(Halt::new("The run was interrupted."))
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn start(&mut self) -> Flow<Session> {
+        let mut session = self.open(Opening::Warm).await?;
+        let model = &mut self.oracle.model;
+        // A process may refuse a second handshake. One that takes it must take any valid one.
+        if model.opens && !session.is_http() {
+            let again = session.request("initialize", Value::Null);
+            let ticket = session.send(again)?;
+            session.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
+            let is_served = session.forget(ticket).is_some_and(|it| it.result().is_some());
+            if session.exit().is_some() {
+                return Err(Halt::new("A second `initialize` ends the process."));
+            }
+            model.served = is_served.then_some("initialize").into_iter().collect();
+        }
+        session.findings().take();
+        Ok(session)
+    }
+
+    async fn open(&mut self, opening: Opening) -> Flow<Session> {
+        let mut session = Session::open(self.harness, self.oracle.model.subject.clone(), 0).await?;
+        if opening == Opening::Warm {
+            session.warm_up().await?;
+            self.last_words = None;
+        }
+        Ok(session)
+    }
+
+    /// Makes sure that the next input meets a fresh process, as far as the server is ours to start.
+    pub async fn stop(&mut self) {
+        if let Some(session) = self.session.take() {
+            session.discard().await;
+        }
+        self.harness.endpoint.stop_http_server().await;
+    }
+
+    /// Makes way for another session, if the server allows only one or they share one process.
+    pub async fn step_aside(&mut self) {
+        if self.harness.jobs.get() == 1 {
+            self.close().await;
+        }
+    }
+
+    pub async fn close(&mut self) {
+        match self.session.take() {
+            Some(mut session) if session.is_http() => session.close().await,
+            Some(session) => session.discard().await,
+            None => {}
+        }
+    }
+
+    /// Plays cases as `run` does, on a fresh process. An observation's owner is the index of its case.
+    pub async fn replay(&mut self, cases: &[&Case]) -> Flow<Vec<Observation>> {
+        self.step_aside().await;
+        self.harness.endpoint.stop_http_server().await;
+        let (mut findings, mut kept) = (Findings::default(), None);
+        for (index, case) in cases.iter().enumerate() {
+            let mut session = match kept.take() {
+                Some(session) => session,
+                None => self.open(case.openings[0]).await?,
+            };
+            // What the opening drew must not stand in for the same finding of the case.
+            session.findings().take_findings();
+            (session.findings().owner, session.findings().tentative) = (index, false);
+            // A case that halts has recorded why.
+            Script::new(self.catalog, &mut session).play(case).await.ok();
+            session.end_case();
+            let is_last = index + 1 == cases.len() || !session.is_reusable();
+            if is_last {
+                session.close().await;
+            }
+            findings.absorb(std::mem::take(session.findings()));
+            kept = (!is_last).then_some(session);
+        }
+        self.check_interrupt()?;
+        Ok(findings.take_findings())
+    }
+}
+
+/// The inputs that got no answer, as one. The oldest is the likeliest cause.
+fn last_words(trials: &[Trial], how: String) -> Trial {
+    let mut open: Vec<_> = trials.iter().filter(|trial| trial.answer.is_none()).collect();
+    if open.is_empty() {
+        open.extend(trials.last());
+    }
+    let standing = open.first().map(|trial| trial.standing()).unwrap_or_default();
+    let messages = open.iter().flat_map(|trial| trial.input.messages.clone()).collect();
+    Trial {
+        input: Input { messages, overlapping: false },
+        rulings: open.iter().flat_map(|trial| trial.rulings.clone()).collect(),
+        symptoms: vec![Symptom::loss(how, standing)],
+        answer: None,
+    }
+}

@@ -1,0 +1,328 @@
+//! From a symptom to a cause: shrinking the input, and confirming the case on a fresh process.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::Campaign;
+use super::case::{CaseFile, Heading};
+use super::causes::{Cause, Proof, face};
+use super::model::{Input, Message};
+use super::rig::Rig;
+use super::shrink::{Stage, simpler};
+use super::traits::{Grain, Traits};
+use super::trial::{ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
+use crate::catalog::Opening;
+use crate::judge::{Evidence, Mark, Observation};
+use crate::outcome::Verdict;
+use crate::runner::{Flow, Halt};
+use crate::transcript::Sent;
+
+/// Inputs that are kept, in case a fault needs more than the last one.
+const HISTORY: usize = 2048;
+/// Of the history, what may have been in flight together.
+const OVERLAP: usize = 64;
+const REPLAYS_OF_HISTORY: usize = 3;
+const CAUSES_OF_A_SYMPTOM: usize = 12;
+/// What shrinking one input may spend, and what a restart or a wait counts as.
+const SHRINKING_BUDGET: usize = 4000;
+const COSTLY_TRY: usize = 80;
+const MAX_COSTLY_INVESTIGATIONS: usize = 48;
+
+pub struct Triage<'a> {
+    pub rig: Rig<'a>,
+    campaign: &'a Campaign<'a>,
+    history: VecDeque<Trial>,
+    replays: HashMap<String, usize>,
+    costly_investigations: usize,
+    /// Warnings to confirm together on one process: the place of each cause, and its case.
+    unconfirmed: Vec<(usize, CaseFile)>,
+}
+
+/// Whether a fault is taken to lie in one input, or in what the process has been through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Process {
+    Reused,
+    Fresh,
+}
+
+impl<'a> Triage<'a> {
+    pub fn new(rig: Rig<'a>, campaign: &'a Campaign<'a>) -> Self {
+        let (history, replays, unconfirmed) = Default::default();
+        Self { rig, campaign, history, replays, costly_investigations: 0, unconfirmed }
+    }
+
+    pub fn remember(&mut self, trial: Trial) {
+        let is_harmless = !trial.symptoms.iter().any(Symptom::is_costly)
+            && trial.rulings.iter().all(|ruling| !ruling.is_unclear);
+        self.history.extend(is_harmless.then_some(trial));
+        self.history.drain(..self.history.len().saturating_sub(HISTORY));
+    }
+
+    /// Counts each symptom of `trial` towards its cause, and returns those that have none yet.
+    pub fn unexplained(&self, trial: &Trial) -> Vec<Symptom> {
+        if trial.symptoms.is_empty() {
+            return Vec::new();
+        }
+        let model = &self.rig.oracle.model;
+        let traits = Traits::of(&trial.input.messages, model, Grain::Values);
+        let mut causes = self.campaign.causes.borrow_mut();
+        let mut symptoms = trial.symptoms.clone();
+        symptoms.retain(|symptom| match causes.find(model.revision(), symptom, &traits) {
+            Some(cause) => {
+                cause.hits += 1;
+                false
+            }
+            None => {
+                symptom.is_costly()
+                    || self.is_wanted(symptom)
+                        && causes.count(model.revision(), symptom) < CAUSES_OF_A_SYMPTOM
+            }
+        });
+        symptoms
+    }
+
+    fn is_wanted(&self, symptom: &Symptom) -> bool {
+        symptom.sign != Sign::Slow && self.campaign.selects(&symptom.requirement)
+    }
+
+    /// Finds the cause of a symptom that `trial` drew with nothing else in flight.
+    pub async fn investigate(&mut self, symptom: &Symptom, trial: &Trial) -> Flow {
+        self.costly_investigations += usize::from(symptom.is_costly());
+        if self.costly_investigations > MAX_COSTLY_INVESTIGATIONS {
+            return Err(Halt::new("The server kept dying or leaving requests unanswered."));
+        }
+        if symptom.sign == Sign::Slow {
+            let calls = trial.input.messages.iter().map(|message| &message.json);
+            let real = calls.filter(|call| self.rig.oracle.model.is_real_call(call)).take(1);
+            for name in real.map(|call| &call["params"]["name"]) {
+                self.rig
+                    .harness
+                    .remark(format!("{name} outlasted --timeout, and was called no more."));
+            }
+            self.record(symptom, &[trial], None);
+            return Ok(());
+        }
+        if !self.establish(symptom, trial, Process::Reused).await? {
+            self.search_history(symptom, &trial.input.messages).await?;
+        }
+        Ok(())
+    }
+
+    /// For a symptom that `last` does not draw alone: tries them after what came before.
+    pub async fn search_history(&mut self, symptom: &Symptom, last: &[Message]) -> Flow {
+        let replays = self.replays.entry(symptom.requirement.clone()).or_default();
+        *replays += usize::from(symptom.verdict == Verdict::Fail);
+        if symptom.verdict != Verdict::Fail || *replays > REPLAYS_OF_HISTORY {
+            return Ok(());
+        }
+        let earlier = self.history.iter().filter(|trial| !trial.shows(symptom));
+        let all: Vec<_> =
+            earlier.flat_map(|trial| &trial.input.messages).chain(last).cloned().collect();
+        let recent = all[all.len().saturating_sub(OVERLAP.max(last.len()))..].to_vec();
+        for (messages, overlapping) in [(all, false), (recent, true)] {
+            self.rig.stop().await;
+            let trial = self.rig.try_alone(&Input { messages, overlapping }).await?;
+            if trial.shows(symptom) && self.establish(symptom, &trial, Process::Fresh).await? {
+                return Ok(());
+            }
+        }
+        if let Sign::Loss(how) = &symptom.sign {
+            self.rig
+                .harness
+                .remark(format!("The server {how}, but not when its inputs were repeated."));
+        }
+        Ok(())
+    }
+
+    /// Whether the symptom now has a cause.
+    async fn establish(
+        &mut self,
+        symptom: &Symptom,
+        trial: &Trial,
+        process: Process,
+    ) -> Flow<bool> {
+        self.campaign.show(&format!("shrinking {}", symptom.requirement));
+        let reduced = self.shrink(symptom, trial, Stage::Reduce, process).await?;
+        let unified = self.shrink(symptom, &reduced, Stage::Unify, process).await?;
+        let shapes = [&unified, &reduced];
+        if self.merge(symptom, &shapes) {
+            return Ok(true);
+        }
+        if !self.is_wanted(symptom) {
+            self.record(symptom, &shapes, None);
+        } else if symptom.verdict == Verdict::Warn && !symptom.is_costly() {
+            let place = self.record(symptom, &shapes, None);
+            self.unconfirmed.push((place, self.case(symptom, &unified, Opening::Warm)));
+        } else {
+            let proof = self.confirm(symptom, &unified).await?;
+            let is_proven = proof.is_some();
+            // So that a lone input does not raise the same false alarm again.
+            if is_proven || !(symptom.is_costly() || unified.input.messages.len() > 1) {
+                self.record(symptom, &shapes, proof);
+            }
+            return Ok(is_proven);
+        }
+        Ok(true)
+    }
+
+    async fn shrink(
+        &mut self,
+        symptom: &Symptom,
+        trial: &Trial,
+        stage: Stage,
+        process: Process,
+    ) -> Flow<Trial> {
+        let key = |input: &Input| fingerprint((&input.messages, input.overlapping));
+        let (mut best, mut spent) = (trial.clone(), 0);
+        let mut tried = HashSet::from([key(&trial.input)]);
+        'shrinking: loop {
+            for input in simpler(&best.input, &self.rig.oracle.model, stage) {
+                // It must not slide into another cause that is already known.
+                let is_known = stage == Stage::Reduce
+                    && self.campaign.causes.borrow().forbid(&input, &self.rig.oracle.model);
+                if spent > SHRINKING_BUDGET || is_known || !tried.insert(key(&input)) {
+                    continue;
+                }
+                if process == Process::Fresh || input.messages.len() > 1 {
+                    self.rig.stop().await;
+                }
+                let trial = self.rig.try_alone(&input).await?;
+                let was_costly = process == Process::Fresh
+                    || input.messages.len() > 1
+                    || trial.symptoms.iter().any(Symptom::is_costly);
+                spent += if was_costly { COSTLY_TRY } else { 1 };
+                if trial.shows(symptom) && !trial.input.messages.is_empty() {
+                    best = trial;
+                    continue 'shrinking;
+                }
+            }
+            return Ok(best);
+        }
+    }
+
+    /// Whether a known cause explains the simplest of `shapes`; it then takes the others as its faces.
+    fn merge(&self, symptom: &Symptom, shapes: &[&Trial]) -> bool {
+        let model = &self.rig.oracle.model;
+        let traits = Traits::of(&shapes[0].input.messages, model, Grain::Values);
+        let mut causes = self.campaign.causes.borrow_mut();
+        let known = causes.find(model.revision(), symptom, &traits);
+        let Some(cause) =
+            known.filter(|cause| cause.proof.is_some() || shapes[0].input.messages.len() == 1)
+        else {
+            return false;
+        };
+        cause.faces.extend(shapes.iter().filter_map(|shape| face(symptom, shape, model)));
+        cause.hits += 1;
+        true
+    }
+
+    /// Adds a cause, and returns its place.
+    fn record(&self, symptom: &Symptom, shapes: &[&Trial], proof: Option<Proof>) -> usize {
+        let model = &self.rig.oracle.model;
+        let faces = shapes.iter().filter_map(|shape| face(symptom, shape, model)).collect();
+        let causes = &mut self.campaign.causes.borrow_mut().0;
+        causes.push(Cause {
+            revision: model.revision(),
+            symptom: symptom.clone(),
+            faces,
+            hits: 1,
+            proof,
+        });
+        causes.len() - 1
+    }
+
+    fn case(&self, symptom: &Symptom, trial: &Trial, opening: Opening) -> CaseFile {
+        let origin = format!("mcp-conform fuzz with seed {}", self.campaign.options.seed);
+        let mut trial = trial.clone();
+        // Once this fault is mended, no other may keep the case failing.
+        if symptom.sign != Sign::Expected {
+            trial.rulings.iter_mut().for_each(|ruling| ruling.expect.clear());
+        }
+        let expected = trial.rulings.iter().rev().flat_map(|ruling| ruling.expect.keys());
+        let mut own = expected.filter(|id| super::oracle::family(id) == symptom.requirement);
+        let requirement = own.next().unwrap_or(&symptom.requirement);
+        CaseFile::new(
+            &trial,
+            &self.rig.oracle.model,
+            &Heading { requirement, opening, origin: &origin },
+        )
+    }
+
+    async fn confirm(&mut self, symptom: &Symptom, trial: &Trial) -> Flow<Option<Proof>> {
+        self.campaign.show(&format!("confirming {}", symptom.requirement));
+        // A handshake belongs first, and only a first one has to be served.
+        let openings: &[_] = match (self.rig.oracle.model.opens, &symptom.sign) {
+            (true, Sign::Expected) => &[Opening::Cold],
+            (true, _) => &[Opening::Cold, Opening::Warm],
+            (false, _) => &[Opening::Warm],
+        };
+        for opening in openings {
+            let file = self.case(symptom, trial, *opening);
+            let seen = self.rig.replay(&[&file.case]).await?;
+            if let Some(proof) = self.proof(symptom, file, seen.iter()) {
+                return Ok(Some(proof));
+            }
+        }
+        Ok(None)
+    }
+
+    pub async fn confirm_warnings(&mut self) -> Flow {
+        if self.unconfirmed.is_empty() {
+            return Ok(());
+        }
+        self.campaign.show("confirming warnings");
+        let unconfirmed = std::mem::take(&mut self.unconfirmed);
+        let cases: Vec<_> = unconfirmed.iter().map(|(_, file)| &file.case).collect();
+        let seen = self.rig.replay(&cases).await?;
+        for (owner, (place, file)) in unconfirmed.into_iter().enumerate() {
+            let cause = &mut self.campaign.causes.borrow_mut().0[place];
+            let warnings = seen.iter().filter(|one| one.owner == owner);
+            let warnings =
+                warnings.filter(|one| self.rig.oracle.verdict(one) == Some(Verdict::Warn));
+            cause.proof = self.proof(&cause.symptom, file, warnings);
+        }
+        Ok(())
+    }
+
+    fn proof<'o>(
+        &self,
+        symptom: &Symptom,
+        file: CaseFile,
+        seen: impl Iterator<Item = &'o Observation>,
+    ) -> Option<Proof> {
+        let oracle = &self.rig.oracle;
+        let shows = |one: &&Observation| match symptom.is_costly() {
+            true => matches!(&*one.requirement, SURVIVES | ONE_RESPONSE),
+            false => {
+                Symptom::of(one, oracle).is_some_and(|it| it.requirement == symptom.requirement)
+            }
+        };
+        let observation = seen.filter(shows).max_by_key(|one| one.mark)?.clone();
+        let verdict = oracle.verdict(&observation)?.min(symptom.verdict);
+        Some(Proof { file, observation, verdict, context: None })
+    }
+
+    /// Reports the loss of a server that did not come back, so that nothing could be tried again.
+    pub fn report_last_words(&mut self) {
+        let Some(trial) = self.rig.last_words.take() else { return };
+        let [symptom @ Symptom { sign: Sign::Loss(how), .. }] = &trial.symptoms[..] else { return };
+        let revision = self.rig.oracle.model.revision();
+        let sent = trial
+            .input
+            .messages
+            .first()
+            .map(|first| Sent::new(0, first.bytes(0).into(), None, revision));
+        let observation = Observation {
+            requirement: SURVIVES.to_owned(),
+            mark: Mark::Broken,
+            detail: format!("the server {how}"),
+            evidence: sent.as_ref().map(Evidence::from).unwrap_or_default(),
+            watched: true,
+            tentative: true,
+            owner: 0,
+        };
+        let context = "It did not come back, so the case holds all that was unanswered. Give the command that starts it to have that shrunk.";
+        let file = self.case(symptom, &trial, Opening::Warm);
+        let proof = Proof { file, observation, verdict: symptom.verdict, context: Some(context) };
+        self.record(symptom, &[], Some(proof));
+    }
+}

@@ -1,0 +1,117 @@
+//! What came of one input.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde_json::Value;
+
+use super::model::Input;
+use super::oracle::{Oracle, Ruling, family};
+use crate::judge::Observation;
+use crate::outcome::Verdict;
+use crate::transcript::{Exchange, Standing};
+
+pub const SURVIVES: &str = "robustness.survives";
+pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
+/// Past this, an error message mostly quotes the input.
+const TELLING_WORDS: usize = 12;
+
+#[derive(Clone, Debug, Default)]
+pub struct Trial {
+    /// The messages that were sent.
+    pub input: Input,
+    /// One for each of them.
+    pub rulings: Vec<Ruling>,
+    pub symptoms: Vec<Symptom>,
+    /// The kind of answer that the last one drew; `None` if no answer named it.
+    pub answer: Option<u64>,
+}
+
+/// A sign of a fault, not yet confirmed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symptom {
+    pub requirement: String,
+    pub verdict: Verdict,
+    pub sign: Sign,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sign {
+    /// An expectation did not hold.
+    Expected,
+    /// A watcher objected.
+    Watched,
+    /// No answer named a request that was owed one.
+    Silence,
+    /// The server died or hung, as this says.
+    Loss(String),
+    /// A real call took longer than the timeout, which is nobody's fault.
+    Slow,
+}
+
+impl Symptom {
+    pub fn of(observation: &Observation, oracle: &Oracle) -> Option<Self> {
+        let (requirement, sign) = match observation.watched {
+            true => (&*observation.requirement, Sign::Watched),
+            false => (family(&observation.requirement), Sign::Expected),
+        };
+        Some(Self {
+            requirement: requirement.to_owned(),
+            verdict: oracle.verdict(observation)?,
+            sign,
+        })
+    }
+
+    /// The loss of a server to a message of this standing.
+    pub fn loss(how: String, standing: Standing) -> Self {
+        let verdict = if standing >= Standing::Junk { Verdict::Warn } else { Verdict::Fail };
+        Self { requirement: SURVIVES.to_owned(), verdict, sign: Sign::Loss(how) }
+    }
+
+    pub fn unanswered(sign: Sign) -> Self {
+        Self { requirement: ONE_RESPONSE.to_owned(), verdict: Verdict::Fail, sign }
+    }
+
+    /// Whether each input that draws it costs a wait or a restart.
+    pub fn is_costly(&self) -> bool {
+        !matches!(self.sign, Sign::Expected | Sign::Watched)
+    }
+}
+
+impl Trial {
+    pub fn shows(&self, symptom: &Symptom) -> bool {
+        self.symptoms.contains(symptom)
+    }
+
+    pub fn add(&mut self, symptom: Symptom) {
+        if !self.shows(&symptom) {
+            self.symptoms.push(symptom);
+        }
+    }
+
+    /// The lowest standing among its messages.
+    pub fn standing(&self) -> Standing {
+        self.rulings.iter().map(|ruling| ruling.standing).max().unwrap_or_default()
+    }
+}
+
+/// A number that is the same for answers that likely came from the same place in the server.
+pub fn kind_of_answer(exchange: &Exchange) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (exchange.status(), exchange.error_code()).hash(&mut hasher);
+    if let Some(result) = exchange.result().and_then(Value::as_object) {
+        result.keys().for_each(|key| key.hash(&mut hasher));
+        result.get("isError").hash(&mut hasher);
+    }
+    let texts = exchange.error().into_iter().flat_map(|error| [&error["message"], &error["data"]]);
+    let words = texts.filter_map(Value::as_str).flat_map(str::split_whitespace);
+    let is_prose =
+        |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
+    words.filter(is_prose).take(TELLING_WORDS).for_each(|word| word.hash(&mut hasher));
+    hasher.finish()
+}
+
+pub fn fingerprint(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
