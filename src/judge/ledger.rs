@@ -46,6 +46,7 @@ pub struct Ledger {
     /// The latest request that has been answered: the server has read everything before it.
     read_up_to: Option<Ticket>,
     pub worst_sent: Standing,
+    pub has_guessed: bool,
 }
 
 impl Ledger {
@@ -161,6 +162,7 @@ impl Ledger {
             return self.add(sent);
         }
         let Some(at) = route.and_then(|route| self.position(route.ticket)) else { return };
+        self.has_guessed |= route.is_some_and(|route| route.guessed);
         let track = &mut self.tracks[at];
         match event {
             Event::Head(_, head) => track.head = Some(head.clone()),

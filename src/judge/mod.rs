@@ -66,6 +66,11 @@ impl Judge {
         self.ledger.get(ticket).map(|track| &*track.sent)
     }
 
+    /// Whether the server has sent an answer that named no message of ours.
+    pub fn has_guessed(&self) -> bool {
+        self.ledger.has_guessed
+    }
+
     /// The lowest standing of any message that the connection has carried.
     pub fn worst_sent(&self) -> Standing {
         self.ledger.worst_sent

@@ -58,6 +58,11 @@ impl Patience {
         GRACE
     }
 
+    /// How far behind a control an answer is likely to be.
+    pub fn straggler(&self) -> Duration {
+        GRACE.min(self.slowest_answer.get() * 4)
+    }
+
     /// The wait for an exit, or `None` once the server has been seen to ignore the end of its input.
     pub fn exit(&self) -> Option<Duration> {
         (!self.outlived_input.get()).then(|| EXIT_WAIT.min(self.timeout))

@@ -82,6 +82,8 @@ pub struct Session {
     lost: bool,
     /// Whether it has come to refuse good requests.
     spoilt: bool,
+    /// Whether a control has ever been answered ahead of a flawed message.
+    met_with_silence: bool,
 }
 
 /// What a legacy `initialize` agreed on.
@@ -120,6 +122,7 @@ impl Session {
             over: false,
             lost: false,
             spoilt: false,
+            met_with_silence: false,
         })
     }
 

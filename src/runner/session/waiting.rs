@@ -126,7 +126,19 @@ impl Session {
         let control = self.send(control)?;
         self.wait_for(control, ticket, false).await?;
         self.forget(control);
+        if sent.standing != Standing::Valid && !self.is_settled(ticket) {
+            self.let_nameless_answer_come(ticket).await;
+        }
         self.within_limits(ticket)
+    }
+
+    /// An error without an id that the control overtook would be taken for the next probe's. A server
+    /// that has met flawed messages only with silence is not waited for again.
+    async fn let_nameless_answer_come(&mut self, ticket: Ticket) {
+        if !std::mem::replace(&mut self.met_with_silence, true) || self.judge.has_guessed() {
+            self.pump(self.harness.patience.straggler(), |session| session.is_settled(ticket))
+                .await;
+        }
     }
 
     async fn follow_owed(&mut self, ticket: Ticket, may_be_slow: bool) -> Flow {
