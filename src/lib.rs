@@ -22,6 +22,7 @@ pub mod protocol;
 pub mod reference;
 mod report;
 mod runner;
+mod snapshot;
 mod transcript;
 mod transport;
 

@@ -12,6 +12,7 @@ mod progress;
 mod reference;
 mod report;
 mod run;
+mod snapshot;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -40,6 +41,8 @@ enum Command {
     Migrate(migrate::Args),
     /// Send a server inputs that no case foresaw
     Fuzz(fuzz::Args),
+    /// Compare a server's responses with recorded ones
+    Snapshot(snapshot::Args),
     /// Describe one requirement or case, or list them all
     Explain(explain::Args),
     /// Render saved reports again, several side by side
@@ -57,6 +60,7 @@ impl Command {
             Self::Probe(args) => args.execute(),
             Self::Migrate(args) => args.execute(),
             Self::Fuzz(args) => args.execute(),
+            Self::Snapshot(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),

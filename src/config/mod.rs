@@ -13,6 +13,7 @@ mod target;
 mod tests;
 mod text;
 mod variables;
+mod write;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -25,6 +26,7 @@ pub use error::{UsageError, suggest};
 pub use options::{Options, parse_duration, parse_jobs};
 pub use secrets::Secrets;
 pub use text::read_text;
+pub use write::{check_writable, write_text};
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]

@@ -1,5 +1,6 @@
 //! Conformance as `cargo test`.
 
+mod snapshots;
 mod trials;
 
 use std::path::PathBuf;

@@ -12,4 +12,5 @@ mod reference;
 mod reports;
 mod rounds;
 mod run;
+mod snapshot;
 mod support;

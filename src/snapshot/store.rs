@@ -1,0 +1,164 @@
+//! The folder of `.snap` files, in insta's format. Only a file that bears our mark is ours to touch.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::shot::{Album, EXTENSION, Key, Shot};
+use crate::config::{UsageError, check_writable, write_text};
+use crate::protocol::Revision;
+use crate::protocol::json::same;
+
+/// Begins the `description`, which `cargo insta` keeps when it rewrites a file.
+const MARK: &str = "mcp-conform snapshot, format ";
+const FORMAT: &str = "1";
+const PROPOSED: &str = ".new";
+
+pub struct Store {
+    directory: PathBuf,
+    /// Our snapshots of the revisions in question.
+    pub album: Album,
+    /// The names of those, of damaged ones, and of our proposals.
+    own: HashSet<String>,
+}
+
+#[derive(Deserialize)]
+struct Header {
+    description: String,
+    info: Key,
+}
+
+impl Store {
+    /// With `replacing`, a damaged snapshot is no error, since it is about to be written again.
+    pub fn open(
+        directory: &Path,
+        revisions: &[Revision],
+        replacing: bool,
+    ) -> Result<Self, UsageError> {
+        let mut store =
+            Self { directory: directory.to_owned(), album: Album::new(), own: HashSet::new() };
+        // Snapshots of named revisions and those of whole eras can share a folder.
+        let in_question = |name: &str| match name.split('.').next() {
+            Some("modern" | "legacy") => revisions.is_empty(),
+            scope => revisions.iter().any(|revision| Some(revision.as_str()) == scope),
+        };
+        for name in names_in(directory)?.into_iter().filter(|name| in_question(name)) {
+            store.load(name, replacing)?;
+        }
+        Ok(store)
+    }
+
+    fn load(&mut self, name: String, replacing: bool) -> Result<(), UsageError> {
+        let path = self.directory.join(&name);
+        let bytes = fs::read(&path).map_err(|error| unreadable(&path, error))?;
+        let text = encoding_rs::UTF_8.decode(&bytes).0;
+        let lines = text.lines().skip_while(|line| line.trim().is_empty()).skip(1);
+        let mut lines = lines.map(str::trim_end);
+        let header: Vec<_> = lines.by_ref().take_while(|line| *line != "---").collect();
+        if !header.iter().any(|line| line.starts_with("description:") && line.contains(MARK)) {
+            return Ok(());
+        }
+        self.own.insert(name.clone());
+        if name.ends_with(PROPOSED) {
+            return Ok(());
+        }
+        let header = serde_saphyr::from_str::<Header>(&header.join("\n"));
+        if let Some(format) = header.as_ref().ok().and_then(|it| it.description.strip_prefix(MARK))
+            && format != FORMAT
+        {
+            let cause =
+                format!("it has format {format}, and this mcp-conform reads format {FORMAT}");
+            return Err(unreadable(&path, cause).hint("upgrade mcp-conform"));
+        }
+        let body = serde_json::from_str(&lines.collect::<Vec<_>>().join("\n"));
+        let cause = match (header, body) {
+            (Ok(header), Ok(body)) => {
+                self.album.insert(name, Shot { key: header.info, body });
+                return Ok(());
+            }
+            _ if replacing => return Ok(()),
+            (Err(_), _) => "its header is damaged".to_owned(),
+            (_, Err(flaw)) => format!("what follows its header is not JSON: {flaw}"),
+        };
+        Err(unreadable(&path, cause).hint("restore it, or write it again with --update"))
+    }
+
+    /// Makes the folder hold `fresh`, and nothing else of ours. A file that is right is left as it is.
+    pub fn update(&self, fresh: &Album) -> Result<(), UsageError> {
+        self.write(
+            differing(fresh, &self.album).map(|(name, shot)| (name.clone(), shot)).collect(),
+        )?;
+        self.remove(|name| !fresh.contains_key(name))
+    }
+
+    /// Leaves a `.snap.new` beside each snapshot that differs, and no earlier one.
+    pub fn propose(&self, fresh: &Album, stored: &Album) -> Result<(), UsageError> {
+        fresh.keys().try_for_each(|name| self.check_ours(name))?;
+        self.remove(|name| name.ends_with(PROPOSED))?;
+        self.write(
+            differing(fresh, stored)
+                .map(|(name, shot)| (format!("{name}{PROPOSED}"), shot))
+                .collect(),
+        )
+    }
+
+    /// Writes nothing if it can tell that one of the files cannot be written.
+    fn write(&self, files: Vec<(String, &Shot)>) -> Result<(), UsageError> {
+        for (name, _) in &files {
+            self.check_ours(name)?;
+            check_writable(&self.directory.join(name))?;
+        }
+        files
+            .iter()
+            .try_for_each(|(name, shot)| write_text(&self.directory.join(name), &render(shot)))
+    }
+
+    fn check_ours(&self, name: &str) -> Result<(), UsageError> {
+        let path = self.directory.join(name);
+        if self.own.contains(name) || path.symlink_metadata().is_err() {
+            return Ok(());
+        }
+        let message = format!("{} is in the way, and mcp-conform did not write it", path.display());
+        Err(UsageError::new(message).hint("move it, or choose another folder with --dir"))
+    }
+
+    fn remove(&self, is_stale: impl Fn(&str) -> bool) -> Result<(), UsageError> {
+        self.own.iter().filter(|name| is_stale(name)).try_for_each(|name| {
+            let path = self.directory.join(name);
+            fs::remove_file(&path).map_err(|error| {
+                UsageError::new(format!("cannot remove {}: {error}", path.display()))
+            })
+        })
+    }
+}
+
+fn differing<'a>(fresh: &'a Album, stored: &Album) -> impl Iterator<Item = (&'a String, &'a Shot)> {
+    fresh
+        .iter()
+        .filter(|(name, shot)| stored.get(*name).is_none_or(|old| !same(&old.body, &shot.body)))
+}
+
+/// JSON is YAML, so the header needs no writer of its own.
+fn render(shot: &Shot) -> String {
+    format!("---\ndescription: {MARK}{FORMAT}\ninfo: {}\n---\n{:#}\n", json!(shot.key), shot.body)
+}
+
+fn names_in(directory: &Path) -> Result<Vec<String>, UsageError> {
+    let entries = match fs::read_dir(directory) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>),
+    };
+    let entries = entries.map_err(|error| unreadable(directory, error))?;
+    let files = entries.iter().filter(|entry| entry.path().is_file());
+    let names = files.filter_map(|entry| entry.file_name().into_string().ok());
+    Ok(names
+        .filter(|name| name.strip_suffix(PROPOSED).unwrap_or(name).ends_with(EXTENSION))
+        .collect())
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> UsageError {
+    UsageError::new(format!("cannot read {}: {cause}", path.display()))
+}
