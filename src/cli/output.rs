@@ -1,13 +1,11 @@
 //! The end of every command: the baseline, the report files, the terminal and the exit status.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{fs, slice};
-
-use tempfile::NamedTempFile;
+use std::slice;
 
 use super::Exit;
-use crate::config::{Settings, UsageError};
+use crate::config::{Settings, UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report, Standing};
 use crate::report::{Format, terminal};
 
@@ -104,7 +102,7 @@ impl Output {
             report.remarks.push(format!("{} was not updated.", baseline.path().display()));
             return Ok(());
         };
-        write(updated.path(), updated.source())?;
+        write_text(updated.path(), updated.source())?;
         report.remarks.push(remark);
         *baseline = updated;
         Ok(())
@@ -112,7 +110,8 @@ impl Output {
 
     /// Writes the files and prints. One file that cannot be written does not cost the others.
     pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
-        let written = self.files.iter().map(|(path, format)| write(path, &format.render(reports)));
+        let written =
+            self.files.iter().map(|(path, format)| write_text(path, &format.render(reports)));
         let written = written.fold(Ok(()), Result::and);
         print(&terminal::render(reports, self.verbose));
         written
@@ -122,39 +121,6 @@ impl Output {
 /// Prints, in colour only on a terminal. A reader that has gone, as `head` does, changes nothing.
 pub fn print(text: &str) {
     let _ = anstream::stdout().lock().write_all(text.as_bytes());
-}
-
-fn check_writable(path: &Path) -> Result<(), UsageError> {
-    let in_place = fs::OpenOptions::new().write(true).open(path).map(drop);
-    match in_place {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => draft(path).map(drop),
-    }
-    .map_err(|error| unwritable(path, &error))
-}
-
-/// Replaces the file in one step, so that no reader ever sees half of it.
-fn write(path: &Path, text: &str) -> Result<(), UsageError> {
-    let replace = || {
-        let (mut draft, destination) = draft(path)?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(destination).map(drop).map_err(io::Error::from)
-    };
-    replace().map_err(|error| unwritable(path, &error))
-}
-
-/// A temporary file beside the one that `path` names or links to, and the path of that one.
-fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = destination.parent().unwrap_or(&destination);
-    fs::create_dir_all(folder)?;
-    // Made by `File`, it has the usual permissions rather than a temporary file's private ones.
-    let draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    Ok((draft, destination))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> UsageError {
-    UsageError::new(format!("cannot write {}: {error}", path.display()))
 }
 
 #[cfg(test)]
