@@ -35,7 +35,7 @@ pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// Arguments have no schema. A digit also suits one that the server reads as a number.
-fn required_arguments(prompt: &Item) -> Map<String, Value> {
+pub fn required_arguments(prompt: &Item) -> Map<String, Value> {
     let prompt = prompt.json();
     let declared = prompt["arguments"].as_array().into_iter().flatten();
     let required = declared.filter(|argument| argument["required"] == true);

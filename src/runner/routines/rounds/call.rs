@@ -9,6 +9,7 @@ use crate::judge::{ClientFeature, List, TASKS_EXTENSION};
 use crate::protocol::code;
 use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN};
 use crate::protocol::schema::Validator;
+use crate::runner::routines::features::prompts::required_arguments;
 use crate::runner::{Callable, Draft, Flow, Session, client};
 use crate::transcript::Exchange;
 
@@ -44,7 +45,7 @@ impl Call {
             .map(|prompt| Self {
                 method: "prompts/get",
                 name: prompt.name.clone(),
-                arguments: required_arguments(&prompt.json()),
+                arguments: required_arguments(prompt).into(),
             });
         tools.chain(prompts.take(MAX_PROMPTS)).collect()
     }
@@ -115,12 +116,6 @@ impl Call {
         }
         Ok(None)
     }
-}
-
-fn required_arguments(prompt: &Value) -> Value {
-    let arguments = prompt["arguments"].as_array().into_iter().flatten();
-    let required = arguments.filter(|argument| argument["required"] == true);
-    required.filter_map(|argument| Some((argument["name"].as_str()?, "example"))).collect()
 }
 
 /// Sends a call, and cancels the task that it may make.
