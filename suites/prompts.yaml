@@ -111,7 +111,11 @@
 
 - case: prompts/declared
   about: The list of prompts is served if it is declared, and refused if it is not.
-  covers: [prompts.capability-declared, prompts.list-answered, prompts.list-shape, jsonrpc.undeclared-feature]
+  covers:
+    - prompts.capability-declared
+    - prompts.list-answered
+    - prompts.list-shape
+    - jsonrpc.undeclared-feature
   steps:
     - { routine: list-as-declared, with: prompts }
 

@@ -117,7 +117,6 @@
 
 - requirement: resources.binary-encoding
   level: must
-  needs: resources
   check: watcher
   spec: server/resources#security-considerations
   about: A blob is valid Base64.
@@ -142,17 +141,14 @@
 
 - case: resources/declared
   about: The list of resources is served if it is declared, and refused if it is not.
-  covers: [resources.capability-declared, resources.list-answered, resources.list-shape, jsonrpc.undeclared-feature]
+  covers:
+    - resources.capability-declared
+    - resources.list-answered
+    - resources.list-shape
+    - hazard.templates-not-served
+    - jsonrpc.undeclared-feature
   steps:
     - { routine: list-as-declared, with: resources }
-
-- case: resources/templates
-  about: The list of templates is served, even if it is empty.
-  needs: resources
-  steps:
-    - request: resources/templates/list
-      expect:
-        hazard.templates-not-served: { result: $any }
 
 - case: resources/uris
   about: Every listed URI and template is well formed.

@@ -212,7 +212,9 @@
   about: A tool does not run with arguments that break its inputSchema.
   fix: Validate the arguments against the listed schema, and return an isError result that says what is wrong.
   enable: Allow a tool that takes arguments, with --allow-tool.
-  ruling: An isError result and error -32602 both pass. A refusal with another code only warns.
+  ruling: >-
+    An isError result and error -32602 both pass. A refusal with another code only warns, and so does a result that
+    reads like an error but lacks isError.
 
 - requirement: tools.rate-limit
   level: must
@@ -284,7 +286,12 @@
 
 - case: tools/declared
   about: The list of tools is served if it is declared, and refused if it is not.
-  covers: [tools.capability-declared, tools.list-answered, tools.list-shape, tools.input-schema-object, jsonrpc.undeclared-feature]
+  covers:
+    - tools.capability-declared
+    - tools.list-answered
+    - tools.list-shape
+    - tools.input-schema-object
+    - jsonrpc.undeclared-feature
   steps:
     - { routine: list-as-declared, with: tools }
 

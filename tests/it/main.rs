@@ -4,6 +4,7 @@
 
 mod cases;
 mod config;
+mod features;
 mod interop;
 mod legacy;
 mod probe;

@@ -227,11 +227,11 @@
       set: { headers/mcp-name: add, headers/mcp-method: tools/call }
 
 - fault: large-reply-kills-server
-  about: The process ends when it has a tool's image to send.
+  about: The process ends when a tool's content passes a cap of 200 characters.
   breaks: [robustness.survives]
   needs: [fixtures]
   rules:
-    - { when: { result/content/*/type: image }, exit: 1 }
+    - { when: { method: tools/call, result/content: '~.{200}' }, exit: 1 }
 
 - fault: concurrent-replies-lost
   about: Of calls of add that overlap, only the last is answered.

@@ -25,38 +25,44 @@ pub async fn probe(session: &mut Session, _: &Value) -> Flow {
     if has_capability && !subject.declares("/completions") {
         return undeclared(session, &targets).await;
     }
-    let (mut served, mut refused) = (None, None);
-    for params in &targets {
-        let exchange = complete(session, params).await?;
-        if exchange.result().is_some() {
-            served = served.or(Some((params, exchange)))
-        } else {
-            refused = Some(exchange)
-        }
+    let mut exchanges = Vec::new();
+    for params in targets.iter().chain([&unknown_prompt()]) {
+        exchanges.push(complete(session, params).await?);
     }
-    let unknown = complete(session, &unknown_prompt()).await?;
-    let lacks = |exchange: &Exchange| exchange.error_code() == Some(code::METHOD_NOT_FOUND);
-    if served.is_none() && lacks(refused.as_ref().unwrap_or(&unknown)) {
-        session.findings().broke(
+    let served = targets.iter().zip(&exchanges).find(|(_, exchange)| exchange.result().is_some());
+    let (first, unknown) = (&exchanges[0], &exchanges[targets.len()]);
+    let is_missing = served.is_none() && first.error_code() == Some(code::METHOD_NOT_FOUND);
+    match (has_capability, is_missing) {
+        (false, true) => {
+            skip_all(session);
+            return Ok(());
+        }
+        (false, false) => {}
+        (true, true) => session.findings().broke(
             SERVED,
             "completions is declared, but its method got -32601",
-            refused.as_ref().unwrap_or(&unknown),
-        );
-        return Err(Halt::new("The server does not serve completion/complete."));
+            first,
+        ),
+        (true, false) => {
+            session.findings().held(SERVED, first);
+            session.findings().held(DECLARED, first);
+            expect_error(session, "completion.unknown-prompt", code::INVALID_PARAMS, unknown);
+        }
     }
-    session.findings().held(SERVED, &unknown);
-    session.findings().held(DECLARED, &unknown);
-    expect_error(session, "completion.unknown-prompt", code::INVALID_PARAMS, &unknown);
     match served {
         Some((params, _)) => malformed(session, params).await,
         None => Err(Halt::new("The server completed no argument of a listed prompt or template.")),
     }
 }
 
-async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
+fn skip_all(session: &mut Session) {
     for id in [DECLARED, VALIDATES, "completion.result-shape"] {
-        session.findings().skip(id, "The server does not declare completions.");
+        session.findings().skip(id, "The server offers no completions.");
     }
+}
+
+async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
+    skip_all(session);
     let fallback = [unknown_prompt()];
     let mut last = None;
     for params in if targets.is_empty() { &fallback } else { targets } {
@@ -82,19 +88,23 @@ async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
 
 /// Variants of `valid`, which was served, with one flaw each.
 async fn malformed(session: &mut Session, valid: &Value) -> Flow {
-    let probe = complete(session, &json!({"ref": valid["ref"]})).await?;
+    let probe = session.call(METHOD, json!({"ref": valid["ref"]})).await?;
     expect_error(session, "completion.missing-argument", code::INVALID_PARAMS, &probe);
     // A number for a string may have been converted, which is a kind of check.
     let flaws = [
         ("ref", "type", json!(MADE_UP), Mark::Broken),
         ("argument", "value", json!(5), Mark::Warn),
     ];
-    for (part, member, value, mark) in flaws {
-        let detail = format!("a request whose {part}.{member} is {value} got a result");
+    for (part, member, value, if_served) in flaws {
         let mut params = valid.clone();
-        params[part][member] = value;
-        let probe = complete(session, &params).await?;
-        let mark = if probe.result().is_some() { mark } else { Mark::Held };
+        params[part][member] = value.clone();
+        let probe = session.call(METHOD, params).await?;
+        let mark = match probe.result() {
+            Some(_) => if_served,
+            None if probe.error().is_some() || probe.status() == Some(400) => Mark::Held,
+            None => Mark::Warn,
+        };
+        let detail = format!("a request whose {part}.{member} is {value} got {}", probe.outcome());
         session.findings().add(VALIDATES, mark, false, || (detail, (&probe).into()));
     }
     Ok(())

@@ -2,13 +2,13 @@
 //!
 //! A list may change at any time, so a difference counts only if it can be seen again.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::mem;
 
 use serde_json::Value;
 
-use super::answered;
 use super::lists::{ONE_PAGE, changes_by_itself, second_page};
+use super::{answered, quoted};
 use crate::judge::{End, Evidence, List, Listing, Mark};
 use crate::runner::{Flow, Session};
 
@@ -215,12 +215,10 @@ fn check_order(session: &mut Session, now: &Listing) {
 }
 
 fn difference(ours: &Listing, theirs: &Listing) -> String {
-    let [ours, theirs] = [ours, theirs]
-        .map(|listing| listing.items.iter().collect::<std::collections::BTreeSet<_>>());
+    let [ours, theirs] =
+        [ours, theirs].map(|listing| listing.items.iter().collect::<BTreeSet<_>>());
     let odd = ours.symmetric_difference(&theirs).next();
-    odd.map_or("an item is repeated".to_owned(), |item| {
-        format!("see {}", super::quoted(&item.name))
-    })
+    odd.map_or("an item is repeated".to_owned(), |item| format!("see {}", quoted(&item.name)))
 }
 
 fn both(one: &Listing, other: &Listing) -> Evidence {

@@ -12,8 +12,18 @@ use crate::protocol::{Revision, headers};
 use crate::runner::{Flow, Halt, Session};
 
 const MAX_NAME_CHARS: usize = 128;
+const NO_TOOL: &str = "The server lists no tool.";
+const LENGTH: &str = "tools.name-length";
+const CHARACTERS: &str = "tools.name-characters";
 const UNIQUE: &str = "tools.name-unique";
 const VALID: &str = "schema.valid";
+const PREFERRED: &str = "schema.prefer-2020-12";
+const TOKEN: &str = "tools.header-name-token";
+const HEADER_UNIQUE: &str = "tools.header-name-unique";
+const PRIMITIVE: &str = "tools.header-primitive";
+const SAFE_INTEGER: &str = "tools.header-safe-integer";
+const REACHABLE: &str = "tools.header-reachable";
+const NOT_SENSITIVE: &str = "tools.header-not-sensitive";
 const ANNOTATION: &str = "x-mcp-header";
 const SENSITIVE_WORDS: &[&str] =
     &["password", "passwd", "secret", "token", "apikey", "credential", "privatekey", "email"];
@@ -41,30 +51,39 @@ impl Inspection<'_> {
     }
 }
 
-fn inspect_tools(session: &mut Session, inspect: impl Fn(&mut Inspection, &Value)) -> Flow {
+/// `ids` are skipped for `reason` unless `inspect` judges them.
+fn inspect_tools(
+    session: &mut Session,
+    (ids, reason): (&[&str], &str),
+    inspect: impl Fn(&mut Inspection, &Value),
+) -> Flow {
+    ids.iter().for_each(|id| session.findings().skip(id, reason));
     let subject = session.subject();
-    let Listing { items, evidence, .. } = subject.inventory.of(List::Tools);
+    let Listing { items, pages, evidence, .. } = subject.inventory.of(List::Tools);
     for tool in items {
         inspect(&mut Inspection { findings: session.findings(), tool, evidence }, &tool.json());
     }
-    if items.is_empty() { Err(Halt::new("The server lists no tool.")) } else { Ok(()) }
+    if pages.is_empty() { Err(Halt::new("The list of tools was not served.")) } else { Ok(()) }
 }
 
 pub async fn names(session: &mut Session, _: &Value) -> Flow {
-    inspect_tools(session, |inspection, tool| {
+    inspect_tools(session, (&[LENGTH, CHARACTERS, UNIQUE], NO_TOOL), |inspection, tool| {
         let Some(name) = tool["name"].as_str() else { return };
         let length = name.chars().count();
         let flaw = (!(1..=MAX_NAME_CHARS).contains(&length))
             .then(|| format!("has a name of {length} characters"));
-        inspection.check("tools.name-length", Mark::Broken, flaw);
+        inspection.check(LENGTH, Mark::Broken, flaw);
         let odd = name.chars().find(|c| !c.is_ascii_alphanumeric() && !"_.-".contains(*c));
         let flaw = odd.map(|odd| format!("has {odd:?} in its name"));
-        inspection.check("tools.name-characters", Mark::Broken, flaw);
+        inspection.check(CHARACTERS, Mark::Broken, flaw);
     })?;
     let subject = session.subject();
     let tools = subject.inventory.of(List::Tools);
     if tools.end != End::Complete {
         return Err(Halt::new("The list of tools could not be read to its end."));
+    }
+    if tools.items.is_empty() {
+        return Ok(());
     }
     // Pages may overlap while a list changes, so a repeat must show twice.
     let mut repeat = repeated(tools);
@@ -83,25 +102,29 @@ fn repeated(listing: &Listing) -> Option<&str> {
 
 pub async fn schemas(session: &mut Session, _: &Value) -> Flow {
     let revision = session.revision();
-    inspect_tools(session, |inspection, tool| {
-        // A root of the wrong type is a flaw of shape, and is reported as one.
-        let has_object_root = |member: &str| tool[member]["type"] == "object";
-        if has_object_root("inputSchema") {
-            check_schema(inspection, "inputSchema", &tool["inputSchema"], revision);
-        }
-        let may_have_any_root = revision.is_modern() && tool["outputSchema"].is_object();
-        if revision >= Revision::V2025_06_18
-            && (may_have_any_root || has_object_root("outputSchema"))
-        {
-            check_schema(inspection, "outputSchema", &tool["outputSchema"], revision);
-        }
-    })
+    inspect_tools(
+        session,
+        (&[VALID, PREFERRED], "The server lists no schema to judge."),
+        |inspection, tool| {
+            // A root of the wrong type is a flaw of shape, and is reported as one.
+            let has_object_root = |member: &str| tool[member]["type"] == "object";
+            if has_object_root("inputSchema") {
+                check_schema(inspection, "inputSchema", &tool["inputSchema"], revision);
+            }
+            let may_have_any_root = revision.is_modern() && tool["outputSchema"].is_object();
+            if revision >= Revision::V2025_06_18
+                && (may_have_any_root || has_object_root("outputSchema"))
+            {
+                check_schema(inspection, "outputSchema", &tool["outputSchema"], revision);
+            }
+        },
+    )
 }
 
 fn check_schema(inspection: &mut Inspection, member: &str, found: &Value, revision: Revision) {
     let other = (schema::dialect(found) != Dialect::Draft2020)
         .then(|| format!("writes its {member} in {}", brief(&found["$schema"])));
-    inspection.check("schema.prefer-2020-12", Mark::Note, other);
+    inspection.check(PREFERRED, Mark::Note, other);
     // Before the MUST was written, only the types of these two members bound a server.
     let is_mistyped = found.get("properties").is_some_and(|all| !all.is_object())
         || found.get("required").is_some_and(|all| !all.is_array());
@@ -135,38 +158,29 @@ fn check_schema(inspection: &mut Inspection, member: &str, found: &Value, revisi
 }
 
 pub async fn header_annotations(session: &mut Session, _: &Value) -> Flow {
-    for rule in
-        ["name-token", "name-unique", "primitive", "safe-integer", "reachable", "not-sensitive"]
-    {
-        let reason = "No tool has an x-mcp-header that this applies to.";
-        session.findings().skip(&format!("tools.header-{rule}"), reason);
-    }
+    let rules = [TOKEN, HEADER_UNIQUE, PRIMITIVE, SAFE_INTEGER, REACHABLE, NOT_SENSITIVE];
+    let reason = "No tool has an x-mcp-header that this applies to.";
     // Clients on other transports may ignore the annotation.
     let mark = if session.is_http() { Mark::Broken } else { Mark::Warn };
-    inspect_tools(session, |inspection, tool| {
+    inspect_tools(session, (&rules, reason), |inspection, tool| {
         let mut taken = HashSet::new();
         for (property, schema) in annotated(&tool["inputSchema"]) {
             let said = format!("has the {ANNOTATION} {}", brief(&schema[ANNOTATION]));
-            let mut require = |rule: &str, mark, holds: bool, otherwise: &str| {
+            let mut require = |id: &str, mark, holds: bool, otherwise: &str| {
                 let flaw = (!holds).then(|| format!("{said} {otherwise}"));
-                inspection.check(&format!("tools.header-{rule}"), mark, flaw);
+                inspection.check(id, mark, flaw);
             };
             let header = schema[ANNOTATION].as_str().filter(|header| headers::is_token(header));
-            require("name-token", mark, header.is_some(), "that is no HTTP token");
+            require(TOKEN, mark, header.is_some(), "that is no HTTP token");
             let is_new = header.is_none_or(|header| taken.insert(header.to_ascii_lowercase()));
-            require("name-unique", mark, is_new, "twice, if letter case is ignored");
-            require(
-                "reachable",
-                mark,
-                property.is_some(),
-                "where `properties` alone does not lead",
-            );
+            require(HEADER_UNIQUE, mark, is_new, "twice, if letter case is ignored");
+            require(REACHABLE, mark, property.is_some(), "where `properties` alone does not lead");
             let Some(property) = property else { continue };
             let types = types_of(schema);
             let unfit = types.iter().find(|kind| matches!(**kind, "number" | "object" | "array"));
             if !types.is_empty() {
                 require(
-                    "primitive",
+                    PRIMITIVE,
                     mark,
                     unfit.is_none(),
                     &format!("on a parameter of type {}", unfit.unwrap_or(&"")),
@@ -174,14 +188,14 @@ pub async fn header_annotations(session: &mut Session, _: &Value) -> Flow {
             }
             if types.contains(&"integer") {
                 require(
-                    "safe-integer",
+                    SAFE_INTEGER,
                     mark,
                     is_in_safe_range(schema),
                     "on an integer declared to go past 2^53-1",
                 );
             }
             require(
-                "not-sensitive",
+                NOT_SENSITIVE,
                 Mark::Note,
                 !sounds_sensitive(property),
                 "on what may be a secret",

@@ -27,7 +27,8 @@ pub async fn declaration(session: &mut Session, with: &Value) -> Flow {
     require_capabilities(session)?;
     if session.subject().offers(list) {
         session.findings().skip(UNDECLARED, "The server declares every feature.");
-        return declared(session, list).await;
+        declared(session, list).await?;
+        return if list == List::Resources { templates(session).await } else { Ok(()) };
     }
     for list in lists {
         undeclared(session, list).await?;
@@ -53,6 +54,20 @@ async fn declared(session: &mut Session, list: List) -> Flow {
     }
     session.findings().held(&id, &evidence);
     session.findings().held(&format!("{area}.capability-declared"), evidence);
+    Ok(())
+}
+
+async fn templates(session: &mut Session) -> Flow {
+    const ID: &str = "hazard.templates-not-served";
+    let (subject, method) = (session.subject(), List::Templates.method());
+    let listing = subject.inventory.of(List::Templates);
+    if listing.pages.is_empty() {
+        let again = answered(session.call(method, Value::Null).await?)?;
+        let detail = format!("resources is declared, but {method} got {}", again.outcome());
+        session.findings().check(ID, again.result().is_none().then_some(detail), &again);
+    } else {
+        session.findings().held(ID, &listing.evidence);
+    }
     Ok(())
 }
 

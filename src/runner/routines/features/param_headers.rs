@@ -7,9 +7,10 @@ use super::tool_calls::{allowed, call};
 use super::{answered, quoted};
 use crate::generate::Generator;
 use crate::judge::List;
+use crate::protocol::code;
 use crate::protocol::headers::{self, Mirrored};
+use crate::protocol::json::as_integer;
 use crate::protocol::schema::Validator;
-use crate::protocol::{code, json::as_integer};
 use crate::runner::{Callable, Flow, Halt, Session};
 use crate::transcript::Exchange;
 

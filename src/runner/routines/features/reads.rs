@@ -7,7 +7,7 @@ use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
 use super::{answered, expect_error, quoted, succeeded};
-use crate::judge::{List, Mark};
+use crate::judge::{End, List, Mark};
 use crate::protocol::{Revision, code};
 use crate::runner::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
 use crate::transcript::Exchange;
@@ -15,6 +15,7 @@ use crate::transcript::Exchange;
 const SYNTAX: &str = "resources.uri-syntax";
 const NOT_EMPTY: &str = "resources.not-found-not-empty";
 const VALIDATES: &str = "resources.validate-uri";
+const NONE_LISTED: &str = "The server lists no resource.";
 const MAX_READS: usize = 4;
 const MAX_DECLARED_BYTES: f64 = 1e6;
 
@@ -22,7 +23,7 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
     let [resources, templates] =
         [List::Resources, List::Templates].map(|list| subject.inventory.of(list));
-    session.findings().skip(SYNTAX, "The server lists no resource.");
+    session.findings().skip(SYNTAX, NONE_LISTED);
     // One that is absent or no string has no name here, and is a flaw of shape.
     for uri in resources.names().filter(|uri| !uri.is_empty()) {
         let mark = match UriStr::new(uri) {
@@ -54,7 +55,12 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
                 .then(|| (!media_types.insert(resource["mimeType"].to_string()), &item.name))
         })
         .collect();
-    if candidates.is_empty() {
+    let resources = subject.inventory.of(List::Resources);
+    if resources.items.is_empty() && resources.end == End::Complete {
+        for id in ["resources.read-shape", "resources.binary-encoding"] {
+            session.findings().skip(id, NONE_LISTED);
+        }
+    } else if candidates.is_empty() {
         return Err(Halt::new("The server lists no small resource to read."));
     }
     candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
@@ -81,6 +87,10 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         return Ok(());
     }
     let probe = read(session, MADE_UP_URI).await?;
+    let lists_nothing = subject.inventory.of(List::Resources).pages.is_empty();
+    if lists_nothing && probe.error_code() == Some(code::METHOD_NOT_FOUND) {
+        return Err(Halt::new("It rests on resources.list-answered, which did not hold."));
+    }
     let is_empty = probe.result().is_some_and(|result| result["contents"] == json!([]));
     if probe.result().is_some() && !succeeded(&probe) {
         return Err(Halt::new(

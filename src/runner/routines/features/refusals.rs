@@ -3,10 +3,11 @@
 use arbitrary::Unstructured;
 use serde_json::Value;
 
-use super::tool_calls::{allowed, call, working};
-use super::{answered, quoted, succeeded};
+use super::tool_calls::{IN_RESULT, allowed, call, working};
+use super::{answered, expect_error, quoted, succeeded};
 use crate::generate::Generator;
 use crate::judge::List;
+use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Invalid, Validator, in_dialect};
 use crate::protocol::{code, headers};
@@ -32,7 +33,12 @@ pub async fn invalid_arguments(session: &mut Session, callable: &Callable, works
     let Some(arguments) = generator.simplest_invalid() else { return Ok(()) };
     let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
     let name = quoted(&callable.name);
-    if succeeded(&probe) {
+    if succeeded(&probe) && reads_like_a_refusal(&probe) {
+        let detail = format!(
+            "the tool {name} answered invalid arguments with what reads like an error, but without isError"
+        );
+        session.findings().broke(IN_RESULT, detail, &probe);
+    } else if succeeded(&probe) {
         let detail = format!("the tool {name} succeeded with arguments that break its inputSchema");
         session.findings().broke(VALIDATES, detail, &probe);
     } else if refuses_arguments(&probe) && (works || probe.error().is_some()) {
@@ -48,6 +54,13 @@ pub async fn invalid_arguments(session: &mut Session, callable: &Callable, works
         newer_keywords(session, callable, &generator).await?;
     }
     Ok(())
+}
+
+/// A guess from wording, so it only ever turns a failure into a warning.
+fn reads_like_a_refusal(exchange: &Exchange) -> bool {
+    let text = exchange.result().and_then(|result| result["content"][0]["text"].as_str());
+    let opening = shorten(text.unwrap_or_default(), 80).to_lowercase();
+    ["error", "invalid", "missing", "required"].iter().any(|word| opening.contains(word))
 }
 
 fn refuses_arguments(exchange: &Exchange) -> bool {
@@ -106,6 +119,10 @@ pub async fn flipped_name(session: &mut Session, _: &Value) -> Flow {
     let callable = working(session, candidates).await?;
     let flipped = Callable { name: flip(&callable.name), ..callable.clone() };
     let probe = answered(call(session, &flipped).await?)?;
+    let made_up = Callable { name: MADE_UP.to_owned(), ..callable.clone() };
+    if succeeded(&probe) && succeeded(&call(session, &made_up).await?) {
+        return Err(Halt::new("A call of any name succeeds, so letter case cannot be judged."));
+    }
     let flaw = succeeded(&probe).then(|| {
         format!(
             "a call of {} succeeded, although only {} is listed",
@@ -133,7 +150,7 @@ pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
         let detail = format!("expected error -32022, but the tool {} ran", quoted(&callable.name));
         session.findings().broke(ID, detail, &probe);
     } else {
-        super::expect_error(session, ID, code::UNSUPPORTED_VERSION, &probe);
+        expect_error(session, ID, code::UNSUPPORTED_VERSION, &probe);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::protocol::code;
 use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, Session};
 use crate::transcript::Exchange;
 
-const IN_RESULT: &str = "tools.execution-error-in-result";
+pub const IN_RESULT: &str = "tools.execution-error-in-result";
 /// These well-known fixtures exist to change the lists.
 const TRIGGERS: &str = "test_trigger_";
 const MAX_SLOW_CALLS: usize = 2;
