@@ -17,9 +17,7 @@ pub fn judge_expectations(
     for expectation in expectations {
         let id = &expectation.requirement;
         let requirement = &catalog.requirements[id];
-        if !requirement.revisions.contains(&subject.revision)
-            || subject.unmet(&requirement.needs).is_some()
-        {
+        if !subject.is_bound_by(requirement) {
             continue;
         }
         if let Some(reason) = &off_course {

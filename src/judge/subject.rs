@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{Inventory, List, Mark};
-use crate::catalog::{Fact, Need};
+use crate::catalog::{Fact, Need, Requirement};
 use crate::config::{Permissions, Secrets};
 use crate::outcome::{Era, Transport};
 use crate::protocol::Revision;
@@ -82,6 +82,10 @@ impl Subject {
             None if self.revision.is_modern() => "server/discover",
             None => "ping",
         }
+    }
+
+    pub fn is_bound_by(&self, requirement: &Requirement) -> bool {
+        requirement.revisions.contains(&self.revision) && self.unmet(&requirement.needs).is_none()
     }
 
     /// The first of `needs` that does not hold.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 /// After a later request is answered, how long silence must last to count.
 const GRACE: Duration = Duration::from_millis(200);
-/// The most that a server gets to exit after the end of its input.
+/// What a server gets to exit after the end of its input; more if it is also slow to start.
 const EXIT_WAIT: Duration = Duration::from_secs(5);
 /// What has cost this much is not worth going on with.
 const MAX_HANGS: u32 = 4;
@@ -65,7 +65,7 @@ impl Patience {
 
     /// The wait for an exit, or `None` once the server has been seen to ignore the end of its input.
     pub fn exit(&self) -> Option<Duration> {
-        (!self.outlived_input.get()).then(|| EXIT_WAIT.min(self.timeout))
+        (!self.outlived_input.get()).then(|| EXIT_WAIT.max(self.start()).min(self.timeout))
     }
 
     pub fn saw_start(&self, took: Duration) {

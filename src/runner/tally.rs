@@ -153,7 +153,8 @@ impl Tally<'_> {
             let own =
                 played.iter().filter(|one| one.owner == index && !one.watched).filter_map(|one| {
                     let requirement = self.plan.catalog.requirements.get(&one.requirement)?;
-                    Some((verdict_of(one.mark, requirement.level), one.detail.clone()))
+                    let applies = play.subject.is_bound_by(requirement);
+                    applies.then(|| (verdict_of(one.mark, requirement.level), one.detail.clone()))
                 });
             // A case that only gives the watchers something to see has passed if it was played.
             let unmet = play

@@ -245,6 +245,9 @@ fn a_legacy_server_is_not_held_to_modern_rules() {
         - set: { result/tools/name=echo/name: echo text }";
     let run = Run::of(rules, &["--revision=2024-11-05"]);
     run.finds(&["warn legacy.resource-not-found"]).gives("skip", &["completion.result-shape"]);
+    let cases = run.report["cases"].as_array().unwrap().iter();
+    let blamed = cases.filter(|case| case["verdict"] == "fail" || case["verdict"] == "warn");
+    assert_eq!(blamed.map(|case| &case["id"]).collect::<Vec<_>>(), ["resources/missing"]);
 }
 
 #[test]

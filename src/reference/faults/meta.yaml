@@ -119,3 +119,17 @@
   breaks: [meta.trace-format]
   rules:
     - set: { result/_meta/traceparent: request-42 }
+
+- fault: meta-types-unchecked
+  about: Client capabilities that are no object are taken for empty ones.
+  breaks: [meta.field-types]
+  rules:
+    - { at: request, when: { meta/@clientCapabilities: { type: array } }, set: { meta/@clientCapabilities: {} } }
+
+- fault: unknown-meta-key-refused
+  about: A `_meta` key that the server does not know gets the request refused.
+  breaks: [meta.other-keys-accepted]
+  rules:
+    - at: request
+      when: { meta/traceparent: $present }
+      answer: { error: { code: -32602, message: Unknown field in _meta. } }

@@ -9,3 +9,16 @@
   breaks: [robustness.survives]
   rules:
     - { when: { error/code: -32601 }, hang: true }
+
+- fault: deep-input-dropped
+  about: A request that is nested too deep for the parser gets no answer.
+  breaks: [hazard.extreme-input]
+  rules:
+    - { at: request, when: { depth: { minimum: 100 } }, drop: true }
+
+- fault: legacy-no-exit-on-eof
+  about: A legacy server outlives the end of its input.
+  breaks: [hazard.no-exit-on-eof]
+  era: legacy
+  rules:
+    - { at: eof, hang: true }

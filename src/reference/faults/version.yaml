@@ -53,3 +53,12 @@
     - when: { era: legacy, method: ~/list$, result: $present }
       set: { error: { code: -32602, message: The request has no _meta. } }
       remove: [result]
+
+- fault: oldest-revision-dropped
+  about: A client that asks for 2024-11-05 is offered a later revision, which is legal unless that one is required.
+  breaks: [version.revision-spoken]
+  revision: 2024-11-05
+  rules:
+    - at: request
+      when: { method: initialize, params/protocolVersion: "2024-11-05" }
+      set: { params/protocolVersion: "2025-11-25" }
