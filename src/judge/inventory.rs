@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::Evidence;
+use crate::transcript::Exchange;
 
 /// One of the four lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,6 +69,21 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Returns the cursor of the next page. An empty one is a cursor; null is a flaw of shape, and the end.
+    pub fn add_page(&mut self, list: List, page: &Exchange) -> Option<String> {
+        let result = page.result()?;
+        let items = result[list.member()].as_array().map_or(&[][..], Vec::as_slice);
+        self.items.extend(items.iter().map(|item| Item::new(list, item)));
+        let text = |member: &str| result[member].as_str().map(str::to_owned);
+        self.pages.push(Page {
+            items: items.len(),
+            bytes: page.body().map_or(0, |body| body.size),
+            next_cursor: text("nextCursor"),
+            cache_scope: text("cacheScope"),
+        });
+        text("nextCursor")
+    }
+
     pub fn find(&self, name: &str) -> Option<&Item> {
         self.items.iter().find(|item| item.name == name)
     }

@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{Flow, Session};
-use crate::judge::{End, Evidence, Item, List, Listing, Page};
+use crate::judge::{End, Evidence, List, Listing};
 use crate::runner::Draft;
-use crate::transcript::Exchange;
 
 const MAX_PAGES: usize = 2_000;
 const MAX_ITEMS: usize = 200_000;
@@ -34,7 +33,7 @@ impl Session {
         loop {
             let draft = adjust(self.request(list.method(), params));
             let page = self.ask(draft).await?;
-            let cursor = add_page(&mut listing, list, &page);
+            let cursor = listing.add_page(list, &page);
             bytes += page.body().map_or(0, |body| body.size);
             let pages_allowed = if endless { PAGES_OF_ENDLESS_LIST } else { MAX_PAGES };
             let too_much = listing.pages.len() >= pages_allowed
@@ -63,19 +62,4 @@ impl Session {
             }
         }
     }
-}
-
-/// Returns the cursor of the next page. An empty one is a cursor; null is a flaw of shape, and the end.
-fn add_page(listing: &mut Listing, list: List, page: &Exchange) -> Option<String> {
-    let result = page.result()?;
-    let items = result[list.member()].as_array().map_or(&[][..], Vec::as_slice);
-    listing.items.extend(items.iter().map(|item| Item::new(list, item)));
-    let text = |member: &str| result[member].as_str().map(str::to_owned);
-    listing.pages.push(Page {
-        items: items.len(),
-        bytes: page.body().map_or(0, |body| body.size),
-        next_cursor: text("nextCursor"),
-        cache_scope: text("cacheScope"),
-    });
-    text("nextCursor")
 }
