@@ -9,6 +9,8 @@ use crate::judge::{List, Subject};
 use crate::outcome::{Judged, Probe, Status, Verdict};
 
 const MAX_CAUSES: usize = 5;
+/// These warn only of side cases, such as a mistyped field, and then the main one has held.
+const WARN_AT_THE_EDGES: [&str; 2] = ["meta.required-fields", "version.unsupported-error"];
 const TASKS_EXTENSION: &str = "/extensions/io.modelcontextprotocol~1tasks";
 
 /// The requirements that bear on one step.
@@ -142,9 +144,12 @@ impl Rule {
     fn apply(&self, rows: &[Judged]) -> Option<Step> {
         let causes: Vec<_> = rows.iter().filter(|row| self.is_cause(row)).collect();
         if causes.is_empty() {
-            // A warning outside this step's own leaves the requirement exercised and not failed.
-            let held =
-                |id: &&str| rows.iter().any(|row| row.id == *id && row.verdict >= Verdict::Pass);
+            let proves = |row: &Judged| {
+                row.verdict == Verdict::Pass
+                    || (row.verdict == Verdict::Warn
+                        && WARN_AT_THE_EDGES.contains(&row.id.as_str()))
+            };
+            let held = |id: &&str| rows.iter().any(|row| row.id == *id && proves(row));
             let (ids, shown) = self.proof;
             return ids.iter().all(held).then(|| Step::new(Status::Done).seen(shown));
         }
@@ -182,5 +187,19 @@ mod tests {
         assert_eq!(status(Verdict::Pass, Verdict::Warn), Some(Status::Todo));
         assert_eq!(status(Verdict::Fail, Verdict::Pass), Some(Status::Todo));
         assert_eq!(status(Verdict::Untested, Verdict::Pass), None);
+        assert_eq!(status(Verdict::Warn, Verdict::Pass), None);
+    }
+
+    #[test]
+    fn every_rule_names_requirements_that_exist() {
+        let catalog = crate::runner::load_catalog(&Default::default()).unwrap();
+        for rule in [OPENING, PER_REQUEST, INPUT, TASKS, SUBSCRIPTIONS, CACHING, AUTHORIZATION] {
+            for glob in [rule.failures, rule.warnings, rule.proof.0].concat() {
+                assert!(
+                    catalog.requirements.keys().any(|id| WildMatch::new(glob).matches(id)),
+                    "{glob}"
+                );
+            }
+        }
     }
 }

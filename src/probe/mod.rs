@@ -82,8 +82,7 @@ async fn visit_all(harness: &Rc<Harness>, cast: &[Client], restart: bool) -> Vec
         }
         client.visit(harness).await
     };
-    let visits =
-        stream::iter(cast).map(|client| visit(client)).buffered(harness.jobs.get()).collect().await;
+    let visits = stream::iter(cast).map(visit).buffered(harness.jobs.get()).collect().await;
     if restart {
         harness.endpoint.stop_http_server().await;
     }
