@@ -9,8 +9,8 @@ use crate::judge::{List, Subject};
 use crate::outcome::{Judged, Probe, Status, Verdict};
 
 const MAX_CAUSES: usize = 5;
-/// These warn only of side cases, such as a mistyped field, and then the main one has held.
-const WARN_AT_THE_EDGES: [&str; 2] = ["meta.required-fields", "version.unsupported-error"];
+/// It warns only of discovery, and then lists are checked as they should be.
+const LENIENT_PROOF: &str = "version.unsupported-error";
 const TASKS_EXTENSION: &str = "/extensions/io.modelcontextprotocol~1tasks";
 
 /// The requirements that bear on one step.
@@ -146,8 +146,7 @@ impl Rule {
         if causes.is_empty() {
             let proves = |row: &Judged| {
                 row.verdict == Verdict::Pass
-                    || (row.verdict == Verdict::Warn
-                        && WARN_AT_THE_EDGES.contains(&row.id.as_str()))
+                    || (row.verdict == Verdict::Warn && row.id == LENIENT_PROOF)
             };
             let held = |id: &&str| rows.iter().any(|row| row.id == *id && proves(row));
             let (ids, shown) = self.proof;

@@ -7,6 +7,7 @@ mod config;
 mod features;
 mod interop;
 mod legacy;
+mod migrate;
 mod probe;
 mod proofs;
 mod reference;
