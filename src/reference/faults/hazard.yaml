@@ -106,3 +106,9 @@
   verdict: warn
   rules:
     - { when: { error/code: -32700 }, exit: 0 }
+
+- fault: utf8-split-across-reads
+  about: Each read is decoded by itself, which spoils a character that arrives in two parts.
+  breaks: [jsonrpc.utf8]
+  rules:
+    - { at: request, when: { torn: true }, replace: { '[^\x00-\x7F]': "\uFFFD" } }
