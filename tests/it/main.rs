@@ -5,14 +5,17 @@
 mod cases;
 mod config;
 mod features;
+mod http;
 mod interop;
 mod legacy;
 mod migrate;
+mod principals;
 mod probe;
 mod proofs;
 mod reference;
 mod reports;
 mod rounds;
 mod run;
+mod secrets;
 mod snapshot;
 mod support;

@@ -1,6 +1,6 @@
 //! The reference server and its fault engine, as real processes.
 
-mod client;
+pub mod client;
 mod faults;
 mod http;
 mod stdio;

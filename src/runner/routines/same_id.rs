@@ -14,23 +14,27 @@ const SESSIONS: usize = 2;
 
 /// The clients are sessions of their own, so that a crossed answer is this one finding and no watcher's.
 pub async fn at_once(session: &mut Session, _: &Value) -> Flow {
-    let subject = session.subject();
     let mut clients = Vec::new();
-    for _ in 0..if subject.has_sessions { SESSIONS } else { 1 } {
-        let mut client = Session::open(&session.harness, subject.clone(), 0).await?;
-        if !subject.revision.is_modern() {
-            client.warm_up().await?;
-        }
-        clients.push(client);
-    }
     let judged = judge(session, &mut clients).await;
     for client in &mut clients {
         client.close().await;
     }
+    // A server that holds one session at a time may have dropped ours for theirs.
+    if judged.is_err() && session.subject().has_sessions && session.sync().await?.result().is_none()
+    {
+        session.reopen(0).await?;
+    }
     judged
 }
 
-async fn judge(session: &mut Session, clients: &mut [Session]) -> Flow {
+async fn judge(session: &mut Session, clients: &mut Vec<Session>) -> Flow {
+    let subject = session.subject();
+    for at in 0..if subject.has_sessions { SESSIONS } else { 1 } {
+        clients.push(Session::open(&session.harness, subject.clone(), 0).await?);
+        if !subject.revision.is_modern() {
+            clients[at].warm_up().await?;
+        }
+    }
     let shared = volley(clients, |_| 1).await?;
     if shared.iter().any(|one| matches!(one.status(), Some(429 | 503))) {
         return Err(Halt::new("The server limited our rate; run it without that limit."));

@@ -99,7 +99,7 @@ impl Pipe {
 
 pub struct Endpoint {
     _process: Process,
-    address: String,
+    pub address: String,
 }
 
 pub struct Response {

@@ -66,16 +66,21 @@ impl<'a> Prober<'a> {
     }
 
     /// Beside Authorization, the user's other headers may be no credentials at all.
-    async fn anonymously(&mut self, draft: Draft) -> Flow<Exchange> {
+    fn stripped(&self, draft: Draft) -> Draft {
         let mut names: Vec<_> = self.client.credentials(0).into_iter().map(|pair| pair.0).collect();
         if names.iter().any(|name| name.eq_ignore_ascii_case(AUTHORIZATION)) {
             names = vec![AUTHORIZATION.to_owned()];
         }
-        self.send(names.iter().fold(draft, |draft, name| draft.without_header(name))).await
+        names.iter().fold(draft, |draft, name| draft.without_header(name))
+    }
+
+    async fn anonymously(&mut self, draft: Draft) -> Flow<Exchange> {
+        self.send(self.stripped(draft)).await
     }
 
     async fn bearing(&mut self, draft: Draft, token: &str) -> Flow<Exchange> {
-        self.send(draft.header(AUTHORIZATION, format!("Bearer {token}").trim_end())).await
+        let header = format!("Bearer {token}");
+        self.send(self.stripped(draft).header(AUTHORIZATION, header.trim_end())).await
     }
 
     async fn send(&mut self, draft: Draft) -> Flow<Exchange> {

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::view::{Topic, finished};
 use super::{Audit, Caller, HIDDEN};
 use crate::judge::{Evidence, Inventory, List, Listing};
+use crate::protocol::json::shorten;
 use crate::runner::{Callable, Draft, Flow, Session};
 use crate::transcript::Exchange;
 
@@ -150,7 +151,7 @@ impl<'a> Audit<'a> {
     }
 
     fn leave_untried(&mut self, target: &Target) {
-        let (noun, name) = (target.list.noun(), crate::protocol::json::shorten(target.name, 100));
+        let (noun, name) = (target.list.noun(), shorten(target.name, 100));
         let reason = match self.may_run(target.list, target.name) {
             true => format!("No principal is shown the {noun} `{name}`, or it needs [[calls]]."),
             false => format!("Allow the {noun} `{name}` with --allow-{noun} {name}."),

@@ -1,0 +1,197 @@
+//! Targets at a URL: what is said of those that cannot be tested, and verdicts that no single fault shows.
+
+pub mod listener;
+
+use std::net::TcpListener;
+use std::sync::Arc;
+
+use self::listener::{Listener, discovery_only, response};
+use crate::legacy::{reference, with_rules};
+use crate::support::{Sandbox, rows, verdicts, with_verdict};
+
+#[track_caller]
+fn assert_untestable(target: &[&str], cause: &str, hint: &str) {
+    let (output, report) = Sandbox::new().report([&["run"], target].concat());
+    output.exits(3).says(hint).never_says("FAIL ");
+    assert_eq!(
+        output.stdout.matches(cause).count() + output.stderr.matches(cause).count(),
+        1,
+        "{output:#?}"
+    );
+    assert!(report["server"]["era"].is_null() && with_verdict(&report, "pass").is_empty());
+}
+
+#[test]
+fn a_refused_connection_is_one_message() {
+    // The client's end of a connection keeps its port taken, and nothing listens there.
+    let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+    let client = std::net::TcpStream::connect(socket.local_addr().unwrap()).unwrap();
+    let url = format!("--url=http://{}/mcp", client.local_addr().unwrap());
+    assert_untestable(&[&url], "cannot connect to", "the server is running");
+}
+
+#[test]
+fn an_html_page_is_one_message() {
+    let site = Listener::start(|_| response("200 OK\r\nContent-Type: text/html", "<h1>Hello</h1>"));
+    assert_untestable(&["--url", &site.url()], "serves an HTML page", "Check the path");
+}
+
+#[test]
+fn a_wrong_path_is_one_message() {
+    let mut target = reference("dual", "http", &[]);
+    let url = target.iter_mut().find(|word| word.ends_with("/mcp")).unwrap();
+    *url = "--url=http://127.0.0.1:{port}/elsewhere";
+    assert_untestable(&target, "No MCP endpoint is at this path", "Check the path");
+}
+
+#[test]
+fn a_401_says_what_to_add_or_what_to_check() {
+    let target = reference("dual", "http", &["--auth"]);
+    assert_untestable(&target, "wants credentials", "--header");
+    let stale = [&["--header=Authorization: Bearer lapsed-token"], &target[..]].concat();
+    assert_untestable(&stale, "refused the credentials", "Check the token");
+}
+
+#[test]
+fn a_redirect_is_named_and_not_followed() {
+    let elsewhere = Listener::start(discovery_only);
+    let head = format!("307 Temporary Redirect\r\nLocation: {}", elsewhere.url());
+    let target = Listener::start(move |_| response(&head, ""));
+    assert_untestable(&["--url", &target.url()], "redirects", &elsewhere.url());
+    assert!(elsewhere.requests().is_empty());
+}
+
+/// An https server, and its certificate.
+fn secure() -> (String, String) {
+    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let key = rustls::pki_types::PrivateKeyDer::Pkcs8(issued.signing_key.serialize_der().into());
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let config = rustls::ServerConfig::builder_with_provider(provider);
+    let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
+    let config = Arc::new(config.with_single_cert(vec![issued.cert.der().clone()], key).unwrap());
+    let wrap = move |socket| {
+        rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), socket)
+    };
+    let server = Listener::wrapped(wrap, discovery_only);
+    (format!("--url=https://{}/mcp", server.address), issued.cert.pem())
+}
+
+#[test]
+fn an_untrusted_certificate_is_one_message() {
+    assert_untestable(&[&secure().0], "TLS with", "SSL_CERT_FILE");
+}
+
+/// Other systems take their roots from a store that a test should not change.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_trusted_certificate_lets_the_run_go_over_https() {
+    let (url, certificate) = secure();
+    let sandbox = Sandbox::new().env("SSL_CERT_FILE", "root.pem");
+    sandbox.write("root.pem", certificate);
+    let (output, report) = sandbox.report(["run", "--only=http/header-name-case", &url]);
+    output.exits(0);
+    assert_eq!(verdicts(&report, "http.header-names-any-case"), ["pass"]);
+}
+
+#[test]
+fn a_server_that_minds_the_case_of_header_names_is_caught() {
+    let server = Listener::start(|request| match request.head.contains("MCP-METHOD:") {
+        true => response("400 Bad Request", ""),
+        false => discovery_only(request),
+    });
+    let (_, report) =
+        Sandbox::new().report(["run", "--only=http/header-name-case", "--url", &server.url()]);
+    assert_eq!(with_verdict(&report, "fail"), ["http.header-names-any-case"]);
+    for spelling in ["\nmcp-method:", "\nmCp-MeThOd:"] {
+        assert!(server.requests().iter().any(|request| request.head.contains(spelling)));
+    }
+}
+
+#[test]
+fn header_rows_are_skipped_on_stdio_with_the_reason() {
+    let (_, report) =
+        Sandbox::new().report(["run", "--only=http/*", "--only=auth/*", "--reference"]);
+    let own: Vec<_> =
+        rows(&report).filter(|row| row["id"].as_str().unwrap().starts_with("http.")).collect();
+    assert!(own.iter().any(|row| row["id"] == "http.name-header-match"));
+    for row in own {
+        assert_eq!(row["verdict"], "skip", "{row}");
+        assert_eq!(row["reason"], "It concerns HTTP, and this server speaks stdio.");
+    }
+}
+
+#[test]
+fn one_mistake_about_headers_is_one_finding() {
+    for (fault, id) in [
+        ("header-mismatch-draft-code", "http.header-failure-response"),
+        ("header-mismatch-sent-as-200", "http.header-failure-response"),
+        ("name-header-unchecked", "http.name-header-match"),
+        ("legacy-header-picks-era", "http.version-header-match"),
+        ("same-id-crosses-clients", "http.same-id-separate-clients"),
+    ] {
+        let target = reference("dual", "http", &["--fault", fault]);
+        let options = ["run", "--only=http/*", "--skip=http.param-*", "--timeout=2s"];
+        let (_, report) = Sandbox::new().report([&options[..], &target].concat());
+        assert_eq!(with_verdict(&report, "fail"), [id], "{fault}");
+    }
+}
+
+#[test]
+fn only_a_server_without_old_clients_must_demand_the_version_header() {
+    let served = "{ at: request, when: { era: modern }, set: { headers/mcp-protocol-version: '2026-07-28' } }";
+    let run = ["run", "--only=http/version-header-missing"];
+    for (era, verdict) in [("dual", "skip"), ("modern", "fail")] {
+        let (_, report) = with_rules(&run, era, "http", served);
+        assert_eq!(verdicts(&report, "http.version-header-required"), [verdict]);
+    }
+}
+
+/// The verdicts on authorization for a server that takes one token, and refuses others with `refusal`.
+fn behind_a_token(refusal: String) -> serde_json::Value {
+    let server = Listener::start(move |request| match request.head.contains("Bearer good-token") {
+        _ if request.head.starts_with("GET /.well-known") => response("404 Not Found", ""),
+        true => discovery_only(request),
+        false => response(&refusal, r#"{"error":"denied"}"#),
+    });
+    let header = "--header=Authorization: Bearer good-token";
+    let (output, report) =
+        Sandbox::new().report(["run", "--only=auth/*", header, "--url", &server.url()]);
+    output.exits(0);
+    let fetches = server.requests().into_iter().filter(|one| one.head.starts_with("GET /.well"));
+    assert!(fetches.map(|fetch| assert!(!fetch.head.contains("good-token"))).count() > 0);
+    report
+}
+
+#[test]
+fn a_scheme_of_its_own_only_warns() {
+    let report = behind_a_token("403 Forbidden".to_owned());
+    assert_eq!(verdicts(&report, "auth.use-framework"), ["warn"]);
+    assert_eq!(verdicts(&report, "auth.missing-token-401"), ["skip"]);
+    let report = behind_a_token("401 Unauthorized\r\nWWW-Authenticate: Bearer".to_owned());
+    assert_eq!(verdicts(&report, "auth.invalid-token-401"), ["pass"]);
+    assert_eq!(verdicts(&report, "auth.metadata-discoverable"), ["skip"]);
+}
+
+#[test]
+fn metadata_on_another_origin_is_not_fetched() {
+    let elsewhere = Listener::start(discovery_only);
+    let challenge = format!(r#"Bearer resource_metadata="{}""#, elsewhere.url());
+    let report = behind_a_token(format!("401 Unauthorized\r\nWWW-Authenticate: {challenge}"));
+    assert_eq!(verdicts(&report, "auth.resource-metadata"), ["untested"]);
+    assert!(elsewhere.requests().is_empty());
+}
+
+#[test]
+fn a_server_may_show_its_lists_to_all_and_protect_its_tools() {
+    let rules =
+        "[{ at: request, when: { method: ~/list$, token: $absent }, set: { token: admin-token } }]";
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("open.yaml", format!("- {{ fault: open, about: '', breaks: [], rules: {rules} }}"));
+    let target = reference("modern", "http", &["--auth", "--faults=open.yaml", "--fault=open"]);
+    let options =
+        ["run", "--only=auth/*", "--strict", "--header=Authorization: Bearer admin-token"];
+    let (output, report) = sandbox.report([&options[..], &target].concat());
+    output.exits(0);
+    assert_eq!(verdicts(&report, "auth.missing-token-401"), ["pass"]);
+}
