@@ -3,12 +3,12 @@
 //! Ignored unless asked for: `MCP_LAB=DIR cargo test --test it interop -- --ignored`, after
 //! `tests/lab/install DIR`. `MCP_LAB_RUNS=N` repeats each run and requires the same verdicts.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Sandbox, rows, verdicts, with_verdict};
+use crate::reference::client::Endpoint;
+use crate::support::{Sandbox, rows, verdicts, with_verdict};
 
 const A: &str = "version.unsupported-error";
 const B: &str = "meta.required-fields";
@@ -144,23 +144,22 @@ fn each_leak_between_principals_is_found_and_a_correct_server_passes() {
 #[test]
 #[ignore = "needs the lab"]
 fn the_reference_server_passes_the_official_suite() {
-    let mut reference = Command::new(BINARY)
-        .args(["reference", "--http=0"])
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let announcement =
-        BufReader::new(reference.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-    let url = &announcement[announcement.find("http://").unwrap()..];
+    let reference = Endpoint::start(&Sandbox::new(), &[]);
     let sandbox = Sandbox::new();
     let outputs = ["2026-07-28", "2025-11-25"].map(|revision| {
         let mut official = Command::new(launcher("official"));
         official
-            .args(["server", "--url", url, "--requirements", revision])
+            .args([
+                "server",
+                "--url",
+                &format!("http://{}/mcp", reference.address),
+                "--requirements",
+                revision,
+            ])
             .current_dir(sandbox.path(""));
         official.output().unwrap()
     });
-    reference.kill().and_then(|()| reference.wait()).unwrap();
+
     for (output, scenarios) in outputs.iter().zip([37, 30]) {
         let text = String::from_utf8_lossy(&output.stdout);
         let summary = text.rsplit_once("SUMMARY").map_or("", |(_, summary)| summary);

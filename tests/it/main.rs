@@ -8,6 +8,7 @@ mod features;
 mod http;
 mod interop;
 mod legacy;
+mod manual;
 mod migrate;
 mod principals;
 mod probe;
