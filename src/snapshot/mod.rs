@@ -50,6 +50,7 @@ pub fn run(settings: &Settings, mode: Mode) -> Result<Report, UsageError> {
     if report.status() != Standing::Passed {
         return Ok(report);
     }
+    fresh.keys().try_for_each(|name| store.check_ours(name))?;
     let mut stored = store.album.clone();
     // So that a new redaction or secret is no change.
     stored.values_mut().for_each(|shot| conceal(shot, settings, &redactions));

@@ -73,7 +73,10 @@ impl Store {
                 format!("it has format {format}, and this mcp-conform reads format {FORMAT}");
             return Err(unreadable(&path, cause).hint("upgrade mcp-conform"));
         }
-        let body = serde_json::from_str(&lines.collect::<Vec<_>>().join("\n"));
+        let body: Vec<_> = lines.collect();
+        // Blank lines stand in for the header, so that an error names the line of the file.
+        let padding = "\n".repeat(text.lines().count() - body.len());
+        let body = serde_json::from_str(&(padding + &body.join("\n")));
         let cause = match (header, body) {
             (Ok(header), Ok(body)) => {
                 self.album.insert(name, Shot { key: header.info, body });
@@ -96,7 +99,6 @@ impl Store {
 
     /// Leaves a `.snap.new` beside each snapshot that differs, and no earlier one.
     pub fn propose(&self, fresh: &Album, stored: &Album) -> Result<(), UsageError> {
-        fresh.keys().try_for_each(|name| self.check_ours(name))?;
         self.remove(|name| name.ends_with(PROPOSED))?;
         self.write(
             differing(fresh, stored)
@@ -116,13 +118,18 @@ impl Store {
             .try_for_each(|(name, shot)| write_text(&self.directory.join(name), &render(shot)))
     }
 
-    fn check_ours(&self, name: &str) -> Result<(), UsageError> {
+    /// Fails if a file has this name but not our mark, as one that was emptied has.
+    pub fn check_ours(&self, name: &str) -> Result<(), UsageError> {
         let path = self.directory.join(name);
         if self.own.contains(name) || path.symlink_metadata().is_err() {
             return Ok(());
         }
-        let message = format!("{} is in the way, and mcp-conform did not write it", path.display());
-        Err(UsageError::new(message).hint("move it, or choose another folder with --dir"))
+        let message = format!(
+            "{} is in the way: its header says that mcp-conform did not write it",
+            path.display()
+        );
+        Err(UsageError::new(message)
+            .hint("restore it, move it, or choose another folder with --dir"))
     }
 
     fn remove(&self, is_stale: impl Fn(&str) -> bool) -> Result<(), UsageError> {

@@ -175,6 +175,7 @@ fn only_our_own_stale_files_are_reported_and_removed() {
 
     sandbox.write("snapshots/modern.tools.snap", foreign);
     sandbox.run(["snapshot", "--update", "--reference"]).exits(2).says("did not write it");
+    sandbox.run(["snapshot", "--breaking-only", "--reference"]).exits(2);
     assert_eq!(sandbox.read("snapshots/modern.tools.snap"), foreign);
 }
 
