@@ -26,4 +26,8 @@ mod snapshot;
 mod transcript;
 mod transport;
 
+pub use fuzz::Fuzzer;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use fuzz::hooks as fuzzing;
 pub use libtest::Server;

@@ -15,6 +15,8 @@ use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
 
 use self::dial::Origin;
+#[cfg(feature = "fuzzing")]
+pub use self::lines::Lines;
 use self::process::Process;
 use crate::config::{Launch, Principal, Target};
 use crate::outcome::Problem;

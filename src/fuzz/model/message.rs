@@ -1,10 +1,13 @@
 //! One message, and how it becomes bytes.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
 
 use crate::protocol::Revision;
+use crate::protocol::json::as_integer;
+use crate::protocol::meta::PROGRESS_TOKEN;
 use crate::runner::{Draft, client_info, valid_meta};
 
 /// Stands for an id that is new each time. Those are as long as it is, so that damage stays in place.
@@ -44,6 +47,18 @@ pub struct Damage {
     pub at: u8,
     pub removed: usize,
     pub inserted: &'static [u8],
+}
+
+/// The ids and progress tokens that messages have brought with them.
+#[derive(Default)]
+pub struct Taken {
+    ids: HashSet<String>,
+    tokens: HashSet<String>,
+}
+
+/// The same text for ids that are the same.
+pub fn key_of(id: &Value) -> String {
+    as_integer(id).map_or_else(|| id.to_string(), |id| id.to_string())
 }
 
 impl Message {
@@ -90,9 +105,18 @@ impl Message {
         self.params()?.entry("_meta").or_insert_with(|| json!({})).as_object_mut()
     }
 
-    /// The id that it insists on, if any.
-    pub fn own_id(&self) -> Option<&Value> {
-        self.json.get("id").filter(|id| **id != ANY_ID)
+    /// A copy without an id or a progress token that is `taken`, which no client may send.
+    pub fn without_repeats(&self, taken: &mut Taken) -> Self {
+        let mut message = self.clone();
+        let id = self.json.get("id").filter(|id| **id != ANY_ID);
+        if id.is_some_and(|id| !taken.ids.insert(key_of(id))) {
+            message.json["id"] = ANY_ID.into();
+        }
+        let token = self.json["params"]["_meta"].get(PROGRESS_TOKEN);
+        if token.is_some_and(|token| !taken.tokens.insert(key_of(token))) {
+            message.meta().map(|meta| meta.shift_remove(PROGRESS_TOKEN));
+        }
+        message
     }
 
     /// Whether its bytes are just its JSON, as anyone would write that.

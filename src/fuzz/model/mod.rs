@@ -17,7 +17,7 @@ use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
 use self::dice::Dice;
-pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style};
+pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style, Taken, key_of};
 use crate::generate::Generator;
 use crate::judge::{List, Subject};
 use crate::protocol::Revision;

@@ -1,9 +1,9 @@
 //! What has been found so far, one entry for each cause.
 
-use super::case::CaseFile;
-use super::model::{Input, Model};
 use super::traits::{Grain, Traits};
-use super::trial::{Sign, Symptom, Trial};
+use crate::fuzz::case::CaseFile;
+use crate::fuzz::model::{Input, Model};
+use crate::fuzz::trial::{Sign, Symptom, Trial};
 use crate::judge::Observation;
 use crate::outcome::Verdict;
 use crate::protocol::Revision;

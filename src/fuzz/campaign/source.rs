@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use arbitrary::Unstructured;
 
-use super::model::{Input, Model};
-use super::trial::fingerprint;
+use crate::fuzz::model::{Input, Model};
+use crate::fuzz::trial::fingerprint;
 
 /// More than all but the largest inputs use.
 const CHOICE_BYTES: usize = 512;

@@ -1,15 +1,17 @@
 //! A server to try inputs on, started again whenever it is lost.
 
+mod flight;
+
 use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::flight::{Flight, Landing};
-use super::model::Input;
-use super::oracle::Oracle;
-use super::trial::{Sign, Symptom, Trial};
+use self::flight::{Flight, Landing};
 use crate::catalog::{Case, Catalog, Opening};
+use crate::fuzz::model::{Input, Model};
+use crate::fuzz::oracle::Oracle;
+use crate::fuzz::trial::{Sign, Symptom, Trial};
 use crate::judge::{Findings, Observation};
 use crate::runner::{Flow, Halt, Harness, Script, Session};
 
@@ -41,7 +43,7 @@ impl<'a> Rig<'a> {
     pub fn new(
         harness: &'a Rc<Harness>,
         catalog: &'a Rc<Catalog>,
-        model: super::model::Model,
+        model: Model,
         session: Option<Session>,
     ) -> Self {
         let oracle = Oracle::new(model, catalog);

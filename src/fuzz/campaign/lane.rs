@@ -7,11 +7,11 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use super::Campaign;
-use super::model::Input;
-use super::rig::{Rig, Screening};
 use super::source::{Drawn, Source};
 use super::triage::Triage;
-use super::trial::{Symptom, Trial, fingerprint};
+use crate::fuzz::model::Input;
+use crate::fuzz::trial::{Symptom, Trial, fingerprint};
+use crate::fuzz::wire::{Rig, Screening};
 use crate::runner::{Flow, Halt};
 use crate::transcript::Standing;
 

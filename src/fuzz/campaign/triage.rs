@@ -3,14 +3,15 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use super::Campaign;
-use super::case::{CaseFile, Heading};
 use super::causes::{Cause, Proof, face};
-use super::model::{Input, Message};
-use super::rig::Rig;
 use super::shrink::{Stage, simpler};
 use super::traits::{Grain, Traits};
-use super::trial::{ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
 use crate::catalog::Opening;
+use crate::fuzz::case::{CaseFile, Heading};
+use crate::fuzz::model::{Input, Message};
+use crate::fuzz::oracle::family;
+use crate::fuzz::trial::{ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
+use crate::fuzz::wire::Rig;
 use crate::judge::{Evidence, Mark, Observation};
 use crate::outcome::Verdict;
 use crate::runner::{Flow, Halt};
@@ -238,7 +239,7 @@ impl<'a> Triage<'a> {
             trial.rulings.iter_mut().for_each(|ruling| ruling.expect.clear());
         }
         let expected = trial.rulings.iter().rev().flat_map(|ruling| ruling.expect.keys());
-        let mut own = expected.filter(|id| super::oracle::family(id) == symptom.requirement);
+        let mut own = expected.filter(|id| family(id) == symptom.requirement);
         let requirement = own.next().unwrap_or(&symptom.requirement);
         CaseFile::new(
             &trial,

@@ -1,16 +1,15 @@
 //! Messages in flight on one session, and which of them drew what.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::model::{ANY_ID, Input, Message};
-use super::oracle::Oracle;
-use super::trial::{Sign, Symptom, Trial, kind_of_answer};
-use crate::protocol::meta::PROGRESS_TOKEN;
+use crate::fuzz::model::{Input, Message, Taken, key_of};
+use crate::fuzz::oracle::Oracle;
+use crate::fuzz::trial::{Sign, Symptom, Trial, kind_of_answer};
 use crate::protocol::{code, headers, json};
 use crate::runner::{Draft, Session};
 use crate::transcript::{Ending, Event, Exchange, Frame, Reading, Ticket};
@@ -29,8 +28,7 @@ pub struct Flight<'a> {
     pub was_limited: bool,
     slots: HashMap<Ticket, Slot>,
     by_id: HashMap<String, Ticket>,
-    /// Ids and progress tokens that messages brought with them, which must not repeat.
-    taken: HashSet<(bool, String)>,
+    taken: Taken,
     /// How many owed answers are yet to come, and how many of those are to real calls.
     awaited: [usize; 2],
 }
@@ -78,7 +76,7 @@ impl<'a> Flight<'a> {
 
     /// Sends without waiting. What could run something that is not allowed is left out.
     pub fn send(&mut self, message: &Message) {
-        let message = self.without_repeats(message.clone());
+        let message = message.without_repeats(&mut self.taken);
         *self.serial += 1;
         if !self.oracle.model.is_harmless(&message) {
             return;
@@ -96,17 +94,6 @@ impl<'a> Flight<'a> {
         self.slots.insert(ticket, Slot { trial: at, message: trial.rulings.len(), is_open: true });
         trial.rulings.push(ruling);
         trial.input.messages.push(message);
-    }
-
-    fn without_repeats(&mut self, mut message: Message) -> Message {
-        if message.own_id().is_some_and(|id| !self.taken.insert((true, key_of(id)))) {
-            message.json["id"] = ANY_ID.into();
-        }
-        let token = message.json["params"]["_meta"].get(PROGRESS_TOKEN);
-        if token.is_some_and(|token| !self.taken.insert((false, key_of(token)))) {
-            message.meta().map(|meta| meta.shift_remove(PROGRESS_TOKEN));
-        }
-        message
     }
 
     pub fn awaited(&self) -> usize {
@@ -288,10 +275,6 @@ impl<'a> Flight<'a> {
             self.session.enqueue(&leave).ok();
         }
     }
-}
-
-fn key_of(id: &Value) -> String {
-    json::as_integer(id).map_or_else(|| id.to_string(), |id| id.to_string())
 }
 
 fn is_reply(frame: &Frame) -> bool {

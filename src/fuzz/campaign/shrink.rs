@@ -4,7 +4,7 @@ use std::iter;
 
 use serde_json::{Map, Value, json};
 
-use super::model::{Damage, Input, MARK, Message, Model, Style};
+use crate::fuzz::model::{Damage, Input, MARK, Message, Model, Style};
 
 /// Of a long text or list, only so many single items are tried without.
 const MAX_CUTS: usize = 24;

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::model::{Input, MARK, Message, Model, Style};
-use super::trial::fingerprint;
+use crate::fuzz::model::{Input, MARK, Message, Model, Style};
+use crate::fuzz::trial::fingerprint;
 use crate::protocol::envelope;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 use crate::protocol::meta::Key;

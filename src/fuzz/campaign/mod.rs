@@ -1,0 +1,168 @@
+//! `mcp-conform fuzz`: many inputs over the wire, and a case for each cause of trouble.
+
+mod causes;
+mod lane;
+mod save;
+mod shrink;
+mod source;
+mod traits;
+mod triage;
+
+use std::cell::{Cell, RefCell};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+
+use self::causes::Causes;
+use self::lane::Lane;
+use crate::config::Settings;
+use crate::fuzz::model::Model;
+use crate::fuzz::wire::Rig;
+use crate::outcome::{Fuzz, Job, Problem, Report};
+use crate::runner::{Harness, Plan, Survey, drive, survey};
+
+/// The inputs of a first round, for each unit of weight. Later rounds are longer, up to the last.
+const FIRST_ROUND: u64 = 256;
+const LONGEST_ROUND: u64 = 4096;
+/// How the inputs are shared out.
+const MODERN_WEIGHT: u64 = 12;
+const LEGACY_WEIGHT: u64 = 3;
+const HANDSHAKE_WEIGHT: u64 = 1;
+
+pub struct Options {
+    pub seed: u64,
+    pub length: Length,
+    /// The folder for the cases.
+    pub out: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+pub enum Length {
+    Inputs(u64),
+    Time(Duration),
+}
+
+/// Called now and then with the inputs so far, the findings so far, and what is being done beside.
+pub type Progress<'a> = &'a dyn Fn(u64, usize, &str);
+
+/// What all lanes share.
+struct Campaign<'a> {
+    options: &'a Options,
+    plan: &'a Plan,
+    progress: Progress<'a>,
+    causes: RefCell<Causes>,
+    inputs: Cell<u64>,
+    distinct: Cell<u64>,
+}
+
+/// Fuzzes the server in each era that it speaks, and saves a case for each finding.
+pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progress) -> Report {
+    let nothing = Job::Fuzz(Fuzz { seed: options.seed, ..Fuzz::default() });
+    drive(settings, nothing, async |harness| {
+        let (causes, inputs, distinct) = Default::default();
+        let campaign = Campaign { options, plan, progress, causes, inputs, distinct };
+        campaign.run(harness, survey(harness).await?).await?;
+        Ok(Job::Fuzz(Fuzz {
+            seed: options.seed,
+            inputs: campaign.inputs.get(),
+            distinct_inputs: campaign.distinct.get(),
+            findings: save::findings(campaign.causes.take(), harness, &plan.catalog, &options.out),
+        }))
+    })
+}
+
+impl Campaign<'_> {
+    /// Lanes take turns, so that a campaign that is cut short has seen something of each.
+    async fn run(&self, harness: &Rc<Harness>, survey: Survey) -> Result<(), Problem> {
+        if let Some((revision, _)) = survey.unspoken.first() {
+            return Err(Problem::new(format!("The server does not speak {revision}.")));
+        }
+        // Nothing here is cut short to be played again later, so every wait is the full one.
+        harness.patience.confirming.set(true);
+        let mut lanes = self.lanes(harness, survey);
+        let (began, mut round) = (Instant::now(), FIRST_ROUND);
+        while !lanes.is_empty() && !self.is_over(began) && !harness.is_interrupted() {
+            let mut weights: u64 = lanes.iter().map(|(weight, _)| weight).sum();
+            for (weight, mut lane) in std::mem::take(&mut lanes) {
+                let (inputs, deadline) = self.turn(weight, weights, round, began);
+                weights -= weight;
+                match lane.advance(inputs, deadline).await {
+                    Ok(()) => {
+                        lane.triage.rig.step_aside().await;
+                        lanes.push((weight, lane));
+                    }
+                    Err(halt) => lane.give_up(&halt).await,
+                }
+            }
+            round = LONGEST_ROUND.min(round * 2);
+        }
+        join_all(lanes.iter_mut().map(|(_, lane)| lane.triage.rig.close())).await;
+        Ok(())
+    }
+
+    /// The inputs and the time for a lane's turn: its share of what is left to those yet to come.
+    fn turn(
+        &self,
+        weight: u64,
+        weights: u64,
+        round: u64,
+        began: Instant,
+    ) -> (u64, Option<Instant>) {
+        let most = weight * round;
+        match self.options.length {
+            Length::Inputs(total) => {
+                let left = total.saturating_sub(self.inputs.get());
+                (most.min(left.saturating_mul(weight).div_ceil(weights)), None)
+            }
+            Length::Time(time) => {
+                let share =
+                    time.saturating_sub(began.elapsed()).mul_f64(weight as f64 / weights as f64);
+                (most, Instant::now().checked_add(share))
+            }
+        }
+    }
+
+    fn lanes<'a>(&'a self, harness: &'a Rc<Harness>, mut survey: Survey) -> Vec<(u64, Lane<'a>)> {
+        let mut seeds = fastrand::Rng::with_seed(self.options.seed);
+        let mut lane = |model, session| {
+            Lane::new(Rig::new(harness, &self.plan.catalog, model, session), self, seeds.u64(..))
+        };
+        let mut lanes = Vec::new();
+        for subject in survey.subjects {
+            let is_modern = subject.revision.is_modern();
+            let warm =
+                survey.sessions.extract_if(.., |it| it.revision() == subject.revision).next();
+            // An HTTP server may be started anew before this lane's turn.
+            let warm = warm.filter(|session| !session.is_http());
+            let weight = if is_modern { MODERN_WEIGHT } else { LEGACY_WEIGHT };
+            lanes.push((weight, lane(Model::new(subject.clone()), warm)));
+            if !is_modern {
+                lanes.push((HANDSHAKE_WEIGHT, lane(Model::of_handshake(subject), None)));
+            }
+        }
+        lanes
+    }
+
+    fn is_over(&self, began: Instant) -> bool {
+        match self.options.length {
+            Length::Inputs(total) => self.inputs.get() >= total,
+            Length::Time(time) => began.elapsed() >= time,
+        }
+    }
+
+    /// Whether findings against `requirement` are reported.
+    fn selects(&self, requirement: &str) -> bool {
+        self.plan
+            .catalog
+            .requirements
+            .get(requirement)
+            .is_some_and(|it| self.plan.reports(it, false))
+    }
+
+    fn show(&self, doing: &str) {
+        let found = self.causes.borrow().0.iter().filter(|cause| cause.proof.is_some()).count();
+        (self.progress)(self.inputs.get(), found, doing);
+    }
+}
