@@ -46,6 +46,13 @@ impl Causes {
         self.0.iter().filter(|cause| cause.is(revision, symptom)).count()
     }
 
+    /// Whether the requirement of the cause at `place` has a finding already.
+    pub fn is_outranked(&self, place: usize) -> bool {
+        let Cause { revision, symptom, .. } = &self.0[place];
+        let mut proven = self.0.iter().filter(|cause| cause.proof.is_some());
+        proven.any(|it| it.revision == *revision && it.symptom.requirement == symptom.requirement)
+    }
+
     /// Whether `input` is known to cost a restart or a wait, and has nothing more to tell.
     pub fn forbid(&self, input: &Input, model: &Model) -> bool {
         let is_costly =

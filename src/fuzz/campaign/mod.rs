@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 
-use self::causes::Causes;
+use self::causes::{Causes, Proof};
 use self::lane::Lane;
 use crate::config::Settings;
 use crate::fuzz::model::Model;
@@ -159,6 +159,11 @@ impl Campaign<'_> {
             .requirements
             .get(requirement)
             .is_some_and(|it| self.plan.reports(it, false))
+    }
+
+    /// Saves a case at once, so that not even a second Ctrl-C loses it.
+    fn keep(&self, proof: Option<Proof>, harness: &Harness) -> Option<Proof> {
+        proof.inspect(|proof| save::write(&proof.file, harness, &self.options.out))
     }
 
     fn show(&self, doing: &str) {

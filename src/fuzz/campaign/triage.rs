@@ -220,6 +220,7 @@ impl<'a> Triage<'a> {
     fn record(&self, symptom: &Symptom, shapes: &[&Trial], proof: Option<Proof>) -> usize {
         let model = &self.rig.oracle.model;
         let faces = shapes.iter().filter_map(|shape| face(symptom, shape, model)).collect();
+        let proof = self.campaign.keep(proof, self.rig.harness);
         let causes = &mut self.campaign.causes.borrow_mut().0;
         causes.push(Cause {
             revision: model.revision(),
@@ -271,7 +272,8 @@ impl<'a> Triage<'a> {
             return Ok(());
         }
         self.campaign.show("confirming warnings");
-        let unconfirmed = std::mem::take(&mut self.unconfirmed);
+        let mut unconfirmed = std::mem::take(&mut self.unconfirmed);
+        unconfirmed.retain(|(place, _)| !self.campaign.causes.borrow().is_outranked(*place));
         let cases: Vec<_> = unconfirmed.iter().map(|(_, file)| &file.case).collect();
         let seen = self.rig.replay(&cases).await?;
         for (owner, (place, file)) in unconfirmed.into_iter().enumerate() {
@@ -279,7 +281,8 @@ impl<'a> Triage<'a> {
             let warnings = seen.iter().filter(|one| one.owner == owner);
             let warnings =
                 warnings.filter(|one| self.rig.oracle.verdict(one) == Some(Verdict::Warn));
-            cause.proof = self.proof(&cause.symptom, file, warnings);
+            let proof = self.proof(&cause.symptom, file, warnings);
+            cause.proof = self.campaign.keep(proof, self.rig.harness);
         }
         Ok(())
     }

@@ -1,0 +1,189 @@
+//! `mcp-conform fuzz` and the library's `Fuzzer`, against the reference server and its deep faults.
+//!
+//! The ignored tests are the long campaigns; run them with `--release`.
+
+use std::panic::catch_unwind;
+
+use mcp_conform::Fuzzer;
+use mcp_conform::reference::{Era, InProcess};
+use serde_json::Value;
+
+use crate::support::{BINARY, Output, Sandbox};
+
+const OVER_HTTP: [&str; 5] =
+    ["--url=http://127.0.0.1:{port}/mcp", "--", BINARY, "reference", "--http={port}"];
+/// The longest that a shrunk case may be; its heading alone takes about 220 bytes.
+const SHRUNK_BYTES: usize = 700;
+
+fn fuzz(sandbox: &Sandbox, options: &[&str]) -> (Output, Value) {
+    sandbox.report([&["fuzz", "--timeout=3s"], options].concat())
+}
+
+fn findings(report: &Value) -> Vec<(&str, &str)> {
+    let all = report["findings"].as_array().unwrap().iter();
+    all.map(|it| (it["id"].as_str().unwrap(), it["case"].as_str().unwrap())).collect()
+}
+
+/// Asserts that fuzzing finds `id` broken and nothing else, in a small case that fails on this fault alone.
+#[track_caller]
+fn found(fault: &str, id: &str, options: &[&str]) -> String {
+    let sandbox = Sandbox::new();
+    let target = ["--reference", "--fault", fault];
+    let (output, report) = fuzz(&sandbox, &[options, &target].concat());
+    output.exits(1);
+    let findings = findings(&report);
+    assert!(findings.iter().all(|(found, _)| *found == id), "{fault}: {findings:?}");
+    let (suite, case) =
+        (["run", "--timeout=3s", "--suite", findings[0].1], sandbox.read(findings[0].1));
+    assert!(case.len() <= SHRUNK_BYTES, "{fault}:\n{case}");
+    sandbox.run([&suite[..], &target].concat()).exits(1).says(id);
+    let clean = if case.contains("needs: http") { &OVER_HTTP[..] } else { &["--reference"] };
+    sandbox.run([&suite, clean].concat()).exits(0);
+    case
+}
+
+fn assert_clean(runs: &str, target: &[&str]) {
+    let options = ["--seed=1", "--strict", "--allow-tool=add", "--allow-prompt=*", "--runs", runs];
+    let sandbox = Sandbox::new();
+    let (output, report) = fuzz(&sandbox, &[&options, target].concat());
+    output.exits(0).says("seed 1");
+    let count = |member: &str| report[member].as_u64().unwrap();
+    assert_eq!(count("inputs").to_string(), runs);
+    assert!(count("distinct_inputs") * 10 >= count("inputs") * 9);
+    assert!(!sandbox.path("mcp-conform-findings").exists());
+}
+
+#[test]
+fn the_clean_reference_gives_no_finding() {
+    assert_clean("1000", &["--reference"]);
+}
+
+#[test]
+fn the_clean_reference_gives_no_finding_over_http() {
+    assert_clean("500", &OVER_HTTP);
+}
+
+#[test]
+fn a_near_miss_that_is_served_is_shrunk_to_a_case() {
+    let options = ["--seed=1", "--runs=600", "--revision=2026-07-28"];
+    let case = found("deep-version-by-prefix", "version.unsupported-error", &options);
+    assert!(case.contains("protocolVersion: 2026-07-28a") && case.contains("seed 1"), "{case}");
+}
+
+#[test]
+fn two_crashes_are_two_findings_and_a_seed_finds_them_again() {
+    let faults = "
+- fault: two
+  about: A common input ends the process, and so does a rare one.
+  breaks: [robustness.survives]
+  rules:
+    - { at: request, when: { meta/progressToken: { type: string } }, exit: 1 }
+    - { at: request, when: { meta/@logLevel: alert }, exit: 1 }
+";
+    let campaign = || {
+        let sandbox = Sandbox::new();
+        sandbox.write("faults.yaml", faults);
+        let server =
+            ["--", BINARY, "reference", "--era=modern", "--faults=faults.yaml", "--fault=two"];
+        let (output, report) = fuzz(&sandbox, &[&["--seed=2", "--runs=400"], &server[..]].concat());
+        output.exits(1);
+        assert_eq!(report["inputs"], 400);
+        findings(&report).into_iter().map(|(_, case)| sandbox.read(case)).collect::<Vec<_>>()
+    };
+    let cases = campaign();
+    let holding = |text| cases.iter().filter(|case| case.contains(text)).count();
+    assert_eq!(
+        [cases.len(), holding("progressToken: a"), holding("logLevel: alert")],
+        [2, 1, 1],
+        "{cases:#?}"
+    );
+    assert_eq!(cases, campaign());
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_what_was_found() {
+    use std::process::{Command, Stdio};
+
+    let sandbox = Sandbox::new();
+    let target = ["--reference", "--fault=deep-version-by-prefix", "--report=report.json"];
+    let mut command = sandbox.command([&["fuzz", "--seed=1", "--time=1h"], &target[..]].concat());
+    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while !sandbox.path("mcp-conform-findings").exists() {
+        assert!(child.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    assert!(
+        Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()
+    );
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let report = sandbox.json("report.json");
+    assert!(sandbox.read(findings(&report)[0].1).contains("version.unsupported-error"));
+}
+
+#[test]
+fn a_remote_host_and_an_unwritable_folder_are_refused_at_once() {
+    let sandbox = Sandbox::new();
+    sandbox.run(["fuzz", "--url=http://server.invalid/mcp"]).exits(2).says("--allow-remote");
+    sandbox
+        .write("file", "")
+        .run(["fuzz", "--reference", "--out=file/cases"])
+        .exits(2)
+        .says("cannot write");
+}
+
+#[test]
+fn the_library_call_panics_on_a_faulty_handler_only() {
+    let fuzz_with = |rewrite: fn(&str) -> String| {
+        for seed in 0..150 {
+            let mut data = [0; 256];
+            fastrand::Rng::with_seed(seed).fill(&mut data);
+            let mut server = InProcess::new(Era::Dual);
+            Fuzzer::new().strict().allow_tool("add").run(&data, |line| {
+                server.send(line).into_iter().map(move |message| rewrite(&message.to_string()))
+            });
+        }
+    };
+    fuzz_with(str::to_owned);
+    let panic =
+        catch_unwind(|| fuzz_with(|answer| answer.replace("-32602", "-32050"))).unwrap_err();
+    let complaint = panic.downcast_ref::<String>().unwrap();
+    assert!(complaint.contains("-32050") && complaint.contains("steps:"), "{complaint}");
+}
+
+/// Each deep fault, with the requirement that it breaks.
+fn deep_faults() -> Vec<(String, String)> {
+    let listed = Sandbox::new().run(["reference", "--list-faults"]).stdout;
+    let faults = listed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let deep = faults.filter(|fault| fault["needs"][0] == "fuzz");
+    let deep: Vec<_> =
+        deep.map(|fault| (text(&fault["name"]), text(&fault["breaks"][0]))).collect();
+    assert!(deep.len() >= 8);
+    deep
+}
+
+#[test]
+#[ignore = "a long campaign"]
+fn a_hundred_thousand_inputs_find_nothing_in_the_clean_reference() {
+    assert_clean("100000", &["--reference"]);
+    assert_clean("100000", &OVER_HTTP);
+}
+
+#[test]
+#[ignore = "a long campaign"]
+fn every_deep_fault_is_found_on_five_seeds() {
+    for (fault, id) in deep_faults() {
+        for seed in ["1", "2", "3", "4", "5"] {
+            found(&fault, &id, &["--runs=20000", "--seed", seed]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "a full run for each"]
+fn no_scripted_case_finds_a_deep_fault() {
+    for (fault, _) in deep_faults() {
+        Sandbox::new().run(["run", "--strict", "--reference", "--fault", &fault]).exits(0);
+    }
+}
