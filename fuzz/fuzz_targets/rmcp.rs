@@ -26,7 +26,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         runtime.block_on(async {
             input.write_all(&[line, b"\n"].concat()).await.expect("the server is still there");
             let mut messages = Vec::new();
-            while let Ok(Ok(Some(message))) = timeout(Duration::from_secs(1), output.next_line()).await {
+            while let Ok(Ok(Some(message))) =
+                timeout(Duration::from_secs(1), output.next_line()).await
+            {
                 messages.push(message);
             }
             messages

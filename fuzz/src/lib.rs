@@ -49,7 +49,9 @@ fn fits(key: &str, value: &Value) -> bool {
         (_, Some("clientCapabilities")) => are_capabilities(value),
         (_, Some("clientInfo")) => is_implementation(value),
         (_, Some("logLevel")) => text(|level| LEVELS.split(' ').any(|known| known == level)),
-        ("progressToken", _) => value.is_string() || value.as_f64().is_some_and(|it| it % 1.0 == 0.0),
+        ("progressToken", _) => {
+            value.is_string() || value.as_f64().is_some_and(|it| it % 1.0 == 0.0)
+        }
         ("traceparent", _) => text(is_traceparent),
         ("tracestate", _) => text(is_tracestate),
         ("baggage", _) => text(is_baggage),
