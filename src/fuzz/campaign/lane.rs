@@ -132,6 +132,9 @@ impl<'a> Lane<'a> {
     ) -> Flow {
         let mut is_explained = false;
         for (input, origin) in inputs.iter().zip(origins) {
+            if is_explained && self.campaign.is_over() {
+                break;
+            }
             if self.campaign.causes.borrow().forbid(input, &self.triage.rig.oracle.model) {
                 continue;
             }

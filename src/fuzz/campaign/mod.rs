@@ -55,6 +55,7 @@ struct Campaign<'a> {
     causes: RefCell<Causes>,
     inputs: Cell<u64>,
     distinct: Cell<u64>,
+    began: Instant,
 }
 
 /// Fuzzes the server in each era that it speaks, and saves a case for each finding.
@@ -62,8 +63,9 @@ pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progr
     let nothing = Job::Fuzz(Fuzz { seed: options.seed, ..Fuzz::default() });
     drive(settings, nothing, async |harness| {
         let (causes, inputs, distinct) = Default::default();
-        let campaign = Campaign { options, plan, progress, causes, inputs, distinct };
-        campaign.run(harness, survey(harness).await?).await?;
+        let (survey, began) = (survey(harness).await?, Instant::now());
+        let campaign = Campaign { options, plan, progress, causes, inputs, distinct, began };
+        campaign.run(harness, survey).await?;
         Ok(Job::Fuzz(Fuzz {
             seed: options.seed,
             inputs: campaign.inputs.get(),
@@ -82,11 +84,11 @@ impl Campaign<'_> {
         // Nothing here is cut short to be played again later, so every wait is the full one.
         harness.patience.confirming.set(true);
         let mut lanes = self.lanes(harness, survey);
-        let (began, mut round) = (Instant::now(), FIRST_ROUND);
-        while !lanes.is_empty() && !self.is_over(began) && !harness.is_interrupted() {
+        let mut round = FIRST_ROUND;
+        while !lanes.is_empty() && !self.is_over() && !harness.is_interrupted() {
             let mut weights: u64 = lanes.iter().map(|(weight, _)| weight).sum();
             for (weight, mut lane) in std::mem::take(&mut lanes) {
-                let (inputs, deadline) = self.turn(weight, weights, round, began);
+                let (inputs, deadline) = self.turn(weight, weights, round);
                 weights -= weight;
                 match lane.advance(inputs, deadline).await {
                     Ok(()) => {
@@ -103,13 +105,7 @@ impl Campaign<'_> {
     }
 
     /// The inputs and the time for a lane's turn: its share of what is left to those yet to come.
-    fn turn(
-        &self,
-        weight: u64,
-        weights: u64,
-        round: u64,
-        began: Instant,
-    ) -> (u64, Option<Instant>) {
+    fn turn(&self, weight: u64, weights: u64, round: u64) -> (u64, Option<Instant>) {
         let most = weight * round;
         match self.options.length {
             Length::Inputs(total) => {
@@ -117,8 +113,9 @@ impl Campaign<'_> {
                 (most.min(left.saturating_mul(weight).div_ceil(weights)), None)
             }
             Length::Time(time) => {
-                let share =
-                    time.saturating_sub(began.elapsed()).mul_f64(weight as f64 / weights as f64);
+                let share = time
+                    .saturating_sub(self.began.elapsed())
+                    .mul_f64(weight as f64 / weights as f64);
                 (most, Instant::now().checked_add(share))
             }
         }
@@ -145,10 +142,10 @@ impl Campaign<'_> {
         lanes
     }
 
-    fn is_over(&self, began: Instant) -> bool {
+    fn is_over(&self) -> bool {
         match self.options.length {
             Length::Inputs(total) => self.inputs.get() >= total,
-            Length::Time(time) => began.elapsed() >= time,
+            Length::Time(time) => self.began.elapsed() >= time,
         }
     }
 

@@ -5,9 +5,12 @@ use std::iter;
 use serde_json::{Map, Value, json};
 
 use crate::fuzz::model::{Damage, Input, MARK, Message, Model, Style};
+use crate::protocol::meta::PROTOCOL_VERSION;
 
 /// Of a long text or list, only so many single items are tried without.
 const MAX_CUTS: usize = 24;
+/// No server can claim that this one is malformed, or that it speaks it.
+const STOCK_VERSION: &str = "1900-01-01";
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +59,8 @@ fn messages(message: &Message, model: &Model, stage: Stage) -> Vec<Message> {
     all.push(Message { json: message.json.clone(), ..Message::default() });
     all.push(Message { style: Style::Compact, ..message.clone() });
     all.push(Message { damage: None, ..message.clone() });
+    let as_read = serde_json::from_slice(&message.bytes(0)).ok();
+    all.extend(as_read.map(|json| Message { damage: None, style: Style::Compact, ..with(json) }));
     all.extend(cuts(&message.headers).map(|headers| Message { headers, ..message.clone() }));
     all.push(with(redirected(message, simplest)));
     all.extend(values(&message.json, Some(&plain.json), stage).into_iter().map(with));
@@ -64,6 +69,7 @@ fn messages(message: &Message, model: &Model, stage: Stage) -> Vec<Message> {
         let simpler = [cut_off, Damage { inserted: b"", ..damage }];
         all.extend(simpler.map(|damage| Message { damage: Some(damage), ..message.clone() }));
     }
+    all.iter_mut().for_each(Message::settle_damage);
     all.retain(|simpler| simpler != message);
     all
 }
@@ -141,6 +147,12 @@ fn objects(members: &Map<String, Value>, usual: Option<&Value>, stage: Stage) ->
         all.extend(descendants(&members.clone().into()));
     }
     for (key, value) in members.iter().filter(|(key, _)| *key != "method") {
+        if stage == Stage::Unify && key == PROTOCOL_VERSION && usual_of(key) != Some(value) {
+            if value == STOCK_VERSION {
+                continue;
+            }
+            all.push(edited(&|all| all[key] = STOCK_VERSION.into()));
+        }
         let simpler = values(value, usual_of(key), stage).into_iter();
         all.extend(simpler.map(|value| edited(&|all| all[key] = value.clone())));
     }

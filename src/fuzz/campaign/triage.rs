@@ -15,7 +15,7 @@ use crate::fuzz::wire::Rig;
 use crate::judge::{Evidence, Mark, Observation};
 use crate::outcome::Verdict;
 use crate::runner::{Flow, Halt};
-use crate::transcript::Sent;
+use crate::transcript::{Sent, Standing};
 
 /// Inputs that are kept, in case a fault needs more than the last one.
 const HISTORY: usize = 2048;
@@ -26,7 +26,7 @@ const CAUSES_OF_A_SYMPTOM: usize = 12;
 /// What shrinking one input may spend, and what a restart or a wait counts as.
 const SHRINKING_BUDGET: usize = 4000;
 const COSTLY_TRY: usize = 80;
-const MAX_COSTLY_INVESTIGATIONS: usize = 48;
+const MAX_COSTLY_INVESTIGATIONS: usize = 32;
 
 pub struct Triage<'a> {
     pub rig: Rig<'a>,
@@ -54,7 +54,9 @@ impl<'a> Triage<'a> {
     pub fn remember(&mut self, trial: Trial) {
         let is_harmless = !trial.symptoms.iter().any(Symptom::is_costly)
             && trial.rulings.iter().all(|ruling| !ruling.is_unclear);
-        self.history.extend(is_harmless.then_some(trial));
+        // In a long replay, an error that names no request would be blamed on the wrong one.
+        let is_traceable = trial.answer.is_some() || trial.standing() == Standing::Valid;
+        self.history.extend((is_harmless && is_traceable).then_some(trial));
         self.history.drain(..self.history.len().saturating_sub(HISTORY));
     }
 

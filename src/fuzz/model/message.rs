@@ -119,6 +119,16 @@ impl Message {
         message
     }
 
+    /// Damage that leaves ordinary JSON is just another value, and is known and shrunk as one.
+    pub fn settle_damage(&mut self) {
+        let Some(bytes) = self.damage.map(|_| self.bytes(0)) else { return };
+        if let Ok(json) = serde_json::from_slice::<Value>(&bytes)
+            && json.to_string().as_bytes() == bytes
+        {
+            (self.json, self.damage, self.style) = (json, None, Style::Compact);
+        }
+    }
+
     /// Whether its bytes are just its JSON, as anyone would write that.
     pub fn is_ordinary(&self) -> bool {
         self.bytes(0) == self.json.to_string().as_bytes()

@@ -152,6 +152,7 @@ impl Model {
                 break;
             }
         }
+        message.settle_damage();
         message
     }
 

@@ -208,6 +208,9 @@ impl<'a> Flight<'a> {
             _ => (None, None),
         };
         let slot = ticket.and_then(|ticket| self.slots.get(&ticket)).copied();
+        if ticket.zip(frame).is_some_and(|(ticket, frame)| self.was_mistaken(ticket, frame)) {
+            self.session.findings().take_findings();
+        }
         self.watch(slot, ticket.is_some(), frame);
         self.was_limited |= matches!(event, Event::Head(_, head) if head.status == 429);
         let is_over = frame.is_some() || matches!(event, Event::Ended(..));
@@ -217,6 +220,12 @@ impl<'a> Flight<'a> {
             }
             _ => {}
         }
+    }
+
+    /// Whether an error that named no request had been taken for the answer that `reply` is.
+    fn was_mistaken(&self, ticket: Ticket, reply: &Arc<Frame>) -> bool {
+        let first = self.session.exchange(ticket).and_then(|exchange| exchange.answer.as_ref());
+        first.is_some_and(|first| !Arc::ptr_eq(first, reply) && first.json["id"].is_null())
     }
 
     /// Hands what the watchers have just seen to the input that drew it.
