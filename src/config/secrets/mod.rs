@@ -78,15 +78,19 @@ impl Secrets {
         }
     }
 
-    /// Whether [`mask`](Self::mask) would change `text`.
-    pub fn found_in(&self, text: &str) -> bool {
-        self.spans(text).next().is_some()
+    /// Whether `text` holds a credential.
+    pub fn credential_in(&self, text: &str) -> bool {
+        self.credentials().any(|it| spelling::find(&it.value, text).next().is_some())
     }
 
-    /// Whether `text` holds a credential, of a kind that could not be there by chance.
-    pub fn credential_in(&self, text: &str) -> bool {
-        let mut telling = self.0.iter().filter(|it| it.credential && it.reach == Reach::Anywhere);
-        telling.any(|it| spelling::find(&it.value, text).next().is_some())
+    /// Whether [`credential_in`](Self::credential_in) has anything to look for.
+    pub fn has_credential(&self) -> bool {
+        self.credentials().next().is_some()
+    }
+
+    /// The credentials that could not be in a text by chance.
+    fn credentials(&self) -> impl Iterator<Item = &Secret> {
+        self.0.iter().filter(|it| it.credential && it.reach == Reach::Anywhere)
     }
 
     fn spans(&self, text: &str) -> impl Iterator<Item = Range<usize>> {

@@ -46,7 +46,8 @@ fn masks_the_parts_of_an_authorization() {
 fn masks_a_start_only_before_a_cut() {
     let secrets = setting("TOKEN", "sk-12/345");
     assert_eq!(secrets.mask("a sk-1… b sk-12%2… c"), "a REDACTED… b REDACTED… c");
-    assert!(!secrets.found_in("sk-… and sk-12 and sk-1 …"));
+    let harmless = "sk-… and sk-12 and sk-1 …";
+    assert_eq!(secrets.mask(harmless), harmless);
 }
 
 #[test]
@@ -54,7 +55,8 @@ fn an_ordinary_value_is_masked_only_as_its_setting() {
     let folder = env!("CARGO_MANIFEST_DIR");
     for value in ["1", "8080", "true", "admin", "acme", "application/json", "2026-07-28", folder] {
         let secrets = setting("MODE", value);
-        assert!(!secrets.found_in(&format!("got {value}, OLDMODE={value}, MODE={value}0")));
+        let harmless = format!("got {value}, OLDMODE={value}, MODE={value}0");
+        assert_eq!(secrets.mask(&harmless), harmless);
         let masked =
             secrets.mask(&format!(r#"MODE={value} mode: {value} \"MODE\":\"{value}"#)).into_owned();
         assert_eq!(masked, r#"MODE=REDACTED mode: REDACTED \"MODE\":\"REDACTED"#);
@@ -124,6 +126,7 @@ proptest! {
     #[test]
     fn any_text_can_be_masked(secret in r"[a\\%u0é…]{0,8}", text in r"[a\\%u05Cé…=]{0,24}") {
         let secrets = setting("a", &secret);
-        prop_assert_eq!(secrets.found_in(&text), secrets.mask(&text) != text);
+        let masked = secrets.mask(&text);
+        prop_assert!(masked == text || masked.contains(MASK));
     }
 }

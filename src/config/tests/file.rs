@@ -50,7 +50,7 @@ fn reads_every_table_with_paths_relative_to_the_file() {
     let arguments = json!({"since": "2026-01-02", "filter": {"owners": ["an4lyst-pw"], "top": 5}});
     assert!(settings.permissions.allows_call("search", &arguments));
     for secret in [SECRET, "an4lyst-pw", "we4k-one", "0ther-one"] {
-        assert!(settings.secrets.found_in(secret), "{secret}");
+        assert_eq!(settings.secrets.mask(secret), "REDACTED");
     }
 }
 

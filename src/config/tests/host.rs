@@ -44,7 +44,7 @@ fn expands_an_editors_placeholders_in_its_project() {
     assert_eq!(launch.command, ["node", &script, "north", "inherited-77"]);
     assert_eq!(launch.cwd.as_deref(), Some(folder.path()));
     assert_eq!([&launch.env["WHO"], &launch.env["DB_KEY"]], [SECRET, "from file"]);
-    assert!(settings.secrets.found_in(SECRET) && settings.secrets.found_in("from file"));
+    assert_eq!(settings.secrets.mask(&format!("{SECRET}, from file")), "REDACTED, REDACTED");
 }
 
 #[test]

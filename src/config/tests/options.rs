@@ -45,7 +45,7 @@ fn rerun_repeats_the_options_without_their_secrets() {
 #[test]
 fn an_inherited_variable_is_secret_if_it_is_named_so() {
     let secrets = resolve(command(&["server"])).unwrap().secrets;
-    assert!(secrets.found_in("inherited-77") && !secrets.found_in(SECRET));
+    assert_eq!(secrets.mask(&format!("inherited-77 {SECRET}")), format!("REDACTED {SECRET}"));
 }
 
 #[test]
