@@ -65,12 +65,6 @@ impl Parser {
         Ok(events)
     }
 
-    /// Whether a stream that ended here would lose an event.
-    pub fn unfinished(&self) -> bool {
-        let line = self.line.strip_prefix(BOM).unwrap_or(&self.line);
-        self.overflowed || self.event.is_some() || line.first().is_some_and(|&first| first != b':')
-    }
-
     fn extend_line(&mut self, text: &[u8]) {
         let held = self.line.len() + self.event.as_ref().map_or(0, |event| event.data.len());
         if held + text.len() > self.limit {
@@ -150,16 +144,6 @@ mod tests {
             for chunk_size in 1..=text.len() {
                 assert_eq!(parse(text, chunk_size), events, "{text:?} by {chunk_size}");
             }
-        }
-    }
-
-    #[test]
-    fn only_a_cut_event_is_unfinished() {
-        for (text, cut) in [("data: a\n", true), ("da", true), ("data\r\r", false), (": a", false)]
-        {
-            let mut parser = Parser::new(64);
-            parser.push(text.as_bytes()).unwrap();
-            assert_eq!(parser.unfinished(), cut, "{text:?}");
         }
     }
 
