@@ -65,7 +65,7 @@
   spec: server/utilities/completion#security
   about: The parameters of a completion are checked before they are used.
   fix: Answer -32602 to an unknown type of reference, and to a value that is no string.
-  ruling: Serving a number as the value only warns, since the server may have converted it.
+  ruling: Suggesting values for an unknown type of reference fails. An empty list only warns, and so does serving a number as the value, which may have been converted.
 
 - requirement: completion.rate-limit
   level: must

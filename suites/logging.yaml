@@ -90,13 +90,13 @@
   fix: Log to standard error or to OpenTelemetry, and stop declaring `logging`.
 
 - requirement: legacy.set-level-served
-  level: must
+  level: hazard
   era: legacy
   needs: logging
   spec: server/utilities/logging#setting-log-level
   about: A server that declares logging answers logging/setLevel.
   fix: Handle logging/setLevel and return an empty result, or stop declaring `logging`.
-  ruling: The capability invites the request, and clients that send it on connecting give up at -32601. Any other refusal only warns.
+  ruling: No MUST demands an answer, but the capability invites the request, and clients that send it on connecting give up at an error.
 
 - case: logging/declared
   about: Whether the server still offers logging.
@@ -140,9 +140,7 @@
     - request: logging/setLevel
       params: { level: info }
       expect:
-        legacy.set-level-served:
-          - { result: $any }
-          - { error: { code: { $not: -32601 } }, then: warn }
+        legacy.set-level-served: { result: $any }
     - request: logging/setLevel
       params: { level: $made_up }
       expect:

@@ -51,17 +51,17 @@
   about: The list of tools refuses a cursor that it never gave.
   needs: tools
   steps:
+    - { routine: require-list, with: tools/list }
     - request: tools/list
       params: { cursor: $made_up }
       expect: &refused
-        pagination.invalid-cursor:
-          - { error: { code: -32602 } }
-          - { error: { code: -32601 }, then: untested, because: The list is not served. }
+        pagination.invalid-cursor: { error: { code: -32602 } }
 
 - case: pagination/invalid-resource-cursor
   about: The list of resources refuses a cursor that it never gave.
   needs: resources
   steps:
+    - { routine: require-list, with: resources/list }
     - request: resources/list
       params: { cursor: $made_up }
       expect: *refused
@@ -70,6 +70,7 @@
   about: The list of templates refuses a cursor that it never gave.
   needs: resources
   steps:
+    - { routine: require-list, with: resources/templates/list }
     - request: resources/templates/list
       params: { cursor: $made_up }
       expect: *refused
@@ -78,6 +79,7 @@
   about: The list of prompts refuses a cursor that it never gave.
   needs: prompts
   steps:
+    - { routine: require-list, with: prompts/list }
     - request: prompts/list
       params: { cursor: $made_up }
       expect: *refused

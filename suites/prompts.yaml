@@ -30,6 +30,7 @@
   spec: server/prompts#capabilities
   about: With equal credentials, every connection sees the same prompts.
   fix: Build the list from the request's credentials alone, and keep none of it per connection.
+  enable: The list could not be read to its end.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: prompts.list-no-side-effects
@@ -123,6 +124,7 @@
   about: A prompt that does not exist is refused.
   needs: prompts
   steps:
+    - { routine: require-list, with: prompts/list }
     - request: prompts/get
       params: { name: $made_up }
       expect:

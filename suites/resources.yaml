@@ -30,6 +30,7 @@
   spec: server/resources#capabilities
   about: With equal credentials, every connection sees the same resources.
   fix: Build the list from the request's credentials alone, and keep none of it per connection.
+  enable: The list could not be read to its end.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: resources.list-no-side-effects
@@ -165,7 +166,7 @@
     - routine: read-listed
 
 - case: resources/missing
-  about: A resource that does not exist is refused, and so is a string that is no URI.
+  about: A resource that does not exist is refused, in a made-up scheme and beside a listed one, and so is what is no URI.
   needs: resources
   covers: [resources.not-found-code, legacy.resource-not-found, resources.not-found-not-empty, resources.validate-uri]
   steps:

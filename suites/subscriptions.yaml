@@ -124,13 +124,13 @@
   enable: The server announced no change to its prompts.
 
 - requirement: legacy.subscribe-served
-  level: must
+  level: hazard
   era: legacy
   needs: resources.subscribe
   spec: server/resources#subscriptions
   about: A server that declares resources.subscribe has the methods to subscribe and unsubscribe.
   fix: Handle resources/subscribe and resources/unsubscribe, or stop declaring `subscribe`.
-  ruling: The capability says that the method exists, so -32601 fails. Declining to watch one resource is no finding.
+  ruling: No MUST demands the methods, but clients take the capability at its word. Declining to watch one resource is no finding.
 
 - requirement: legacy.updates-subscribed
   level: should

@@ -30,6 +30,7 @@
   spec: server/tools#capabilities
   about: With equal credentials, every connection sees the same tools.
   fix: Build the list from the request's credentials alone, and keep none of it per connection.
+  enable: The list could not be read to its end.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: tools.list-no-side-effects
@@ -214,7 +215,7 @@
   enable: Allow a tool that takes arguments, with --allow-tool.
   ruling: >-
     An isError result and error -32602 both pass. A refusal with another code only warns, and so does a result that
-    reads like an error but lacks isError.
+    reads like an error but lacks isError, or a success with a mistyped optional argument, which may have been dropped.
 
 - requirement: tools.rate-limit
   level: must
@@ -320,6 +321,7 @@
   about: A tool that does not exist is refused.
   needs: tools
   steps:
+    - { routine: require-list, with: tools/list }
     - request: tools/call
       params: { name: $made_up, arguments: {} }
       expect:

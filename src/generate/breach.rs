@@ -47,20 +47,36 @@ fn numbers(rules: &Rules) -> impl Iterator<Item = Value> {
     steps.into_iter().filter_map(past)
 }
 
-/// Changes to the object `valid` that no server could mend by a default or a coercion, best first.
-pub fn blatant(schema: &Value, valid: &Value) -> impl Iterator<Item = Value> {
-    let no_choices = &mut Unstructured::new(&[]);
-    let rules = Rules::gather(schema, vec![schema], no_choices);
-    let mut required = rules.required();
-    required.retain(|name| {
-        Rules::gather(schema, rules.of_member(name), no_choices).first("default").is_none()
-    });
-    let missing = required.into_iter().take(MAX_MEMBERS_TRIED).map(|name| without(valid, name));
-    let declared = rules.declared().into_iter().take(MAX_MEMBERS_TRIED);
-    let mistyped = declared.flat_map(|name| {
-        [json!({WORD: {}}), json!([[], {}])].map(|misfit| with(valid, name, misfit))
-    });
-    missing.chain(mistyped)
+/// A flaw in an object that no server could mend by a default or a coercion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blunder {
+    /// A required member is left out.
+    Missing,
+    /// A required member is a structure of the wrong kind.
+    Mistyped,
+    /// The same of a member that could be left out.
+    MistypedOption,
+}
+
+impl Blunder {
+    pub const ALL: [Self; 3] = [Self::Missing, Self::Mistyped, Self::MistypedOption];
+
+    /// Each way to make it in the object `valid`.
+    pub(super) fn made_in(self, schema: &Value, valid: &Value) -> Vec<Value> {
+        let no_choices = &mut Unstructured::new(&[]);
+        let rules = Rules::gather(schema, vec![schema], no_choices);
+        let mut required = rules.required();
+        required.retain(|name| {
+            Rules::gather(schema, rules.of_member(name), no_choices).first("default").is_none()
+        });
+        let names =
+            if self == Self::MistypedOption { &rules.declared() - &required } else { required };
+        let spoil = |name| match self {
+            Self::Missing => vec![without(valid, name)],
+            _ => vec![with(valid, name, json!({WORD: {}})), with(valid, name, json!([[], {}]))],
+        };
+        names.into_iter().take(MAX_MEMBERS_TRIED).flat_map(spoil).collect()
+    }
 }
 
 fn with(object: &Value, name: &str, member: Value) -> Value {

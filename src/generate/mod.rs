@@ -16,6 +16,7 @@ use std::iter;
 use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
+pub use self::breach::Blunder;
 use self::draw::{Draw, Mood};
 use crate::protocol::schema::{Invalid, Unusable, Validator};
 
@@ -63,14 +64,14 @@ impl Generator {
             .take(ATTEMPTS)
             .flatten()
             .find(|value| self.is_invalid_object(value))
-            .or_else(|| self.simplest_invalid())
+            .or_else(|| Blunder::ALL.into_iter().find_map(|blunder| self.simplest_with(blunder)))
     }
 
-    /// An object that no server could take for valid, the same every time. `None` if the schema
-    /// forbids only what servers forgive, such as an extra member.
-    pub fn simplest_invalid(&self) -> Option<Value> {
+    /// An object that is invalid by this blunder, the same every time. `None` if the schema has no
+    /// room for it.
+    pub fn simplest_with(&self, blunder: Blunder) -> Option<Value> {
         let base = self.simplest().filter(Value::is_object).unwrap_or_else(|| json!({}));
-        breach::blatant(&self.schema, &base).find(|value| self.is_invalid_object(value))
+        blunder.made_in(&self.schema, &base).into_iter().find(|value| self.is_invalid_object(value))
     }
 
     fn is_invalid_object(&self, value: &Value) -> bool {

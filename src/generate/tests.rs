@@ -125,10 +125,16 @@ fn nearly_valid_values_step_just_over_the_bounds() {
 }
 
 #[test]
-fn the_simplest_invalid_value_is_one_that_no_server_could_mend() {
-    let invalid = |schema| generator(schema).simplest_invalid();
-    assert_eq!(invalid(requiring(json!({"type": "string"}))), Some(json!({})));
+fn a_blunder_is_one_that_no_server_could_mend() {
+    let blunders = |schema| {
+        let generator = generator(schema);
+        Blunder::ALL.map(|blunder| generator.simplest_with(blunder))
+    };
+    let mistyped = Some(json!({"a": {"conformance": {}}}));
+    let required = requiring(json!({"type": "string"}));
+    assert_eq!(blunders(required), [Some(json!({})), mistyped.clone(), None]);
     let defaulted = requiring(json!({"type": "string", "default": "x"}));
-    assert_eq!(invalid(defaulted), Some(json!({"a": {"conformance": {}}})));
-    assert_eq!(invalid(json!({"type": "object", "additionalProperties": false})), None);
+    assert_eq!(blunders(defaulted), [None, None, mistyped]);
+    let closed = json!({"type": "object", "additionalProperties": false});
+    assert_eq!(blunders(closed), [None, None, None]);
 }

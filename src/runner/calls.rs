@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Draft, Session};
 use crate::generate::Generator;
 use crate::judge::{Item, List};
+use crate::protocol::json::brief;
 
 /// The reason for a requirement that only a real call can exercise.
 pub const HOW_TO_ALLOW: &str = "Allow a real call with --allow-tool, [[calls]] or --fixtures.";
@@ -30,8 +31,14 @@ impl Callable {
             (subject.inventory.of(List::Tools), &subject.circumstances.permissions);
         let with = |tool: &Item, arguments: Option<Value>| {
             let definition = tool.json();
-            let arguments = arguments
-                .or_else(|| Generator::new(&definition["inputSchema"]).ok()?.simplest())?;
+            let made_up = || Generator::new(&definition["inputSchema"]).ok()?.simplest();
+            let Some(arguments) = arguments.or_else(made_up) else {
+                session.harness.remark(format!(
+                    "No arguments could be made up for the tool {}; give some in [[calls]].",
+                    brief(&definition["name"])
+                ));
+                return None;
+            };
             Some(Self {
                 name: tool.name.clone(),
                 definition,

@@ -92,3 +92,17 @@
   breaks: [resources.binary-encoding]
   rules:
     - { when: { result/contents/0/blob: $present }, set: { result/contents/0/blob: "\x89PNG" } }
+
+- fault: missing-resource-retired-code
+  about: A modern read of a resource that does not exist gets -32002.
+  breaks: [resources.not-found-code]
+  rules:
+    - { when: { method: resources/read, error/message: No such resource. }, set: { error/code: -32002 } }
+
+- fault: missing-neighbour-empty
+  about: A resource that does not exist has empty contents if its scheme is the server's own.
+  breaks: [resources.not-found-not-empty]
+  rules:
+    - at: request
+      when: { method: resources/read, params/uri: "~^(desk|test)://.*no-such" }
+      answer: { result: { contents: [], ttlMs: 0, cacheScope: private } }

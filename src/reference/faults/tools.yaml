@@ -207,6 +207,15 @@
       when: { method: tools/call, params/name: echo, params/arguments/text: $absent }
       set: { params/arguments: { text: undefined } }
 
+- fault: tool-argument-types-unchecked
+  about: The tool echo takes an object for its text.
+  breaks: [tools.validate-input]
+  needs: [fixtures]
+  rules:
+    - at: request
+      when: { method: tools/call, params/name: echo, params/arguments/text: { type: object } }
+      set: { params/arguments/text: "[object Object]" }
+
 - fault: tool-runs-in-any-version
   about: The version is checked on every method but tools/call.
   breaks: [version.unsupported-error]

@@ -58,6 +58,7 @@ routines! {
     "list-as-declared" => features::lists::declaration,
     "read-listed" => features::reads::listed,
     "read-missing" => features::reads::missing,
+    "require-list" => features::lists::require,
     "check-authorization" => auth::check,
     "compare-client-names" => statelessness::compare_client_names,
     "compare-principals" => principals::compare,

@@ -12,9 +12,10 @@ use crate::transcript::Exchange;
 const METHOD: &str = "completion/complete";
 const DECLARED: &str = "completion.capability-declared";
 const UNSUPPORTED: &str = "completion.unsupported-code";
+const UNKNOWN_PROMPT: &str = "completion.unknown-prompt";
 const VALIDATES: &str = "completion.validate-input";
 const SERVED: &str = "hazard.completions-not-served";
-const TARGETS_PER_LIST: usize = 2;
+const TARGETS_PER_LIST: usize = 8;
 
 pub async fn probe(session: &mut Session, _: &Value) -> Flow {
     require_capabilities(session)?;
@@ -29,7 +30,8 @@ pub async fn probe(session: &mut Session, _: &Value) -> Flow {
     for params in targets.iter().chain([&unknown_prompt()]) {
         exchanges.push(complete(session, params).await?);
     }
-    let served = targets.iter().zip(&exchanges).find(|(_, exchange)| exchange.result().is_some());
+    let served = targets.iter().zip(&exchanges).filter(|(_, exchange)| exchange.result().is_some());
+    let served = served.min_by_key(|(_, exchange)| !suggests(exchange));
     let (first, unknown) = (&exchanges[0], &exchanges[targets.len()]);
     let is_missing = served.is_none() && first.error_code() == Some(code::METHOD_NOT_FOUND);
     match (has_capability, is_missing) {
@@ -46,7 +48,12 @@ pub async fn probe(session: &mut Session, _: &Value) -> Flow {
         (true, false) => {
             session.findings().held(SERVED, first);
             session.findings().held(DECLARED, first);
-            expect_error(session, "completion.unknown-prompt", code::INVALID_PARAMS, unknown);
+            if subject.offers(List::Prompts) || unknown.error_code() != Some(code::METHOD_NOT_FOUND)
+            {
+                expect_error(session, UNKNOWN_PROMPT, code::INVALID_PARAMS, unknown);
+            } else {
+                session.findings().skip(UNKNOWN_PROMPT, "The server has no prompts.");
+            }
         }
     }
     match served {
@@ -67,8 +74,10 @@ async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
     let mut last = None;
     for params in if targets.is_empty() { &fallback } else { targets } {
         let exchange = last.insert(complete(session, params).await?);
-        let Some(result) = exchange.result() else { break };
-        if result["completion"]["values"].get(0).is_some() {
+        if exchange.error_code() == Some(code::METHOD_NOT_FOUND) {
+            break;
+        }
+        if suggests(exchange) {
             session.findings().broke(
                 DECLARED,
                 "values are suggested, but completions is not declared",
@@ -88,21 +97,21 @@ async fn undeclared(session: &mut Session, targets: &[Value]) -> Flow {
 
 /// Variants of `valid`, which was served, with one flaw each.
 async fn malformed(session: &mut Session, valid: &Value) -> Flow {
-    let probe = session.call(METHOD, json!({"ref": valid["ref"]})).await?;
+    let probe = complete(session, &json!({"ref": valid["ref"]})).await?;
     expect_error(session, "completion.missing-argument", code::INVALID_PARAMS, &probe);
-    // A number for a string may have been converted, which is a kind of check.
+    // Converting a number is a kind of check, and so is suggesting nothing.
     let flaws = [
         ("ref", "type", json!(MADE_UP), Mark::Broken),
         ("argument", "value", json!(5), Mark::Warn),
     ];
-    for (part, member, value, if_served) in flaws {
+    for (part, member, value, if_suggested) in flaws {
         let mut params = valid.clone();
         params[part][member] = value.clone();
-        let probe = session.call(METHOD, params).await?;
+        let probe = complete(session, &params).await?;
         let mark = match probe.result() {
-            Some(_) => if_served,
+            Some(_) if suggests(&probe) => if_suggested,
             None if probe.error().is_some() || probe.status() == Some(400) => Mark::Held,
-            None => Mark::Warn,
+            _ => Mark::Warn,
         };
         let detail = format!("a request whose {part}.{member} is {value} got {}", probe.outcome());
         session.findings().add(VALIDATES, mark, false, || (detail, (&probe).into()));
@@ -114,6 +123,10 @@ async fn complete(session: &mut Session, params: &Value) -> Flow<Exchange> {
     answered(session.call(METHOD, params.clone()).await?)
 }
 
+fn suggests(exchange: &Exchange) -> bool {
+    exchange.result().is_some_and(|result| result["completion"]["values"].get(0).is_some())
+}
+
 fn params(reference: Value, argument: &str) -> Value {
     json!({"ref": reference, "argument": {"name": argument, "value": ""}})
 }
@@ -122,15 +135,23 @@ fn unknown_prompt() -> Value {
     params(json!({"type": "ref/prompt", "name": MADE_UP}), "topic")
 }
 
-/// Valid requests for the first argument of a few prompts and templates.
+/// Valid requests for the first few arguments of prompts, and variables of templates.
 fn targets(subject: &Subject) -> Vec<Value> {
-    let prompts = subject.inventory.of(List::Prompts).items.iter().filter_map(|prompt| {
-        let reference = json!({"type": "ref/prompt", "name": prompt.name});
-        Some(params(reference, prompt.json()["arguments"][0]["name"].as_str()?))
+    let prompts = subject.inventory.of(List::Prompts).items.iter().flat_map(|prompt| {
+        let arguments = prompt.json()["arguments"].as_array().cloned().unwrap_or_default();
+        arguments.into_iter().filter_map(|argument| {
+            Some(params(
+                json!({"type": "ref/prompt", "name": prompt.name}),
+                argument["name"].as_str()?,
+            ))
+        })
     });
-    let templates = subject.inventory.of(List::Templates).names().filter_map(|template| {
-        let variable = UriTemplateStr::new(template).ok()?.variables().next()?;
-        Some(params(json!({"type": "ref/resource", "uri": template}), variable.as_str()))
+    let templates = subject.inventory.of(List::Templates).names().flat_map(|template| {
+        let variables =
+            UriTemplateStr::new(template).into_iter().flat_map(UriTemplateStr::variables);
+        variables.map(move |name| {
+            params(json!({"type": "ref/resource", "uri": template}), name.as_str())
+        })
     });
     prompts.take(TARGETS_PER_LIST).chain(templates.take(TARGETS_PER_LIST)).collect()
 }

@@ -159,7 +159,10 @@ impl<'a> Pair<'a> {
 
 pub async fn compare(session: &mut Session, _: &Value) -> Flow {
     session.findings().skip(AFFINITY, ONE_PAGE);
-    session.findings().skip(ORDER, "The server lists fewer than two tools.");
+    match session.subject().inventory.of(List::Tools).end {
+        End::Complete => session.findings().skip(ORDER, "The server lists fewer than two tools."),
+        _ => session.findings().untested(ORDER, "The list of tools could not be read to its end."),
+    }
     let (ours, mut cursors) = (views(session).await?, Vec::new());
     for (list, listing) in &ours {
         if *list == List::Tools {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::quoted;
+use super::{quoted, require_served};
 use crate::judge::{End, Evidence, Findings, Item, List, Listing, Mark};
 use crate::protocol::json::{MAX_SAFE_INTEGER, brief};
 use crate::protocol::schema::{self, Dialect, SchemaVerdict};
@@ -57,13 +57,14 @@ fn inspect_tools(
     (ids, reason): (&[&str], &str),
     inspect: impl Fn(&mut Inspection, &Value),
 ) -> Flow {
+    require_served(session, List::Tools)?;
     ids.iter().for_each(|id| session.findings().skip(id, reason));
     let subject = session.subject();
-    let Listing { items, pages, evidence, .. } = subject.inventory.of(List::Tools);
+    let Listing { items, evidence, .. } = subject.inventory.of(List::Tools);
     for tool in items {
         inspect(&mut Inspection { findings: session.findings(), tool, evidence }, &tool.json());
     }
-    if pages.is_empty() { Err(Halt::new("The list of tools was not served.")) } else { Ok(()) }
+    Ok(())
 }
 
 pub async fn names(session: &mut Session, _: &Value) -> Flow {

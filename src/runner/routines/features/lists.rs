@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::connections::same_names;
-use super::{answered, expect_error, quoted, require_capabilities};
+use super::{answered, expect_error, quoted, require_capabilities, require_served};
 use crate::judge::{End, Evidence, List, Listing, Mark};
 use crate::protocol::code;
 use crate::runner::{Flow, Halt, Session};
@@ -27,8 +27,7 @@ pub async fn declaration(session: &mut Session, with: &Value) -> Flow {
     require_capabilities(session)?;
     if session.subject().offers(list) {
         session.findings().skip(UNDECLARED, "The server declares every feature.");
-        declared(session, list).await?;
-        return if list == List::Resources { templates(session).await } else { Ok(()) };
+        return declared(session, list).await;
     }
     for list in lists {
         undeclared(session, list).await?;
@@ -36,39 +35,44 @@ pub async fn declaration(session: &mut Session, with: &Value) -> Flow {
     Ok(())
 }
 
+/// `with` is the method of a list, without which the steps that follow would prove nothing.
+pub async fn require(session: &mut Session, with: &Value) -> Flow {
+    let list = List::ALL.into_iter().find(|list| with == list.method());
+    require_served(
+        session,
+        list.ok_or_else(|| Halt::new("Give it `with: tools/list` or the like."))?,
+    )
+}
+
 async fn declared(session: &mut Session, list: List) -> Flow {
-    let (subject, area) = (session.subject(), list.area());
-    let (listing, id) = (subject.inventory.of(list), format!("{area}.list-answered"));
-    let mut evidence = listing.evidence.clone();
-    if listing.pages.is_empty() {
-        let again = answered(session.call(list.method(), Value::Null).await?)?;
-        evidence = Evidence::from(&again);
-        if again.result().is_none() {
-            let detail =
-                format!("{area} is declared, but {} got {}", list.method(), again.outcome());
-            // The legacy texts take the answer for granted, with no MUST.
-            let mark = if subject.revision.is_modern() { Mark::Broken } else { Mark::Warn };
-            session.findings().add(&id, mark, false, || (detail, evidence));
-            return Err(Halt::new(format!("It rests on {id}, which did not hold.")));
-        }
+    let area = list.area();
+    let id = format!("{area}.list-answered");
+    let (flaw, evidence) = first_page(session, list).await?;
+    if let Some(flaw) = flaw {
+        // The legacy texts take the answer for granted, with no MUST.
+        let mark = if session.revision().is_modern() { Mark::Broken } else { Mark::Warn };
+        session.findings().add(&id, mark, false, || (flaw, evidence));
+        return Err(Halt::new(format!("It rests on {id}, which did not hold.")));
     }
     session.findings().held(&id, &evidence);
     session.findings().held(&format!("{area}.capability-declared"), evidence);
+    if list == List::Resources {
+        let (flaw, evidence) = first_page(session, List::Templates).await?;
+        session.findings().check("hazard.templates-not-served", flaw, evidence);
+    }
     Ok(())
 }
 
-async fn templates(session: &mut Session) -> Flow {
-    const ID: &str = "hazard.templates-not-served";
-    let (subject, method) = (session.subject(), List::Templates.method());
-    let listing = subject.inventory.of(List::Templates);
-    if listing.pages.is_empty() {
-        let again = answered(session.call(method, Value::Null).await?)?;
-        let detail = format!("resources is declared, but {method} got {}", again.outcome());
-        session.findings().check(ID, again.result().is_none().then_some(detail), &again);
-    } else {
-        session.findings().held(ID, &listing.evidence);
+/// What is wrong if a declared list is not served, at a second try either.
+async fn first_page(session: &mut Session, list: List) -> Flow<(Option<String>, Evidence)> {
+    let (subject, method) = (session.subject(), list.method());
+    let listing = subject.inventory.of(list);
+    if !listing.pages.is_empty() {
+        return Ok((None, listing.evidence.clone()));
     }
-    Ok(())
+    let again = answered(session.call(method, Value::Null).await?)?;
+    let flaw = format!("{} is declared, but {method} got {}", list.area(), again.outcome());
+    Ok((again.result().is_none().then_some(flaw), Evidence::from(&again)))
 }
 
 async fn undeclared(session: &mut Session, list: List) -> Flow {
@@ -95,8 +99,10 @@ pub async fn pages(session: &mut Session, _: &Value) -> Flow {
         ending(session, list, listing);
         same_scope(session, list, listing);
         let has_cursor = listing.pages.first().is_some_and(|page| page.next_cursor.is_some());
-        if has_cursor && listing.end != End::Cycle {
-            redeem_twice(session, list).await?;
+        match listing.end {
+            End::Refused if has_cursor => walk_again(session, list).await?,
+            End::Complete | End::Limit if has_cursor => redeem_twice(session, list).await?,
+            _ => {}
         }
     }
     Ok(())
@@ -153,6 +159,18 @@ pub async fn second_page(session: &mut Session, list: List) -> Flow<Option<Value
     let first = session.call(list.method(), Value::Null).await?;
     let cursor = first.result().and_then(|result| result["nextCursor"].as_str());
     Ok(cursor.map(|cursor| json!({ "cursor": cursor })))
+}
+
+/// A cursor may lapse when its list changes, so a refusal must show twice.
+async fn walk_again(session: &mut Session, list: List) -> Flow {
+    let listing = session.walk(list).await?;
+    if listing.end != End::Refused || listing.pages.is_empty() {
+        return redeem_twice(session, list).await;
+    }
+    let (method, page) = (list.method(), listing.pages.len() + 1);
+    let detail = format!("{method} refused the cursor that it had just given for page {page}");
+    session.findings().broke(STABLE, detail, listing.evidence);
+    Ok(())
 }
 
 async fn redeem_twice(session: &mut Session, list: List) -> Flow {

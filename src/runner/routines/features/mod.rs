@@ -10,6 +10,7 @@ pub mod reads;
 pub mod refusals;
 pub mod tool_calls;
 
+use crate::judge::List;
 use crate::protocol::json::brief;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::Exchange;
@@ -50,4 +51,10 @@ fn expect_error(session: &mut Session, id: &str, code: i64, exchange: &Exchange)
 fn require_capabilities(session: &Session) -> Flow {
     let known = session.subject().capabilities().is_object();
     known.then_some(()).ok_or_else(|| Halt::new("The server did not tell its capabilities."))
+}
+
+/// Halts unless the server has served `list`, so that a feature which is missing is one finding.
+fn require_served(session: &Session, list: List) -> Flow {
+    let served = !session.subject().inventory.of(list).pages.is_empty();
+    served.then_some(()).ok_or_else(|| Halt::new(format!("{} was not served.", list.method())))
 }

@@ -6,8 +6,8 @@ use iri_string::template::UriTemplateStr;
 use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
-use super::{answered, expect_error, quoted, succeeded};
-use crate::judge::{End, List, Mark};
+use super::{answered, expect_error, quoted, require_served, succeeded};
+use crate::judge::{End, List, Mark, Subject};
 use crate::protocol::{Revision, code};
 use crate::runner::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
 use crate::transcript::Exchange;
@@ -16,7 +16,7 @@ const SYNTAX: &str = "resources.uri-syntax";
 const NOT_EMPTY: &str = "resources.not-found-not-empty";
 const VALIDATES: &str = "resources.validate-uri";
 const NONE_LISTED: &str = "The server lists no resource.";
-const MAX_READS: usize = 4;
+const MAX_READS: usize = 8;
 const MAX_DECLARED_BYTES: f64 = 1e6;
 
 pub async fn uris(session: &mut Session, _: &Value) -> Flow {
@@ -24,8 +24,9 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
     let [resources, templates] =
         [List::Resources, List::Templates].map(|list| subject.inventory.of(list));
     session.findings().skip(SYNTAX, NONE_LISTED);
-    // One that is absent or no string has no name here, and is a flaw of shape.
-    for uri in resources.names().filter(|uri| !uri.is_empty()) {
+    // One that is absent or no string is a flaw of shape.
+    for item in resources.items.iter().filter(|it| !it.name.is_empty() || it.json()["uri"] == "") {
+        let uri = &item.name;
         let mark = match UriStr::new(uri) {
             Ok(_) => Mark::Held,
             Err(_) if subject.revision < Revision::V2025_06_18 => Mark::Warn,
@@ -40,10 +41,10 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
         let flaw = flaw.then(|| format!("{} is no template by RFC 6570", quoted(template)));
         session.findings().check("resources.templates-shape", flaw, &templates.evidence);
     }
-    Ok(())
+    require_served(session, List::Resources)
 }
 
-/// Reads a few small resources, one of each media type first. A listed one may be gone, so errors are free.
+/// Reads a few small resources, first the last and one of each media type. A listed one may be gone, so errors are free.
 pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
     let mut media_types = HashSet::new();
@@ -63,6 +64,9 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     } else if candidates.is_empty() {
         return Err(Halt::new("The server lists no small resource to read."));
     }
+    if let Some((is_repeat, _)) = candidates.last_mut() {
+        *is_repeat = false;
+    }
     candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
     for (_, uri) in candidates.into_iter().take(MAX_READS) {
         let draft = session.request("resources/read", json!({ "uri": uri }));
@@ -77,39 +81,68 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         true => ("resources.not-found-code", code::INVALID_PARAMS),
         false => ("legacy.resource-not-found", code::RESOURCE_NOT_FOUND),
     };
-    let could_match = |template: &str| {
-        template.split_once('{').is_some_and(|(start, _)| MADE_UP_URI.starts_with(start))
-    };
-    if subject.inventory.of(List::Templates).names().any(could_match) {
+    if may_fit_a_template(&subject, MADE_UP_URI) {
         for id in [not_found, NOT_EMPTY, VALIDATES] {
             session.findings().skip(id, "A template matches any URI.");
         }
         return Ok(());
     }
-    let probe = read(session, MADE_UP_URI).await?;
-    let lists_nothing = subject.inventory.of(List::Resources).pages.is_empty();
-    if lists_nothing && probe.error_code() == Some(code::METHOD_NOT_FOUND) {
-        return Err(Halt::new("It rests on resources.list-answered, which did not hold."));
+    let foreign = read(session, MADE_UP_URI).await?;
+    if foreign.error_code() == Some(code::METHOD_NOT_FOUND) {
+        require_served(session, List::Resources)?;
+        expect_error(session, not_found, code, &foreign);
+        return Err(Halt::new("resources/read was not served."));
     }
-    let is_empty = probe.result().is_some_and(|result| result["contents"] == json!([]));
-    if probe.result().is_some() && !succeeded(&probe) {
+    if foreign.result().is_some() && !succeeded(&foreign) {
         return Err(Halt::new(
             "The server asks for input before it tells whether a resource exists.",
         ));
     }
-    let flaw =
-        is_empty.then(|| "a resource that does not exist was read as empty contents".to_owned());
-    session.findings().check(NOT_EMPTY, flaw, &probe);
-    if !(is_empty && subject.revision.is_modern()) {
-        expect_error(session, not_found, code, &probe);
+    let neighbour = missing_neighbour(session).await?;
+    // A scheme that the server lacks may be an invalid parameter, rather than a missing resource.
+    let is_invalid = neighbour.is_some() && foreign.error_code() == Some(code::INVALID_PARAMS);
+    for probe in (!is_invalid).then_some(&foreign).into_iter().chain(&neighbour) {
+        let flaw = "a resource that does not exist was read as empty contents";
+        session.findings().check(NOT_EMPTY, is_empty(probe).then(|| flaw.to_owned()), probe);
+        if !(is_empty(probe) && subject.revision.is_modern()) {
+            expect_error(session, not_found, code, probe);
+        }
     }
-    if probe.result().is_some() {
+    if foreign.result().is_some() {
         return Err(Halt::new("The server serves resources that do not exist; mend that first."));
     }
     let probe = read(session, &format!("{MADE_UP} is no URI")).await?;
     let flaw = succeeded(&probe).then(|| "a read of what is no URI got a result".to_owned());
     session.findings().check(VALIDATES, flaw, &probe);
     Ok(())
+}
+
+/// Reads a made-up name beside a listed one. The server may have resources that it does not list,
+/// so only an answer that says "missing", in whatever way, is returned.
+async fn missing_neighbour(session: &mut Session) -> Flow<Option<Exchange>> {
+    let subject = session.subject();
+    let listed = subject.inventory.of(List::Resources).names();
+    // The server might go and fetch a web address.
+    let uri = (listed.filter(|uri| UriStr::new(uri).is_ok_and(|_| !uri.starts_with("http"))))
+        .filter_map(|uri| Some(format!("{}/{MADE_UP}", uri.rsplit_once('/')?.0)))
+        .take(MAX_READS)
+        .find(|uri| !may_fit_a_template(&subject, uri));
+    let Some(uri) = uri else { return Ok(None) };
+    let draft = session.request("resources/read", json!({ "uri": uri }));
+    let probe = session.ask(Draft { may_be_slow: true, ..draft }).await?;
+    let has_code =
+        matches!(probe.error_code(), Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
+    Ok((has_code || is_empty(&probe)).then_some(probe))
+}
+
+fn may_fit_a_template(subject: &Subject, uri: &str) -> bool {
+    let mut templates = subject.inventory.of(List::Templates).names();
+    templates
+        .any(|template| template.split_once('{').is_some_and(|(start, _)| uri.starts_with(start)))
+}
+
+fn is_empty(read: &Exchange) -> bool {
+    read.result().is_some_and(|result| result["contents"] == json!([]))
 }
 
 async fn read(session: &mut Session, uri: &str) -> Flow<Exchange> {

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::tool_calls::{IN_RESULT, allowed, call, working};
 use super::{answered, expect_error, quoted, succeeded};
-use crate::generate::Generator;
-use crate::judge::List;
+use crate::generate::{Blunder, Generator};
+use crate::judge::{List, Mark};
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Invalid, Validator, in_dialect};
@@ -25,35 +25,58 @@ const NEWER_KEYWORDS: &[&str] = &[
     "minContains",
     "maxContains",
 ];
+/// Each is a real call.
+const MAX_BLUNDERS: usize = 2;
 const DRAWS: u64 = 100;
 
-/// `works` tells whether the same tool succeeded with valid arguments.
-pub async fn invalid_arguments(session: &mut Session, callable: &Callable, works: bool) -> Flow {
+/// `valid` is how the same tool took valid arguments.
+pub async fn invalid_arguments(
+    session: &mut Session,
+    callable: &Callable,
+    valid: &Exchange,
+) -> Flow {
     let Ok(generator) = Generator::new(&callable.definition["inputSchema"]) else { return Ok(()) };
-    let Some(arguments) = generator.simplest_invalid() else { return Ok(()) };
-    let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
-    let name = quoted(&callable.name);
-    if succeeded(&probe) && reads_like_a_refusal(&probe) {
+    let blunders = Blunder::ALL.map(|blunder| Some((blunder, generator.simplest_with(blunder)?)));
+    for (blunder, arguments) in blunders.into_iter().flatten().take(MAX_BLUNDERS) {
+        let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
+        if !judge_blunder(session, callable, blunder, [valid, &probe]) {
+            return Ok(());
+        }
+    }
+    if succeeded(valid) { newer_keywords(session, callable, &generator).await } else { Ok(()) }
+}
+
+/// Tells whether the tool refused the blunder, and not just any call.
+fn judge_blunder(
+    session: &mut Session,
+    callable: &Callable,
+    blunder: Blunder,
+    [valid, probe]: [&Exchange; 2],
+) -> bool {
+    let (findings, name) = (session.findings(), quoted(&callable.name));
+    if refuses_arguments(probe) {
+        let differs = succeeded(valid) || (probe.error().is_some() && valid.result().is_some());
+        if differs {
+            findings.held(VALIDATES, probe);
+        }
+        return differs;
+    }
+    if succeeded(probe) && reads_like_a_refusal(probe) {
         let detail = format!(
             "the tool {name} answered invalid arguments with what reads like an error, but without isError"
         );
-        session.findings().broke(IN_RESULT, detail, &probe);
-    } else if succeeded(&probe) {
+        findings.broke(IN_RESULT, detail, probe);
+    } else if succeeded(probe) {
+        // Falling back on the default is a kind of check.
+        let mark = if blunder == Blunder::MistypedOption { Mark::Warn } else { Mark::Broken };
         let detail = format!("the tool {name} succeeded with arguments that break its inputSchema");
-        session.findings().broke(VALIDATES, detail, &probe);
-    } else if refuses_arguments(&probe) && (works || probe.error().is_some()) {
-        session.findings().held(VALIDATES, &probe);
-    } else if works && probe.result().is_none() {
-        let detail = format!(
-            "expected an isError result or error -32602 from {name}, got {}",
-            probe.outcome()
-        );
-        session.findings().warn(VALIDATES, detail, &probe);
+        findings.add(VALIDATES, mark, false, || (detail, probe.into()));
+    } else if succeeded(valid) && probe.result().is_none() {
+        let got = probe.outcome();
+        let detail = format!("expected an isError result or error -32602 from {name}, got {got}");
+        findings.warn(VALIDATES, detail, probe);
     }
-    if works && refuses_arguments(&probe) {
-        newer_keywords(session, callable, &generator).await?;
-    }
-    Ok(())
+    false
 }
 
 /// A guess from wording, so it only ever turns a failure into a warning.

@@ -80,7 +80,7 @@ async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
         session.findings().untested(IN_RESULT, reason);
     }
     if callable.any_arguments {
-        refusals::invalid_arguments(session, callable, succeeded(&valid)).await?;
+        refusals::invalid_arguments(session, callable, &valid).await?;
     }
     Ok(is_quick && succeeded(&valid))
 }

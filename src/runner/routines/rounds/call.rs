@@ -103,6 +103,20 @@ impl Call {
         Ok(trip)
     }
 
+    /// Makes the call as a lesser client, until it ends or asks for more than that client can give.
+    pub async fn make_with_only(&self, session: &mut Session, declared: &Value) -> Flow<Exchange> {
+        let draft = self.declaring(session, declared);
+        let mut last = attempt(session, draft).await?;
+        for _ in 0..MAX_ROUNDS {
+            if Reaction::of(&last) != Reaction::Asked || oversteps(&last) {
+                break;
+            }
+            let retry = self.retry(session, &last);
+            last = attempt(session, retry).await?;
+        }
+        Ok(last)
+    }
+
     /// Starts anew, since a state may serve only once, and stops at the round with this index.
     pub async fn reach(&self, session: &mut Session, index: usize) -> Flow<Option<Exchange>> {
         let mut draft = self.declaring(session, &everything());
@@ -155,6 +169,11 @@ pub fn asks_of(round: &Exchange) -> impl Iterator<Item = (&String, &Value)> {
 
 pub fn features_of(round: &Exchange) -> impl Iterator<Item = ClientFeature> {
     asks_of(round).flat_map(|(_, ask)| ClientFeature::used_by(ask))
+}
+
+/// Whether it asks for something that its request did not declare.
+pub fn oversteps(round: &Exchange) -> bool {
+    features_of(round).any(|used| !used.is_declared(round.sent.capabilities()))
 }
 
 pub fn state_of(round: &Exchange) -> Option<&str> {

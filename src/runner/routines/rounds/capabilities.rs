@@ -3,8 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::json;
 
-use super::call::{Reaction, Trip, attempt, everything, features_of};
-use super::tasks;
+use super::call::{Reaction, Trip, everything, features_of, oversteps};
 use crate::judge::ClientFeature;
 use crate::protocol::code;
 use crate::runner::{Flow, Session};
@@ -19,14 +18,13 @@ const UNDECLARED: &str = "meta.no-undeclared-capability";
 pub async fn withhold(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
     let mut bare_calls = Vec::new();
     for trip in trips {
-        let draft = trip.call.declaring(session, &json!({}));
-        let bare = attempt(session, draft).await?;
+        let bare = trip.call.make_with_only(session, &json!({})).await?;
         judge_refusal(session, trip, &bare).await?;
         bare_calls.push(bare);
         withhold_each(session, trip).await?;
     }
     bare_calls.retain(|bare| bare.answer.is_some());
-    if bare_calls.iter().any(|bare| features_of(bare).next().is_some()) {
+    if bare_calls.iter().any(oversteps) {
         session.findings().untested(UNDECLARED, "Mend mrtr.declared-kinds-only first.");
     } else if let Some(bare) = bare_calls.first() {
         session.findings().held(UNDECLARED, bare);
@@ -61,22 +59,10 @@ async fn withhold_each(session: &mut Session, trip: &Trip<'_>) -> Flow {
     let used: IndexSet<ClientFeature> = trip.rounds.iter().flat_map(features_of).collect();
     let has_several_kinds = used.iter().filter(|feature| !feature.is_part()).count() > 1;
     for feature in used.into_iter().filter(|feature| feature.is_part() || has_several_kinds) {
-        let narrowed = feature.remove_from(everything());
-        let exchanges = if trip.first_round_with(feature) == Some(0) {
-            let draft = trip.call.declaring(session, &narrowed);
-            vec![attempt(session, draft).await?]
-        } else {
-            let Trip { mut rounds, end, .. } = trip.call.make(session, &narrowed).await?;
-            if let Some(id) = tasks::id_in(&end) {
-                tasks::send(session, "tasks/cancel", id).await?;
-            }
-            rounds.push(end);
-            rounds
-        };
-        let used_anyway = exchanges.iter().flat_map(features_of).any(|used| used == feature);
-        if let Some(last) = exchanges.last().filter(|last| last.answer.is_some() && !used_anyway) {
+        let last = trip.call.make_with_only(session, &feature.remove_from(everything())).await?;
+        if last.answer.is_some() && !oversteps(&last) {
             let id = feature.requirement(session.revision());
-            session.findings().held(id, last);
+            session.findings().held(id, &last);
         }
     }
     Ok(())
