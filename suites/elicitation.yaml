@@ -64,7 +64,7 @@
   spec: client/elicitation#safe-url-handling
   about: The link holds no credentials or personal details of the user.
   fix: Put a random handle in the link, and look the user up when it is opened.
-  enable: Allow a tool that elicits with a link, with --allow-tool or --fixtures.
+  enable: Allow a tool that elicits with a link, and give the server a credential in --header, env or [principals].
   ruling: Only the credentials that this run was given can be looked for.
 
 - requirement: elicitation.url-not-preauthenticated

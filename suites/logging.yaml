@@ -57,7 +57,7 @@
   spec: server/utilities/logging#security
   about: No log holds a credential.
   fix: Strip tokens, passwords and authorization headers from whatever you log.
-  enable: *logs
+  enable: It needs a server that logs, and a credential given to it in --header, env or [principals].
   ruling: Only the credentials that this run was given are looked for. Personal data and internals cannot be recognised.
 
 - requirement: logging.rate-limit

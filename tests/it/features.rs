@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox};
+use crate::support::{BINARY, Output, Sandbox, verdicts};
 
 const CASES: [&str; 6] = [
     "--only=tools/*",
@@ -130,6 +130,62 @@ fn a_tool_that_always_fails_proves_no_validation() {
     Run::of(rules, &[MODERN, ECHO])
         .finds(&[])
         .gives("untested", &["tools.validate-input", "tools.name-case-sensitive"]);
+}
+
+#[test]
+fn a_refusal_of_every_call_or_read_proves_no_validation() {
+    let rules = "
+        - { at: request, when: { method: tools/call }, answer: { error: { code: -32602, message: No. } } }
+        - { at: request, when: { method: resources/read }, answer: { error: { code: -32601, message: No. } } }";
+    Run::of(rules, &[MODERN, ECHO]).finds(&["fail resources.not-found-code"]).gives(
+        "untested",
+        &["tools.validate-input", "resources.validate-uri", "resources.not-found-not-empty"],
+    );
+}
+
+#[test]
+fn passing_over_bad_input_only_warns() {
+    let rules = "
+        - set: { result/tools/name=test_simple_text/inputSchema: { type: object, properties: { limit: { type: integer } } } }
+        - { at: request, remove: [params/arguments/limit] }
+        - { at: request, when: { params/ref/type: ~no-such }, answer: { result: { completion: { values: [] } } } }";
+    Run::of(rules, &["--revision=2025-11-25", "--allow-tool=test_simple_text"])
+        .finds(&["warn completion.validate-input", "warn tools.validate-input"]);
+}
+
+#[test]
+fn a_legacy_server_may_call_a_foreign_scheme_invalid() {
+    let rules = "- { when: { params/uri: ~^mcp-conform }, set: { error/code: -32602 } }";
+    Run::of(rules, &["--revision=2025-11-25"])
+        .finds(&[])
+        .gives("pass", &["legacy.resource-not-found"]);
+}
+
+#[test]
+fn a_page_after_the_second_may_not_be_refused() {
+    let rules = "- { when: { method: prompts/list, result/nextCursor: $absent }, set: { result/nextCursor: third } }";
+    Run::of(rules, &[MODERN]).finds(&["warn pagination.stable-cursors"]);
+}
+
+#[test]
+fn a_call_that_cannot_be_made_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mcp-conform.toml", "[[calls]]\ntool = 'ad'");
+    let rules = "- set: { result/tools/name=echo/inputSchema/properties/text: { $ref: 'https://example.invalid/text' } }";
+    let run = Run::in_sandbox(&sandbox, rules, &[MODERN, ECHO]);
+    run.output.says("[[calls]] names the tool \"ad\"").says("made up for the tool \"echo\"");
+}
+
+#[test]
+fn a_log_is_searched_only_if_there_is_a_credential_to_look_for() {
+    let verdict = |sandbox: &Sandbox| {
+        let run = ["run", "--only=logging/per-request", MODERN, "--reference"];
+        verdicts(&sandbox.report(run).1, "logging.no-sensitive-data").concat()
+    };
+    let sandbox = Sandbox::new();
+    assert_eq!(verdict(&sandbox), "untested");
+    sandbox.write("mcp-conform.toml", "[principals.admin]\nenv = { API_TOKEN = 'admin-token' }");
+    assert_eq!(verdict(&sandbox), "pass");
 }
 
 #[test]
@@ -266,6 +322,10 @@ fn one_cause_is_one_finding() {
         (
             "- { at: request, when: { method: ~^resources/ }, answer: { error: { code: -32601, message: No. } } }".into(),
             "fail resources.list-answered",
+        ),
+        (
+            "- { at: request, when: { method: ~^prompts/ }, answer: { error: { code: -32603, message: No. } } }".into(),
+            "fail prompts.list-answered",
         ),
     ];
     for (rules, finding) in causes {

@@ -32,7 +32,9 @@ fn the_reference_server_exercises_every_row_that_one_principal_on_stdio_can() {
     let unpassed: Vec<_> =
         rows.iter().filter(|row| row["verdict"] != "pass").map(|row| &row["id"]).collect();
     let expected = [
+        "elicitation.url-no-user-data",
         "elicitation.bound-to-user",
+        "http.missing-capability-400",
         "mrtr.state-principal",
         "tasks.name-header-match",
         "tasks.authorize-each-request",
@@ -56,6 +58,16 @@ fn an_undeclared_ask_is_one_finding() {
     let rows = explore("test_elicitation", rule);
     assert_eq!(findings(&rows), ["fail mrtr.declared-kinds-only"]);
     assert_eq!(verdict(&rows, "meta.no-undeclared-capability"), "untested");
+}
+
+#[test]
+fn an_undeclared_ask_is_found_behind_a_round_of_state_alone() {
+    let rules = "
+        { at: request, when: { method: tools/call, params/requestState: $absent },
+          answer: { result: { resultType: input_required, requestState: wait } } },
+        { at: request, when: { params/requestState: wait }, remove: [params/requestState],
+          set: { meta/@clientCapabilities/sampling: {} } }";
+    assert_eq!(verdict(&explore("test_sampling", rules), "mrtr.declared-kinds-only"), "fail");
 }
 
 #[test]

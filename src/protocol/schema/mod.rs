@@ -12,4 +12,4 @@ mod validator;
 
 pub(crate) use graph::{dangling_refs, subschemas};
 pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect, in_dialect, readings};
-pub(crate) use validator::{Invalid, Mismatch, Unusable, Validator};
+pub(crate) use validator::{Invalid, Unusable, Validator};

@@ -316,3 +316,12 @@
   verdict: warn
   rules:
     - { at: request, when: { method: tasks/cancel }, set: { token: admin-token } }
+
+- fault: task-param-refused
+  about: A call with the old task parameter is refused.
+  breaks: [tasks.task-param-ignored]
+  needs: [fixtures]
+  rules:
+    - at: request
+      when: { era: modern, method: tools/call, params/task: $present }
+      answer: { error: { code: -32602, message: Unknown parameter. } }

@@ -62,12 +62,11 @@ fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {
     watch.require("elicitation.url-https", url.scheme() == "https" || is_local(&url), || {
         format!("the link's scheme is {}", brief(&url.scheme().into()))
     });
-    let leaks = watch.subject.circumstances.secrets.credential_in(url.as_str());
-    watch.require(
-        "elicitation.url-no-user-data",
-        !leaks,
-        || "the link holds a credential that the server was given",
-    );
+    let secrets = &watch.subject.circumstances.secrets;
+    if secrets.has_credential() {
+        let flaw = || "the link holds a credential that the server was given";
+        watch.require("elicitation.url-no-user-data", !secrets.credential_in(url.as_str()), flaw);
+    }
 }
 
 fn is_local(url: &Url) -> bool {

@@ -7,21 +7,33 @@ use crate::judge::Mark;
 use crate::judge::ledger::Track;
 use crate::judge::watch::{Watch, evidence};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
+use crate::transcript::{Sent, Standing};
 
 pub fn log(watch: &mut Watch, params: &Value) {
-    let leaks = watch.subject.circumstances.secrets.credential_in(&params.to_string());
-    watch.require(
-        "logging.no-sensitive-data",
-        !leaks,
-        || "a log holds a credential that the server was given",
-    );
+    let secrets = &watch.subject.circumstances.secrets;
+    if secrets.has_credential() {
+        let flaw = || "a log holds a credential that the server was given";
+        watch.require(
+            "logging.no-sensitive-data",
+            !secrets.credential_in(&params.to_string()),
+            flaw,
+        );
+    }
     let is_modern = is_surely_modern(watch);
     if watch.memory.early_log.is_none() && is_modern == watch.revision().is_modern() {
-        watch.memory.early_log = Some(evidence(watch.sent(), watch.head(), watch.frame));
+        watch.memory.early_log = Some(evidence(likely_cause(watch), watch.head(), watch.frame));
     }
     if is_modern {
         scope(watch, params);
     }
+}
+
+/// On stdio a log names no request, and a flawed message draws one sooner than the control behind it.
+fn likely_cause<'a>(watch: &Watch<'a>) -> Option<&'a Sent> {
+    let mut latest = watch.ledger.tracks().take(2).map(|track| &*track.sent);
+    latest
+        .find(|sent| sent.standing != Standing::Valid && !watch.subject.is_http())
+        .or(watch.sent())
 }
 
 /// Judges a log against the capabilities, as soon as both have been seen.

@@ -160,19 +160,27 @@ impl Task<'_> {
         session.findings().held("tasks.only-when-declared", &plain);
         self.judge_fallback(session, &plain);
 
-        let with_param = draft.id(session.new_id()).param("task", json!({"ttl": 60_000}));
+        let with_param = draft.clone().id(session.new_id()).param("task", json!({"ttl": 60_000}));
         capabilities["tasks"] =
             json!({"cancel": {}, "list": {}, "requests": {"tools": {"call": {}}}});
         let with_capability = self.call.declaring(session, &capabilities);
-        for (id, draft) in [
+        for (id, probe) in [
             ("tasks.task-param-ignored", with_param),
             ("tasks.legacy-capability-insufficient", with_capability),
         ] {
-            let old_style = attempt(session, draft).await?;
+            let old_style = attempt(session, probe).await?;
             if old_style.result().is_some_and(|result| result["task"].is_object()) {
                 session.findings().broke(id, "the call drew a task of the old design", &old_style);
             } else if id_in(&old_style).is_none() && old_style.error_code() == plain.error_code() {
                 session.findings().held(id, &old_style);
+            } else if old_style.error().is_some() {
+                // A tool with effects may refuse to run twice, so the control comes after.
+                let control = draft.clone().id(session.new_id());
+                let control = attempt(session, control).await?;
+                if control.answer.is_some() && control.error_code() == plain.error_code() {
+                    let detail = format!("a member of the old design drew {}", old_style.outcome());
+                    session.findings().broke(id, detail, [&old_style, &control]);
+                }
             }
         }
         Ok(())
