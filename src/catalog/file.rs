@@ -97,7 +97,9 @@ impl File {
         let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
         let items: Vec<Spanned<Item>> = serde_saphyr::from_str_with_options(&source.text, options)
             .map_err(|flaw| {
-                source.error(flaw.location().unwrap_or(Location::UNKNOWN), without_place(&flaw))
+                source
+                    .error(flaw.location().unwrap_or(Location::UNKNOWN), without_place(&flaw))
+                    .noting_slips()
             })?;
         for item in &items {
             item.value.check_kind().map_err(|flaw| source.error(item.referenced, flaw))?;
@@ -147,7 +149,10 @@ impl File {
 /// The parser ends its messages with the place, which the snippet shows better.
 fn without_place(flaw: &serde_saphyr::Error) -> String {
     let message = flaw.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    cause
+        .replace("sequence start", "a list, whose items start with `- `")
+        .replace("mapping start", "`key: value` pairs")
 }
 
 impl Source {

@@ -37,15 +37,17 @@ impl Catalog {
             let text = built_in.contents_utf8().expect("suites are UTF-8");
             files.push(file::File::parse(&Path::new("suites").join(built_in.path()), text.into())?);
         }
-        let mut own = &selection.also;
-        if !selection.instead.is_empty() {
-            files.iter_mut().for_each(file::File::drop_cases);
-            own = &selection.instead;
+        let (replacing, added) = (case_files(&selection.instead)?, case_files(&selection.also)?);
+        let read = |path: &PathBuf| file::File::parse(path, read_text(path)?.into());
+        for (_, path) in added.iter().filter(|(real, _)| !replacing.contains_key(*real)) {
+            files.push(read(path)?);
         }
-        for path in own {
-            for path in case_files(path)? {
-                files.push(file::File::parse(&path, read_text(&path)?.into())?);
-            }
+        // Their requirements stay: the cases that replace them may name those, and so may a baseline.
+        if !replacing.is_empty() {
+            files.iter_mut().for_each(file::File::drop_cases);
+        }
+        for path in replacing.values() {
+            files.push(read(path)?);
         }
         let mut catalog = Self::default();
         for file in &mut files {
@@ -65,6 +67,9 @@ impl Catalog {
     /// The error for a glob that matches none of [`Self::ids`].
     pub fn no_match(&self, glob: &str) -> UsageError {
         let error = UsageError::new(format!("`{glob}` matches no case and no requirement"));
+        if self.ids().any(|id| id.starts_with(glob)) {
+            return error.hint(format!("did you mean '{glob}*'?"));
+        }
         error.hint("`mcp-conform explain` lists them").suggesting(glob, self.ids())
     }
 
@@ -74,18 +79,27 @@ impl Catalog {
     }
 }
 
+/// The files that `paths` name, by their real path, so that one that is named twice is read once.
+fn case_files(paths: &[PathBuf]) -> Result<IndexMap<PathBuf, PathBuf>, UsageError> {
+    let found = paths.iter().map(|path| files_at(path)).collect::<Result<Vec<_>, _>>()?;
+    let real = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
+    Ok(found.into_iter().flatten().map(|path| (real(&path), path)).collect())
+}
+
 /// `path` itself, or the YAML files below it in order of name.
-fn case_files(path: &Path) -> Result<Vec<PathBuf>, UsageError> {
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, UsageError> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
+    let walk = walkdir::WalkDir::new(path).min_depth(1).follow_links(true).sort_by_file_name();
     let mut found = Vec::new();
-    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+    for entry in
+        walk.into_iter().filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b"."))
+    {
         let entry =
             entry.map_err(|cause| UsageError::new(format!("cannot read the suite: {cause}")))?;
         let extension = entry.path().extension().unwrap_or_default().to_ascii_lowercase();
-        let hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !hidden && (extension == "yaml" || extension == "yml") {
+        if extension == "yaml" || extension == "yml" {
             found.push(entry.into_path());
         }
     }

@@ -172,6 +172,11 @@ impl Pattern {
     }
 
     fn from_members(members: Map<String, Value>) -> Result<Self, String> {
+        // YAML reads `{code:-32601}` as one key without a value, which no answer would match.
+        let is_run_on = |(key, value): &(&String, &Value)| key.contains(':') && value.is_null();
+        if let Some((key, _)) = members.iter().find(is_run_on) {
+            return Err(format!("expected a space after the colon in `{key}`"));
+        }
         let is_operator =
             |key: &String| key.starts_with('$') && !SCHEMA_KEYWORDS.contains(&key.as_str());
         if !members.keys().any(is_operator) {

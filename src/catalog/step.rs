@@ -117,7 +117,7 @@ pub struct Expectation {
 
 /// One outcome. Every member that is given must match.
 #[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a requirement's outcome, as in `ID: { result: $any }`")]
 pub struct Alternative {
     #[serde(default, deserialize_with = "present")]
     pub result: Option<Pattern>,
@@ -293,7 +293,8 @@ impl TryFrom<Written> for Step {
             Action::Send(message) => message.label.is_none(),
             other => matches!(other, Action::Await(_)),
         };
-        if !answered && !(written.expect.is_empty() && written.capture.is_empty()) {
+        let needs_answer = !written.expect.is_empty() || !written.capture.is_empty();
+        if needs_answer && !answered {
             return Err("`expect` and `capture` need a step that waits for an answer".into());
         }
         let expect = written.expect.into_iter().map(|(requirement, alternatives)| Expectation {

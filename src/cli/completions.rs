@@ -1,8 +1,7 @@
-use std::io::{self, Write};
-
 use clap::CommandFactory;
 use clap_complete::Shell;
 
+use super::output::print;
 use super::{Cli, Exit};
 use crate::config::UsageError;
 
@@ -17,11 +16,7 @@ impl Args {
         // Generating straight into stdout would panic on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "mcp-conform", &mut script);
-        match io::stdout().write_all(&script) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(UsageError::new(format!("cannot write the script: {error}")))
-            }
-            _ => Ok(Exit::Success),
-        }
+        print(&String::from_utf8_lossy(&script))?;
+        Ok(Exit::Success)
     }
 }

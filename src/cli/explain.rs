@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::Exit;
 use super::output::print;
-use crate::config::{Selection, UsageError};
+use crate::config::{Selection, UsageError, configured_suites};
 use crate::report::Explanation;
 use crate::runner::load_catalog;
 
@@ -17,6 +17,9 @@ pub struct Args {
     /// Include the requirements and cases in this file or folder; repeatable
     #[arg(long = "suite", value_name = "PATH")]
     suites: Vec<PathBuf>,
+    /// Include the suites of this configuration [default: mcp-conform.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// Print JSON
     #[arg(long, conflicts_with = "markdown")]
     json: bool,
@@ -27,7 +30,8 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let catalog = load_catalog(&Selection { also: self.suites, ..Selection::default() })?;
+        let also = [configured_suites(self.config.as_deref())?, self.suites].concat();
+        let catalog = load_catalog(&Selection { also, ..Selection::default() })?;
         let pattern = self.id.as_deref().unwrap_or("*");
         let glob = WildMatch::new(pattern);
         let explanation = Explanation {
@@ -47,7 +51,7 @@ impl Args {
             _ if self.markdown => explanation.markdown(),
             Some(_) => explanation.in_full(),
             None => explanation.index(),
-        });
+        })?;
         Ok(Exit::Success)
     }
 }

@@ -23,9 +23,15 @@ use clap::{Parser, Subcommand};
 use crate::config::UsageError;
 use exit::Exit;
 
+const EXAMPLES: &str = "\
+Examples:
+  mcp-conform run -- node server.mjs
+  mcp-conform run --url http://127.0.0.1:3000/mcp
+  mcp-conform run --from .vscode/mcp.json";
+
 /// Finds what an MCP server gets wrong, with the exchange that proves it.
 #[derive(Parser)]
-#[command(name = "mcp-conform", version, after_help = exit::HELP)]
+#[command(name = "mcp-conform", version, after_help = format!("{EXAMPLES}\n\n{}", exit::HELP))]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -73,7 +79,7 @@ impl Command {
 pub fn main() -> ExitCode {
     let outcome = match Cli::try_parse() {
         Ok(cli) => cli.command.execute(),
-        Err(error) => explain_parse_error(&error),
+        Err(error) => explain_parse_error(error),
     };
     let exit = outcome.unwrap_or_else(|error| {
         // If this fails, there is nowhere left to say so.
@@ -84,19 +90,21 @@ pub fn main() -> ExitCode {
 }
 
 /// Prints help, the version or a mistake. A stray word is not quoted: it may be a header's value.
-fn explain_parse_error(error: &clap::Error) -> Result<Exit, UsageError> {
+fn explain_parse_error(mut error: clap::Error) -> Result<Exit, UsageError> {
     let context = |kind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let is_stray_word = error.kind() == ErrorKind::UnknownArgument
         && !context(ContextKind::InvalidArg).starts_with('-');
     if is_stray_word && context(ContextKind::Usage).contains("[-- ") {
         let command = std::env::args_os().nth(1).unwrap_or_default();
         let command = command.display();
-        return Err(UsageError::new("a word belongs to no option").hint(format!(
+        return Err(UsageError::new("an argument belongs to no option").hint(format!(
             "a command goes after `--`:  mcp-conform {command} [OPTIONS] -- node server.mjs\n\
              a URL goes after --url:     mcp-conform {command} --url http://127.0.0.1:3000/mcp\n\
              spaces need quotes:         --header 'Authorization: Bearer ...'"
         )));
     }
+    // Its tip would be to hand an unknown option to the server, as a command.
+    error.remove(ContextKind::Suggested);
     let _ = error.print();
     Ok(if error.use_stderr() { Exit::Usage } else { Exit::Success })
 }

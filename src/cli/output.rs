@@ -1,11 +1,11 @@
 //! The end of every command: the baseline, the report files, the terminal and the exit status.
 
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Exit;
-use crate::config::{Settings, UsageError, check_writable, write_text};
+use crate::config::{Launch, Settings, UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report, Standing};
 use crate::report::{Format, terminal};
 
@@ -86,7 +86,8 @@ impl Output {
     /// The report is fit to publish afterwards, even if the baseline could not be written.
     fn settle(&mut self, report: &mut Report, settings: &Settings) -> Result<(), UsageError> {
         report.strict = settings.strict;
-        let updated = self.update_baseline(report);
+        report.remarks.extend(settings.target.launch.as_ref().and_then(misplaced_option));
+        let updated = self.update_baseline(report, settings);
         if let Some(baseline) = &self.baseline {
             baseline.apply(report);
         }
@@ -94,7 +95,11 @@ impl Output {
         updated
     }
 
-    fn update_baseline(&mut self, report: &mut Report) -> Result<(), UsageError> {
+    fn update_baseline(
+        &mut self,
+        report: &mut Report,
+        settings: &Settings,
+    ) -> Result<(), UsageError> {
         let Some(baseline) = self.baseline.as_mut().filter(|_| self.update_baseline) else {
             return Ok(());
         };
@@ -103,7 +108,10 @@ impl Output {
             return Ok(());
         };
         write_text(updated.path(), updated.source())?;
-        report.remarks.push(remark);
+        report.remarks.push(match settings.baseline {
+            Some(_) => remark,
+            None => format!("{remark} Later runs need --baseline {}.", Baseline::DEFAULT_PATH),
+        });
         *baseline = updated;
         Ok(())
     }
@@ -112,15 +120,27 @@ impl Output {
     pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
         let written =
             self.files.iter().map(|(path, format)| write_text(path, &format.render(reports)));
-        let written = written.fold(Ok(()), Result::and);
-        print(&terminal::render(reports, self.verbose));
-        written
+        written.fold(Ok(()), Result::and).and(print(&terminal::render(reports, self.verbose)))
     }
 }
 
+/// Tells of an option that a server is unlikely to take, and that was typed after its command.
+fn misplaced_option(launch: &Launch) -> Option<String> {
+    const OURS: &str = "--report --only --skip --suite --revision --allow-tool --allow-prompt \
+                        --fixtures --baseline --update-baseline --update --breaking-only";
+    let mut names = launch.command.iter().filter_map(|word| word.split('=').next());
+    let option = names.find(|name| OURS.split(' ').any(|ours| ours == *name))?;
+    Some(format!("{option} went to the server. The options of mcp-conform go before `--`."))
+}
+
 /// Prints, in colour only on a terminal. A reader that has gone, as `head` does, changes nothing.
-pub fn print(text: &str) {
-    let _ = anstream::stdout().lock().write_all(text.as_bytes());
+pub fn print(text: &str) -> Result<(), UsageError> {
+    match anstream::stdout().lock().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(UsageError::new(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 #[cfg(test)]

@@ -13,11 +13,16 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     output: OutputArgs,
+    /// Fail unless every kind of client connects
+    #[arg(long, help_heading = "Output")]
+    strict: bool,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let settings = options::settings(&[&self.target, &self.limits])?;
+        let mut settings = options::settings(&[&self.target, &self.limits])?;
+        // The configuration's `strict` is about requirements, and serving one era breaks none.
+        settings.strict = self.strict;
         let output = self.output.prepare()?;
         output.finish(crate::probe::run(&settings), &settings)
     }

@@ -1,7 +1,7 @@
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Exit;
+use super::output::print;
 use crate::config::{UsageError, read_text};
 use crate::reference::{self, Era, Fault};
 
@@ -46,13 +46,13 @@ impl Args {
     }
 
     fn list(&self) -> Result<Exit, UsageError> {
-        let mut stdout = io::stdout().lock();
-        for fault in load("", self.faults.as_deref())? {
-            // A reader that has had enough, such as `head`, is no error.
-            if writeln!(stdout, "{}", serde_json::json!(fault)).is_err() {
-                break;
-            }
-        }
+        let faults = load("", self.faults.as_deref())?;
+        print(
+            &faults
+                .iter()
+                .map(|fault| format!("{}\n", serde_json::json!(fault)))
+                .collect::<String>(),
+        )?;
         Ok(Exit::Success)
     }
 }

@@ -62,6 +62,20 @@ impl UsageError {
         }
     }
 
+    /// For a line that does not parse: names a character in it that is easy to overlook.
+    pub fn noting_slips(self) -> Self {
+        const SLIPS: [(&[char], &str); 3] = [
+            (&['\u{a0}'], "this line holds a no-break space; type an ordinary one"),
+            (&['“', '”', '‘', '’'], "this line holds typographic quotes; type straight ones"),
+            (&['\\'], "between double quotes, a backslash is written twice"),
+        ];
+        let line = self.place.as_ref().map_or("", |place| &place.line);
+        match SLIPS.iter().find(|(characters, _)| line.contains(*characters)) {
+            Some((_, hint)) if self.hint.is_none() => self.hint(*hint),
+            _ => self,
+        }
+    }
+
     /// Shows the line of the file as `rewrite` has it. The length in bytes must stay the same.
     pub(super) fn rewriting_line(mut self, rewrite: impl FnOnce(&str) -> String) -> Self {
         if let Some(place) = &mut self.place {
@@ -71,7 +85,7 @@ impl UsageError {
     }
 
     /// Moves a mistake that has no place to the bytes `span` of the file `path`.
-    pub(super) fn placed(self, path: &Path, source: &str, span: Range<usize>) -> Self {
+    pub fn placed(self, path: &Path, source: &str, span: Range<usize>) -> Self {
         Self { hint: self.hint, ..Self::at(path, source, span, self.message) }
     }
 

@@ -23,8 +23,11 @@ use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
 pub use error::{UsageError, suggest};
+#[cfg(feature = "cli")]
+pub use file::configured_suites;
 pub use options::{Options, parse_duration, parse_jobs};
 pub use secrets::Secrets;
+pub use source::misread;
 pub use text::read_text;
 pub use write::{check_writable, write_text};
 

@@ -1,10 +1,9 @@
 //! Merges options, files and the environment into settings. An option outranks the file.
 
 use std::num::NonZero;
-use std::path::Path;
 use std::time::Duration;
 
-use super::file::{self, Config};
+use super::file::Config;
 use super::secrets::Collector;
 use super::variables::Variables;
 use super::{
@@ -27,11 +26,7 @@ impl Settings {
         mut variables: Variables,
     ) -> Result<Self, UsageError> {
         let given = given_target(&options, &mut variables)?;
-        let default = Some(Path::new(file::DEFAULT_PATH)).filter(|path| path.exists());
-        let config = match options.config.as_deref().or(default) {
-            Some(path) => Config::load(path, given.is_none(), &mut variables)?,
-            None => Config::default(),
-        };
+        let config = Config::load(options.config.as_deref(), given.is_none(), &mut variables)?;
         let mut target = given.or(config.target).ok_or_else(no_target)?;
         target.tokens.weak = target.tokens.weak.or(config.tokens.weak);
         target.tokens.wrong_audience =
@@ -81,8 +76,7 @@ fn given_target(
     let words = match options.command.as_slice() {
         _ if options.reference => Some(reference_command(options)?),
         [] => None,
-        [line] => Some(target::split(line, &options.cwd.clone().unwrap_or_default())?),
-        words => Some(words.to_vec()),
+        words => Some(target::split_first(words, &options.cwd.clone().unwrap_or_default())?),
     };
     let launch = words.map(Launch::new).transpose()?;
     let url = options

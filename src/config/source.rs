@@ -11,6 +11,9 @@ use serde::de::DeserializeOwned;
 
 use super::{UsageError, read_text, suggest};
 
+/// Added at the end of the configuration, these land in its last table.
+const TOP_KEYS: &[&str] = &["suites", "baseline", "strict", "jobs", "timeout", "startup_timeout"];
+
 pub struct Source {
     pub path: PathBuf,
     pub text: String,
@@ -47,15 +50,19 @@ impl Source {
 
     pub fn toml<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
         toml::from_str(&self.text)
-            .map_err(|error| self.place(error.span().unwrap_or_default(), misread(error.message())))
+            .map_err(|error| self.unparsed(error.span().unwrap_or_default(), error.message()))
     }
 
     /// Reads JSON that may have comments and trailing commas.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
         jsonc_parser::parse_to_serde_value(&self.text, &Default::default()).map_err(|error| {
-            let span = error.range().start..error.range().end;
-            self.place(span, misread(&error.kind().to_string()))
+            self.unparsed(error.range().start..error.range().end, &error.kind().to_string())
         })
+    }
+
+    fn unparsed(&self, span: Range<usize>, message: &str) -> UsageError {
+        let error = misread(message).placed(&self.path, &self.text, span);
+        error.noting_slips().rewriting_line(without_values)
     }
 
     /// Points `error` at a part of the file.
@@ -70,7 +77,10 @@ pub fn misread(message: &str) -> UsageError {
         Regex::new(r#"(?s)^(invalid \w+: [a-z ]+) ["`].*["`], expected"#).expect("a valid pattern")
     });
     let Some(keys) = message.strip_prefix("unknown field ") else {
-        return UsageError::new(QUOTED_VALUE.replace(message, "$1, expected"));
+        let message = QUOTED_VALUE.replace(message, "$1, expected");
+        return UsageError::new(
+            message.replace("a sequence", "an array").replace("sequence,", "array,"),
+        );
     };
     let mut keys = keys.split('`').skip(1).step_by(2);
     let unknown = keys.next().unwrap_or_default();
@@ -78,6 +88,9 @@ pub fn misread(message: &str) -> UsageError {
     UsageError::new(format!("unknown key `{unknown}`")).hint(
         match suggest(unknown, known.iter().copied()) {
             Some(key) => format!("did you mean `{key}`?"),
+            None if TOP_KEYS.contains(&unknown) => {
+                "it belongs at the top of mcp-conform.toml, before any [table]".to_owned()
+            }
             None => format!("the keys here are {}", known.join(", ")),
         },
     )

@@ -49,6 +49,16 @@ impl Launch {
     }
 }
 
+/// The first word may be a whole command, as in `"npx -y" notes`, unless it sets a variable for the rest.
+pub fn split_first(words: &[String], folder: &Path) -> Result<Vec<String>, UsageError> {
+    match words {
+        [first, rest @ ..] if rest.is_empty() || assignment(first).is_none() => {
+            Ok([&split(first, folder)?, rest].concat())
+        }
+        _ => Ok(words.to_vec()),
+    }
+}
+
 /// Splits a command as a shell would, unless all of it names a file in `folder`.
 pub fn split(command: &str, folder: &Path) -> Result<Vec<String>, UsageError> {
     if folder.join(command).is_file() || !command.contains(char::is_whitespace) {

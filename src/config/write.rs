@@ -10,12 +10,14 @@ use super::UsageError;
 
 /// Tells beforehand whether [`write_text`] would fail.
 pub fn check_writable(path: &Path) -> Result<(), UsageError> {
-    let in_place = fs::OpenOptions::new().write(true).open(path).map(drop);
-    match in_place {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => draft(path).map(drop),
-    }
-    .map_err(|error| unwritable(path, &error))
+    let check = || {
+        let (_, destination) = draft(path)?;
+        if destination.exists() {
+            fs::OpenOptions::new().write(true).open(destination)?;
+        }
+        Ok(())
+    };
+    check().map_err(|error| unwritable(path, &error))
 }
 
 /// Replaces the file in one step, so that no reader ever sees half of it.
@@ -31,10 +33,17 @@ pub fn write_text(path: &Path, text: &str) -> Result<(), UsageError> {
 /// A temporary file beside the one that `path` names or links to, and the path of that one.
 fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     let destination = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let existing = fs::metadata(&destination).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it is not a regular file"));
+    }
     let folder = destination.parent().unwrap_or(&destination);
     fs::create_dir_all(folder)?;
     // Made by `File`, it has the usual permissions rather than a temporary file's private ones.
     let draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
     Ok((draft, destination))
 }
 

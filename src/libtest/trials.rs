@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use crate::config::{Options, Settings, UsageError};
-use crate::outcome::{Baseline, Job, Judged, Report, Verdict};
+use crate::outcome::{Baseline, Job, Judged, Played, Report, Verdict};
 use crate::report::terminal;
 use crate::runner::{self, Plan};
 
@@ -19,15 +19,16 @@ type SharedRun =
 
 pub fn run(options: Options) -> ExitCode {
     let arguments = Arguments::from_args();
-    let trials = trials(options, &arguments).unwrap_or_else(|error| {
-        let message = error.to_string();
-        vec![Trial::test("configuration", || Err(message.into()))]
-    });
-    // A filter must not hide a mistake in the configuration.
-    let broken = trials.len() == 1;
-    let arguments =
-        if broken { Arguments { filter: None, skip: Vec::new(), ..arguments } } else { arguments };
-    libtest_mimic::run(&arguments, trials).exit_code()
+    let conclusion = match trials(options, &arguments) {
+        Ok(trials) => libtest_mimic::run(&arguments, trials),
+        Err(error) => {
+            // A filter must not hide a mistake in the configuration.
+            let unfiltered = Arguments { filter: None, skip: Vec::new(), ..arguments };
+            let trial = Trial::test("configuration", move || Err(error.into()));
+            libtest_mimic::run(&unfiltered, vec![trial])
+        }
+    };
+    conclusion.exit_code()
 }
 
 fn trials(options: Options, arguments: &Arguments) -> Result<Vec<Trial>, UsageError> {
@@ -87,9 +88,12 @@ fn tested(run: &SharedRun) -> Result<&Report, String> {
 fn outcome(report: &Report, name: &str) -> Result<Completion, Failed> {
     let Job::Run(run) = &report.job else { unreachable!("a run reports on a run") };
     let case = run.cases.iter().find(|case| case.id == name);
+    let found = |case: &Played, row: &Judged| {
+        !row.watched && case.verdict >= Verdict::Warn && row.cases.contains(&case.id)
+    };
     let is_own = |row: &&Judged| match case {
-        Some(case) => !row.watched && case.verdict >= Verdict::Warn && row.cases.contains(&case.id),
-        None => row.watched,
+        Some(case) => found(case, row),
+        None => !run.cases.iter().any(|case| found(case, row)),
     };
     let blocking = run.requirements.iter().filter(|row| row.blocks(report.strict)).filter(is_own);
     let mut complaints: Vec<_> = blocking.map(terminal::finding).collect();

@@ -1,6 +1,6 @@
 //! The one rule that turns a report into red or green, for the command line and `cargo test`.
 
-use super::{Change, Job, Judged, Report, Snapshot, Status, Verdict};
+use super::{Change, Job, Judged, Probe, Report, Snapshot, Status, Verdict};
 
 /// How a job ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +42,9 @@ impl Job {
             Self::Run(_) | Self::Fuzz(_) => self.judged().iter().any(|row| row.blocks(strict)),
             Self::Migrate(migrate) => migrate.steps.iter().any(|step| step.status == Status::Todo),
             Self::Snapshot(snapshot) => snapshot.changes.iter().any(|it| snapshot.blocks(it)),
-            Self::Probe(probe) => {
-                !(probe.clients.legacy || probe.clients.modern || probe.clients.dual)
+            Self::Probe(Probe { clients, .. }) => {
+                let connected = [clients.legacy, clients.modern, clients.dual];
+                if strict { connected.contains(&false) } else { !connected.contains(&true) }
             }
         }
     }
@@ -74,7 +75,7 @@ mod tests {
     use super::Standing::*;
     use super::*;
     use crate::outcome::samples::{self, judged, run};
-    use crate::outcome::{Clients, Fuzz, Probe, Problem};
+    use crate::outcome::{Clients, Fuzz, Problem};
 
     fn standing(verdicts: &[Verdict], strict: bool) -> Standing {
         let rows = verdicts.iter().map(|verdict| judged("a.b", *verdict));
@@ -120,11 +121,13 @@ mod tests {
     }
 
     #[test]
-    fn a_probe_passes_if_some_client_connected() {
-        let standing = |legacy| {
-            let clients = Clients { legacy, ..Clients::default() };
-            samples::report(Job::Probe(Probe { clients, ..Probe::default() })).status()
+    fn a_probe_needs_some_client_to_connect_and_a_strict_one_all() {
+        let standing = |legacy, others, strict| {
+            let clients = Clients { legacy, modern: others, dual: others };
+            let probe = Job::Probe(Probe { clients, ..Probe::default() });
+            Report { strict, ..samples::report(probe) }.status()
         };
-        assert_eq!((standing(true), standing(false)), (Passed, Failed));
+        assert_eq!((standing(true, false, false), standing(false, false, false)), (Passed, Failed));
+        assert_eq!((standing(true, true, true), standing(true, false, true)), (Passed, Failed));
     }
 }

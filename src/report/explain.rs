@@ -27,14 +27,15 @@ impl Explanation<'_> {
             let mark = if matches!(one.check, Check::Unchecked(_)) { " (not checked)" } else { "" };
             format!(
                 "{:<40} {:<6} {}{mark}\n",
-                Text::new(&one.id).to_string(),
+                Text::new(&one.id),
                 level(one.level),
                 Text::new(&one.about)
             )
         });
-        let cases = self.cases.iter().map(|case| {
-            format!("{:<40} case   {}\n", Text::new(&case.id).to_string(), Text::new(&case.about))
-        });
+        let cases = self
+            .cases
+            .iter()
+            .map(|case| format!("{:<40} case   {}\n", Text::new(&case.id), Text::new(&case.about)));
         format!("{}\n{}\n", requirements.chain(cases).collect::<String>(), self.counts())
     }
 

@@ -82,7 +82,7 @@ fn background(digest: &Digest) -> Vec<String> {
     if digest.has_coverage() {
         blocks.push(folded("Coverage by area", &coverage(digest)));
     }
-    let remedies = digest.untested();
+    let remedies = digest.reasons(Tone::Untested);
     let lines = remedies.iter().map(|(remedy, ids)| {
         let ids: Vec<_> = ids.iter().map(|id| code(id)).collect();
         format!("- {} ({})", text(remedy), some_of(&ids, 8))

@@ -7,6 +7,8 @@
 mod comparison;
 mod digest;
 #[cfg(feature = "cli")]
+mod explain;
+#[cfg(feature = "cli")]
 mod format;
 #[cfg(feature = "cli")]
 mod html;
@@ -22,8 +24,6 @@ pub mod terminal;
 mod text;
 
 #[cfg(feature = "cli")]
-pub use format::Format;
-#[cfg(feature = "cli")]
-mod explain;
-#[cfg(feature = "cli")]
 pub use explain::Explanation;
+#[cfg(feature = "cli")]
+pub use format::Format;

@@ -11,7 +11,7 @@ use crate::outcome::{Judged, Report, Speaker};
 
 const WIDTH: usize = 100;
 /// How much a short report shows of what can be long.
-const REMEDIES: usize = 5;
+const REASONS: usize = 5;
 const TABLE_ROWS: usize = 20;
 
 const PLAIN: Style = Style::new();
@@ -98,7 +98,11 @@ impl Page {
             return self.only_trouble(digest, trouble);
         }
         self.heading(digest);
-        self.entries(digest);
+        if digest.command == "snapshot" {
+            self.changes(digest)
+        } else {
+            self.entries(digest)
+        }
         if let Some(views) = &digest.views {
             self.section("Who sees what");
             self.table(
@@ -107,7 +111,11 @@ impl Page {
                 "that every principal sees",
             );
         }
-        self.untested(digest);
+        self.reasons(digest, "Untested", Tone::Untested);
+        // When nothing was judged, the reasons for that are all there is to tell.
+        if digest.problem.is_some() {
+            self.reasons(digest, "Skipped", Tone::Skip);
+        }
         self.remarks(digest);
         self.gap();
         self.summary(digest);
@@ -142,21 +150,35 @@ impl Page {
     }
 
     fn entries(&mut self, digest: &Digest) {
-        // When nothing was judged, the reasons for that are all there is to tell.
-        let everything = self.verbose || digest.problem.is_some();
         let mut brief_before = None;
         for entry in &digest.entries {
             if entry.in_full || self.verbose {
                 self.gap();
                 self.entry(entry);
                 brief_before = None;
-            } else if entry.is_finding() || everything && entry.tone == Tone::Skip {
+            } else if entry.is_finding() {
                 if brief_before.replace(entry.tone) != Some(entry.tone) {
                     self.gap();
                 }
                 self.brief(entry);
             }
         }
+        if brief_before.is_some() {
+            self.put(DIM, "  (-v adds the exchange and the fix; --only ID picks one)").end();
+        }
+    }
+
+    /// The diffs come first, so that the changes in words stay on the screen.
+    fn changes(&mut self, digest: &Digest) {
+        let verbose = self.verbose;
+        for entry in digest.entries.iter().filter(|entry| entry.in_full || verbose) {
+            if let (Some(file), [_, ..]) = (&entry.tags, entry.diff.as_slice()) {
+                self.section(file);
+                self.diff(&entry.diff);
+            }
+        }
+        self.gap();
+        digest.entries.iter().for_each(|entry| self.title(entry));
     }
 
     fn title(&mut self, entry: &Entry) {
@@ -169,8 +191,11 @@ impl Page {
 
     fn brief(&mut self, entry: &Entry) {
         self.title(entry);
-        if let Some(line) = entry.field("known").or(entry.reason.as_ref()).or(entry.says.as_ref()) {
-            self.wrapped("  ", PLAIN, line);
+        if let Some(reason) = entry.field("known") {
+            self.wrapped("  ", PLAIN, reason);
+        } else {
+            entry.says.iter().for_each(|says| self.wrapped("  ", PLAIN, says));
+            entry.reason.iter().for_each(|reason| self.wrapped("  ", colour(entry.tone), reason));
         }
         if let Some(case) = entry.field("case") {
             self.field("case", case);
@@ -188,7 +213,15 @@ impl Page {
         if let Some(reason) = &entry.reason {
             self.wrapped("  ", colour(entry.tone), reason);
         }
-        for line in &entry.diff {
+        self.diff(&entry.diff);
+        if self.verbose {
+            entry.notes.iter().for_each(|note| self.field("note", note));
+        }
+        entry.fields.iter().for_each(|(name, value)| self.field(name, value));
+    }
+
+    fn diff(&mut self, lines: &[Text]) {
+        for line in lines {
             let style = match line.chars().next() {
                 Some('+') => colour(Tone::Pass),
                 Some('-') => colour(Tone::Fail),
@@ -196,10 +229,6 @@ impl Page {
             };
             self.put(PLAIN, "  ").put(style, line).end();
         }
-        if self.verbose {
-            entry.notes.iter().for_each(|note| self.field("note", note));
-        }
-        entry.fields.iter().for_each(|(name, value)| self.field(name, value));
     }
 
     fn field(&mut self, name: &str, value: &Text) {
@@ -261,23 +290,27 @@ impl Page {
         }
     }
 
-    fn untested(&mut self, digest: &Digest) {
-        let mut remedies = digest.remedies();
-        remedies.truncate(REMEDIES);
-        if remedies.is_empty() || self.verbose {
+    /// Counts the entries of one tone by their reason.
+    fn reasons(&mut self, digest: &Digest, title: &str, tone: Tone) {
+        let mut reasons = match digest.problem {
+            Some(_) => digest.reasons(tone),
+            None => digest.remedies(),
+        };
+        reasons.truncate(REASONS);
+        if reasons.is_empty() || self.verbose {
             return;
         }
-        self.section("Untested");
-        for (remedy, ids) in &remedies {
+        self.section(title);
+        for (reason, ids) in &reasons {
             let mut areas: Vec<_> = ids.iter().filter_map(|id| id.split('.').next()).collect();
             areas.sort_unstable();
             areas.dedup();
             let which = if ids.len() == 1 { ids[0].to_string() } else { some_of(&areas, 3) };
-            let line = Text::new(format!("{which}: {remedy}"));
+            let line = Text::new(format!("{which}: {reason}"));
             self.wrapped(&format!("{:5}  ", ids.len()), PLAIN, &line);
         }
-        let untested = digest.entries.iter().filter(|entry| entry.tone == Tone::Untested).count();
-        let rest = untested - remedies.iter().map(|(_, ids)| ids.len()).sum::<usize>();
+        let all = digest.entries.iter().filter(|entry| entry.tone == tone).count();
+        let rest = all - reasons.iter().map(|(_, ids)| ids.len()).sum::<usize>();
         if rest > 0 {
             self.put(DIM, format_args!("{rest:5}  for other reasons (-v lists them)")).end();
         }

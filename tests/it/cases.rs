@@ -117,6 +117,19 @@ fn suites_in_the_configuration_add_to_the_built_in_ones() {
 }
 
 #[test]
+fn configured_requirements_are_known_to_one_file_a_baseline_and_explain() {
+    let sandbox = Sandbox::new();
+    let case = "- { case: own/case, steps: [{ request: tools/list, expect: { own.promise: { error: $any } } }] }";
+    sandbox.write("mcp-conform.toml", "suites = ['cases']\nbaseline = 'known.toml'");
+    sandbox.write("known.toml", "[[known]]\nid = 'own.promise'\n[[known]]\nid = 'own.other'");
+    sandbox.write("cases/one.yaml", case).write("cases/.github/ci.yml", "on: push");
+    sandbox.write("cases/all.yaml", format!("{OWN}- {{ requirement: own.other, level: SHOULD }}"));
+    let output = sandbox.run(["run", "--suite=./cases/one.yaml", "--reference"]);
+    output.exits(0).says("KNOWN own.promise");
+    sandbox.run(["explain", "own.promise"]).exits(0).says("own/case");
+}
+
+#[test]
 fn a_mistake_is_shown_with_its_line_and_what_was_expected() {
     let mistakes = [
         ("    - reqest: tools/list", "own.yaml:4", "expected one of"),
@@ -146,6 +159,13 @@ fn a_mistake_is_shown_with_its_line_and_what_was_expected() {
             "own.yaml:6",
             "expected an outcome",
         ),
+        (
+            "    - { request: a, expect: { own.promise: { error: {code:-32601} } } }",
+            "own.yaml:4",
+            "a space after the colon",
+        ),
+        ("    - { request: a, expect: { result: $any } }", "own.yaml:4", "`ID: { result: $any }`"),
+        ("    request: a", "own.yaml:4", "items start with `- `"),
         ("    - await: nobody", "own.yaml:4", "unknown label"),
         ("    - routine: nothing", "own.yaml:4", "unknown routine"),
         ("    - request: a\n  needs: [tols]", "own.yaml:5", "unknown condition `tols`"),

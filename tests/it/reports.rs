@@ -27,6 +27,13 @@ fn render(saved: &Value, options: &[&str]) -> (Sandbox, Output) {
     (sandbox, output)
 }
 
+#[track_caller]
+fn assert_rendering(name: &str, text: &str) {
+    insta::with_settings!({ snapshot_path => "../../snapshots/reports", prepend_module_to_snapshot => false, omit_expression => true }, {
+        insta::assert_snapshot!(name, text);
+    });
+}
+
 fn junit(sandbox: &Sandbox) -> TestSuites {
     junit_parser::from_reader(sandbox.read("out.xml").as_bytes()).unwrap()
 }
@@ -46,7 +53,7 @@ fn assert_matches_schema(report: &Value) {
 #[test]
 fn the_terminal_report_of_each_job() {
     for (name, saved) in samples() {
-        insta::assert_snapshot!(format!("terminal_{name}"), render(&saved, &[]).1.stdout);
+        assert_rendering(&format!("terminal-{name}"), &render(&saved, &[]).1.stdout);
     }
 }
 
@@ -59,7 +66,7 @@ fn verbose_shows_every_verdict_and_note() {
 
 #[test]
 fn the_markdown_of_a_run() {
-    insta::assert_snapshot!("markdown", render(&samples()["run"], &[]).0.read("out.md"));
+    assert_rendering("markdown", &render(&samples()["run"], &[]).0.read("out.md"));
 }
 
 #[test]
@@ -157,7 +164,7 @@ fn several_reports_make_one_table() {
     mended["requirements"][0]["verdict"] = "pass".into();
     let (sandbox, output) =
         render(&json!([samples()["run"], mended, samples()["untestable"]]), &[]);
-    insta::assert_snapshot!("terminal_several", output.stdout);
+    assert_rendering("terminal-several", &output.stdout);
     assert!(
         sandbox.read("out.md").contains("| version.unsupported-error | ❌ fail | ✅ pass | - |")
     );
@@ -212,6 +219,23 @@ fn a_report_that_cannot_be_written_is_refused_and_touches_nothing() {
     assert_eq!(std::fs::read_dir(sandbox.path("new/folder")).unwrap().count(), 1);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_report_keeps_the_permissions_of_its_file_and_replaces_nothing_but_a_file() {
+    use std::fs::{Permissions, metadata, set_permissions};
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("saved.json", samples()["run"].to_string()).write("private.md", "");
+    set_permissions(sandbox.path("private.md"), Permissions::from_mode(0o600)).unwrap();
+    sandbox.run(["report", "saved.json", "--report=private.md"]).exits(0);
+    assert_eq!(metadata(sandbox.path("private.md")).unwrap().permissions().mode() & 0o777, 0o600);
+
+    std::process::Command::new("mkfifo").arg(sandbox.path("pipe.md")).status().unwrap();
+    sandbox.run(["report", "saved.json", "--report=pipe.md"]).exits(2).says("not a regular file");
+    assert!(metadata(sandbox.path("pipe.md")).unwrap().file_type().is_fifo());
+}
+
 #[test]
 fn a_closed_pipe_changes_nothing() {
     let sandbox = Sandbox::new();
@@ -233,7 +257,7 @@ fn a_real_run_goes_from_red_to_green_with_a_baseline_until_the_fault_is_mended()
     let fault = "--fault version-checked-once --only version.unsupported-error";
     let baseline = "--baseline mcp-conform-baseline.toml";
     run(fault).0.exits(1);
-    run(&format!("{fault} --update-baseline")).0.exits(0).says("1 added");
+    run(&format!("{fault} --update-baseline")).0.exits(0).says("1 added").says("Later runs need");
     let (output, report) = run(&format!("{fault} {baseline}"));
     output.exits(0).says("KNOWN version.unsupported-error");
     assert_matches_schema(&report);

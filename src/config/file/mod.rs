@@ -17,7 +17,7 @@ use super::{
     parse_duration, parse_jobs, target,
 };
 
-pub const DEFAULT_PATH: &str = "mcp-conform.toml";
+const DEFAULT_PATH: &str = "mcp-conform.toml";
 const FORMAT: u32 = 1;
 /// No process can do without these, even where a principal's settings mention them.
 const ESSENTIAL_VARIABLES: &[&str] =
@@ -43,13 +43,32 @@ pub struct Config {
 
 impl Config {
     /// Without `with_server`, the variables that `[server]` names need not be set.
-    pub fn load(path: &Path, with_server: bool, variables: &mut Variables) -> Result<Self> {
-        let source = Source::read(path)?;
-        check_format(&source)?;
-        let mut file: schema::File = source.toml()?;
+    pub fn load(path: Option<&Path>, with_server: bool, variables: &mut Variables) -> Result<Self> {
+        let Some((source, mut file)) = read(path)? else { return Ok(Self::default()) };
         file.server = file.server.filter(|_| with_server);
         Reader { source: &source, variables }.config(file)
     }
+}
+
+/// Only the `suites`, for which no credential need be set.
+#[cfg(feature = "cli")]
+pub fn configured_suites(path: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let Some((source, file)) = read(path)? else { return Ok(Vec::new()) };
+    Reader { source: &source, variables: &mut Variables::of_this_process() }.paths(&file.suites)
+}
+
+/// The file at `path`, or else the default one if there is one.
+fn read(path: Option<&Path>) -> Result<Option<(Source, schema::File)>> {
+    let default = Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists());
+    let Some(path) = path.or(default) else { return Ok(None) };
+    let source = Source::read(path)?;
+    if source.text.trim_start().starts_with('{') {
+        return Err(UsageError::new(format!("{} is JSON, not TOML", path.display()))
+            .hint("give the file of an editor or a desktop host as --from"));
+    }
+    check_format(&source)?;
+    let file = source.toml()?;
+    Ok(Some((source, file)))
 }
 
 /// Comes first, since a newer format's keys would otherwise be reported as unknown.
@@ -79,7 +98,7 @@ impl Reader<'_> {
             tokens: self.tokens(&file.tokens)?,
             principals: self.principals(&file.principals)?,
             permissions: Permissions { tools, prompts, fixtures, calls },
-            suites: file.suites.iter().map(|suite| self.path(suite)).collect::<Result<_>>()?,
+            suites: self.paths(&file.suites)?,
             baseline: file.baseline.map(|path| self.path(&path)).transpose()?,
             strict: file.strict,
             jobs: self.limit(file.jobs, parse_jobs)?,
@@ -135,7 +154,7 @@ impl Reader<'_> {
             Command::Words(words) => words.iter().map(ToString::to_string).collect(),
         };
         let words = words.iter().map(|word| self.expand(word)).collect::<Result<Vec<_>>>()?;
-        if let [line] = words.as_slice() { target::split(line, cwd) } else { Ok(words) }
+        target::split_first(&words, cwd)
     }
 
     fn tokens(&mut self, tokens: &schema::Tokens) -> Result<Tokens> {
@@ -227,6 +246,10 @@ impl Reader<'_> {
         let Some(value) = value else { return Ok(None) };
         let parsed = parse(&self.text(&value)?).map_err(UsageError::new);
         self.at(&value, parsed).map(Some)
+    }
+
+    fn paths(&mut self, values: &[Text]) -> Result<Vec<PathBuf>> {
+        values.iter().map(|value| self.path(value)).collect()
     }
 
     fn path(&mut self, value: &Text) -> Result<PathBuf> {

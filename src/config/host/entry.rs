@@ -99,9 +99,6 @@ impl Reader<'_> {
         let folder = cwd.clone().unwrap_or_default();
         let mut launch =
             Launch { cwd, ..Launch::new(target::split(&self.expand(command)?, &folder)?)? };
-        for argument in entry.args.iter().flatten() {
-            launch.command.push(self.expand(argument)?);
-        }
         if let Some(file) = &entry.env_file {
             launch.env.extend(read_env_file(&self.path(file)?)?);
         }
@@ -110,7 +107,18 @@ impl Reader<'_> {
                 launch.env.insert(name.clone(), self.expand(value)?);
             }
         }
+        for argument in entry.args.iter().flatten() {
+            launch.command.push(self.argument(argument, &launch.env)?);
+        }
         Ok(launch)
+    }
+
+    /// A variable that only the entry sets is left for the command to expand, as `mcp-remote` does.
+    fn argument(&mut self, text: &Scalar, env: &Pairs) -> Result<String> {
+        variables::expand(&text.to_string(), |name| match self.look_up(name) {
+            Err(_) if env.contains_key(name) => Ok(format!("${{{name}}}")),
+            value => value,
+        })
     }
 
     fn headers(&mut self, entry: &Entry) -> Result<Pairs> {

@@ -39,7 +39,7 @@ impl Collector {
             self.command(&launch.command);
             for (name, value) in &launch.env {
                 self.credential(name, value);
-                self.url(value);
+                self.embedded(value);
             }
         }
     }
@@ -60,7 +60,7 @@ impl Collector {
     /// A value that is secret whatever its name.
     pub fn setting(&mut self, name: &str, value: &str) {
         let value = value.trim();
-        self.url(value);
+        self.embedded(value);
         let scheme = value.split_once(' ').filter(|(scheme, _)| {
             ["bearer", "basic", "token"].iter().any(|known| known.eq_ignore_ascii_case(scheme))
         });
@@ -85,8 +85,8 @@ impl Collector {
 
     fn command(&mut self, words: &[String]) {
         for (index, word) in words.iter().enumerate() {
-            self.url(word);
-            let next = words.get(index + 1).filter(|next| !next.starts_with('-'));
+            self.embedded(word);
+            let next = words.get(index + 1).filter(|next| !is_flag(next));
             match (word.split_once(['=', ':']), next) {
                 (Some((name, value)), _) if !name.contains(' ') => self.assignment(name, value),
                 (None, Some(next)) if word.starts_with('-') => self.assignment(word, next),
@@ -110,11 +110,25 @@ impl Collector {
         }
     }
 
+    /// Takes what is secret inside any value: a URL's parts, a bearer token, a connection's password.
+    fn embedded(&mut self, text: &str) {
+        static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i)\b(bearer) +([\w.~+/=-]+)|\b(password|pwd)=([^;\s]+)")
+                .expect("a valid pattern")
+        });
+        self.url(text);
+        for (_, [name, value]) in CREDENTIAL.captures_iter(text).map(|all| all.extract()) {
+            self.add(name, value, true);
+        }
+    }
+
     /// Takes a URL's password and query values, both as typed and decoded.
     fn url(&mut self, text: &str) {
         // Not parsed as a URL: it may hold `{port}`, or be part of a longer word.
-        static PASSWORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"^([^:/]*):([^/]*)@").expect("a valid pattern"));
+        // People leave a slash in a password unescaped; after a port, it begins the path.
+        static PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^([^:/\[]*):([^/]*|\d*[^\d/{@][^@\s]*)@").expect("a valid pattern")
+        });
         let Some((_, address)) = text.split_once("://") else { return };
         let decode = |text| percent_decode_str(text).decode_utf8_lossy();
         if let Some((_, [user, password])) = PASSWORD.captures(address).map(|all| all.extract()) {
@@ -146,6 +160,11 @@ impl Collector {
         }
         self.secrets.push(secret);
     }
+}
+
+/// A random token may start with a hyphen too, but is longer than `-vvv` or `-port`.
+fn is_flag(word: &str) -> bool {
+    word.starts_with("--") || (word.starts_with('-') && word.len() < 12)
 }
 
 /// Whether a variable, flag or header is named like a token, key, secret or password.

@@ -56,13 +56,16 @@ impl Secrets {
         Cow::Owned(masked + &text[done..])
     }
 
-    /// Masks every string and every key.
+    /// Masks every string, number and key.
     pub fn mask_json(&self, value: &mut Value) {
         match value {
             Value::String(text) => {
                 if let Cow::Owned(masked) = self.mask(text) {
                     *text = masked;
                 }
+            }
+            Value::Number(number) if self.spans(&number.to_string()).next().is_some() => {
+                *value = MASK.into();
             }
             Value::Array(items) => items.iter_mut().for_each(|item| self.mask_json(item)),
             Value::Object(members) => {

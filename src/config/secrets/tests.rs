@@ -74,9 +74,9 @@ fn a_short_password_is_masked_as_a_whole_word() {
 
 #[test]
 fn masks_strings_keys_and_credentials_in_json() {
-    let mut value = json!({"sk-12345": ["is sk-12345", 7]});
-    setting("TOKEN", "sk-12345").mask_json(&mut value);
-    assert_eq!(value, json!({"REDACTED": ["is REDACTED", 7]}));
+    let mut value = json!({"4815162342": ["is 4815162342", 4815162342_u64, 7]});
+    setting("TOKEN", "4815162342").mask_json(&mut value);
+    assert_eq!(value, json!({"REDACTED": ["is REDACTED", "REDACTED", 7]}));
 
     let mut value = json!({"TOKEN": "http", "transport": "http"});
     setting("TOKEN", "http").mask_json(&mut value);
@@ -97,11 +97,15 @@ fn finds_the_secrets_of_a_command() {
         "server postgres://ann:#@localhost/db",
         "server 'http://localhost:{port}/mcp?v=#&w=#'",
         "sh -c 'server --token #'",
+        r#"HEADERS='{"Authorization": "Bearer #"}' server"#,
+        "server 'Server=db;Password=#;Pooling=true'",
     ] {
-        for secret in ["abc", "s3cr3t-value"] {
+        for secret in ["abc", "s3cr3t-value", "-s3cr3t/value"] {
             assert_eq!(masked_command(&line.replace('#', secret)), line.replace('#', MASK));
         }
     }
+    let harmless = "server --token -v http://localhost:3000/@scope http://[::1]:{port}/@scope";
+    assert_eq!(masked_command(harmless), harmless);
 }
 
 proptest! {

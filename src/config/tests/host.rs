@@ -48,6 +48,17 @@ fn expands_an_editors_placeholders_in_its_project() {
 }
 
 #[test]
+fn leaves_a_bridge_the_variable_that_its_entry_sets() {
+    let text = r#"{"mcpServers": {"remote": {
+        "command": "npx", "args": ["mcp-remote", "--header", "Authorization:${AUTH_HEADER}"],
+        "env": {"AUTH_HEADER": "Bearer abcdef123456"}
+    }}}"#;
+    let settings = from(&TempDir::new().unwrap(), "desktop.json", text, None).unwrap();
+    assert_eq!(launch(&settings).command[3], "Authorization:${AUTH_HEADER}");
+    assert_eq!(settings.secrets.mask("abcdef123456"), "REDACTED");
+}
+
+#[test]
 fn reads_a_codex_file() {
     let text = r#"
         model = "any"
@@ -83,6 +94,8 @@ fn each_mistake_is_named_without_its_values() {
         (r#""command": "x", "env": "KEY=@""#, "invalid type: string, expected a map"),
         (r#""command": "x", "env": {"KEY": @}"#, "mcp.json:1:"),
         (r#""type": "sse", "url": "http://localhost/?key=@""#, "HTTP+SSE"),
+        (r#""command": "C:\Users\@.exe""#, "a backslash is written twice"),
+        (r#""command": “@”"#, "typographic quotes"),
         (r#""args": ["@"]"#, "neither `command` nor `url`"),
     ] {
         let text = format!(r#"{{"mcpServers": {{"app": {{{}}}}}}}"#, entry.replace('@', SECRET));

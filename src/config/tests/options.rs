@@ -13,6 +13,10 @@ fn one_string_is_split_as_a_shell_would() {
     let settings = resolve(command(&["DEBUG=1 node 'my server.mjs'"])).unwrap();
     assert_eq!(launch(&settings).command, ["node", "my server.mjs"]);
     assert_eq!(launch(&settings).env["DEBUG"], "1");
+    let settings = resolve(command(&["npx -y", "my notes"])).unwrap();
+    assert_eq!(launch(&settings).command, ["npx", "-y", "my notes"]);
+    let settings = resolve(command(&["TITLE=my notes", "node"])).unwrap();
+    assert_eq!(launch(&settings).env["TITLE"], "my notes");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Job, Judged, Report, Stale, Standing, Transport, Verdict};
-use crate::config::{UsageError, read_text, suggest};
+use crate::config::{UsageError, misread, read_text, suggest};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;
@@ -32,13 +32,13 @@ pub struct Baseline {
 
 #[derive(Deserialize)]
 struct Header {
-    format: Spanned<u32>,
+    format: Option<Spanned<u32>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
+    #[serde(default, rename = "format")]
     _format: u32,
     #[serde(default)]
     known: Vec<Entry>,
@@ -110,10 +110,11 @@ impl Baseline {
 
     fn parse(path: &Path, source: String, ids: Vec<String>) -> Result<Self, UsageError> {
         let mistake = |error: toml::de::Error| {
-            UsageError::at(path, &source, error.span().unwrap_or_default(), error.message())
+            let span = error.span().unwrap_or_default();
+            misread(error.message()).placed(path, &source, span).noting_slips()
         };
         let Header { format } = toml::from_str(&source).map_err(mistake)?;
-        if *format.get_ref() != FORMAT {
+        if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
             let message = format!("this mcp-conform reads baselines of format {FORMAT}");
             return Err(UsageError::at(path, &source, format.span(), message));
         }

@@ -96,10 +96,14 @@ fn a_job_that_did_not_finish_is_not_excused_and_updates_nothing() {
 fn a_mistake_is_shown_with_its_line() {
     let mistakes = [
         ("format = 2\nother = 1", "known.toml:1:10", "format 1"),
-        ("format = 1\n[[known]]\nid = 'a.one'\nreasn = ''", "known.toml:4:1", "reasn"),
+        (
+            "format = 1\n[[known]]\nid = 'a.one'\nreasn = ''",
+            "known.toml:4:1",
+            "did you mean `reason`",
+        ),
         ("format = 1\n[[known]]\nid = 'a.one'\nrevision = '2026'", "known.toml:4:", "2026-07-28"),
         ("format = 1\n[[known]]\nid = a.one", "known.toml:3:", "quoted"),
-        ("[[known]]\nid = 'a.one'", "known.toml:1:", "format"),
+        ("[[known]]\nid\u{a0}= 'a.one'", "known.toml:2:", "no-break space"),
     ];
     for (source, place, word) in mistakes {
         let shown = parse(source).unwrap_err().to_string();

@@ -23,11 +23,11 @@ impl Digest {
         self.add_fact("lists", join(lists, ", "));
 
         let (connected, seen) = (&probe.clients, &probe.experience);
-        let none_did = self.standing == Standing::Failed;
+        let job_failed = self.standing == Standing::Failed;
         self.entries = vec![
-            client("legacy", connected.legacy, &seen.legacy, none_did),
-            client("modern", connected.modern, &seen.modern, none_did),
-            client("dual-era", connected.dual, &seen.dual, none_did),
+            client("legacy", connected.legacy, &seen.legacy, job_failed),
+            client("modern", connected.modern, &seen.modern, job_failed),
+            client("dual-era", connected.dual, &seen.dual, job_failed),
         ];
         self.entries.extend(probe.serves_modern_as_legacy.then(served_under_old_rules));
     }
@@ -56,14 +56,14 @@ fn capability((name, options): (&String, &serde_json::Value)) -> String {
     if enabled.is_empty() { name.clone() } else { format!("{name} ({enabled})") }
 }
 
-fn client(kind: &str, connected: bool, experience: &str, none_did: bool) -> Entry {
-    let verdict = match (connected, none_did) {
+fn client(kind: &str, connected: bool, experience: &str, job_failed: bool) -> Entry {
+    let verdict = match (connected, job_failed) {
         (true, _) => (Tone::Pass, "CONNECTS", "can connect"),
         (false, false) => (Tone::Warn, "CANNOT CONNECT", "cannot connect"),
         (false, true) => (Tone::Fail, "CANNOT CONNECT", "cannot connect"),
     };
     Entry {
-        blocks: none_did,
+        blocks: job_failed && !connected,
         in_full: true,
         area: Text::new("clients"),
         rule: Text::new(format!("probe.{kind}")),

@@ -144,24 +144,25 @@ impl Digest {
         }
     }
 
-    /// What would exercise the untested requirements, the remedy for most of them first.
-    pub fn untested(&self) -> Vec<(&Text, Vec<&Text>)> {
-        let mut by_remedy = IndexMap::<_, Vec<_>>::new();
-        for entry in self.entries.iter().filter(|entry| entry.tone == Tone::Untested) {
-            if let Some(remedy) = &entry.reason {
-                by_remedy.entry(remedy).or_default().push(&entry.title);
+    /// The titles of the entries of one tone by their reason, the most common reason first.
+    pub fn reasons(&self, tone: Tone) -> Vec<(&Text, Vec<&Text>)> {
+        let mut by_reason = IndexMap::<_, Vec<_>>::new();
+        for entry in self.entries.iter().filter(|entry| entry.tone == tone) {
+            if let Some(reason) = &entry.reason {
+                by_reason.entry(reason).or_default().push(&entry.title);
             }
         }
-        by_remedy.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
-        by_remedy.into_iter().collect()
+        by_reason.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
+        by_reason.into_iter().collect()
     }
 
-    /// The part of [`Self::untested`] worth a short report: what names an option or a setting,
-    /// and what befell several requirements. The rest can mostly not be seen from outside.
+    /// The reasons for what is untested that are worth a short report: those that name an option
+    /// or a setting, and those that befell much of it. The rest can mostly not be seen from outside.
     pub fn remedies(&self) -> Vec<(&Text, Vec<&Text>)> {
         let actionable = |remedy: &str| remedy.contains("--") || remedy.contains(".toml");
-        let mut remedies = self.untested();
-        remedies.retain(|(why, ids)| actionable(why) || ids.len() > 1 || self.problem.is_some());
+        let mut remedies = self.reasons(Tone::Untested);
+        let all: usize = remedies.iter().map(|(_, ids)| ids.len()).sum();
+        remedies.retain(|(why, ids)| actionable(why) || ids.len() * 10 >= all);
         remedies
     }
 

@@ -87,7 +87,7 @@ pub fn requirement(row: &Judged, strict: bool) -> Entry {
         rule: Text::new(&row.id),
         title: Text::new(&row.id),
         tags: tags(row.level, &[row]),
-        says: Some(Text::new(&row.says)),
+        says: Some(Text::new(&row.says)).filter(|says| !says.is_empty()),
         context: row.context.iter().map(Text::new).collect(),
         exchange: row.evidence.iter().map(Turn::from).collect(),
         reason: row.reason.as_ref().map(Text::new),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::Finding;
 use crate::protocol::json::{same, shorten};
@@ -30,6 +30,8 @@ const TYPES: &[&str] = &["null", "boolean", "object", "array", "string", "intege
 /// References can make a small schema unfold without end.
 const MAX_DEPTH: usize = 64;
 const MAX_STEPS: usize = 20_000;
+/// The forms of a `oneOf` are compared in pairs.
+const MAX_EXCLUSIVE_FORMS: usize = 100;
 
 static ANYTHING: Value = Value::Bool(true);
 
@@ -43,6 +45,11 @@ pub enum Direction {
 type Keywords<'a> = BTreeMap<&'a str, &'a Value>;
 
 pub fn findings(direction: Direction, old: &Value, new: &Value) -> Vec<Finding> {
+    let [old, new] = &[old, new].map(|root| {
+        let mut schema = root.clone();
+        rename_exclusive_unions(root, &mut schema);
+        schema
+    });
     let same_definitions = DEFINITIONS.iter().all(|member| same(&old[member], &new[member]));
     let mut comparison = Comparison {
         direction,
@@ -82,7 +89,7 @@ impl<'a> Comparison<'a> {
         }
         self.open.push(pair);
         match (keywords(self.roots[0], old), keywords(self.roots[1], new)) {
-            (Some(before), Some(after)) => self.keywords(at, [old, new], &before, &after),
+            (Some(before), Some(after)) => self.keywords(at, &before, &after),
             _ if *new == false => self.say(at, "is no longer allowed", self.breaks(true, false)),
             _ if *old == false => self.say(at, "is now allowed", self.breaks(false, true)),
             _ => self.say(at, "changed in a way that cannot be judged", true),
@@ -94,27 +101,27 @@ impl<'a> Comparison<'a> {
         same(old, new) && (self.same_definitions || !refers(old))
     }
 
-    fn keywords(
-        &mut self,
-        at: &str,
-        whole: [&'a Value; 2],
-        old: &Keywords<'a>,
-        new: &Keywords<'a>,
-    ) {
-        let is_union = [old, new].map(is_only_union);
-        if is_union.contains(&true) && old.contains_key("anyOf") != new.contains_key("anyOf") {
-            // Such as a string that becomes "a string or null".
-            let [before, after] = [(old, whole[0]), (new, whole[1])].map(|(keywords, whole)| {
-                let listed = keywords.get("anyOf").and_then(|it| it.as_array());
-                listed.map_or(std::slice::from_ref(whole), Vec::as_slice)
-            });
-            return self.alternatives(at, before, after);
+    fn keywords(&mut self, at: &str, old: &Keywords<'a>, new: &Keywords<'a>) {
+        let mut keywords: BTreeSet<_> = old.keys().chain(new.keys()).copied().collect();
+        let is_one_union = old.contains_key("anyOf") != new.contains_key("anyOf");
+        if is_one_union && (is_only_union(old) || is_only_union(new)) {
+            self.union_and_other(at, &forms(old), &forms(new));
+            keywords.retain(|keyword| is_annotation(keyword));
+        } else {
+            self.properties(at, old, new);
+            self.values(at, old, new);
         }
-        self.properties(at, old, new);
-        self.values(at, old, new);
-        for &keyword in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+        for keyword in keywords {
             self.keyword(at, keyword, old.get(keyword).copied(), new.get(keyword).copied());
         }
+    }
+
+    /// Such as a string that becomes "a string or null". These forms do not outlive the call.
+    fn union_and_other(&mut self, at: &str, old: &[Value], new: &[Value]) {
+        let mut inner = Comparison { open: self.open.clone(), found: Vec::new(), ..*self };
+        inner.alternatives(at, old, new);
+        self.steps = inner.steps;
+        self.found.append(&mut inner.found);
     }
 
     fn keyword(&mut self, at: &str, keyword: &str, old: Option<&'a Value>, new: Option<&'a Value>) {
@@ -145,7 +152,7 @@ impl<'a> Comparison<'a> {
             }
             // A call that leaves the argument out now means something else.
             ("default", _) => self.direction == Direction::Input && old.is_some() && new.is_some(),
-            _ if ANNOTATIONS.contains(&keyword) => false,
+            _ if is_annotation(keyword) => false,
             _ => self.limit_breaks(keyword, old, new).unwrap_or(true),
         };
         let place = format!("`{}` of {}", shorten(keyword, 80), self.name(at));
@@ -292,15 +299,12 @@ fn keywords<'a>(root: &'a Value, schema: &'a Value) -> Option<Keywords<'a>> {
     };
     let mut all = own(schema)?;
     for _ in 0..MAX_DEPTH {
-        let pointer = all.get("$ref").and_then(|it| it.as_str()?.strip_prefix('#'));
-        let pointer =
-            pointer.map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy());
-        let Some(mut target) = pointer.and_then(|it| root.pointer(&it)).and_then(own) else {
+        let Some(mut target) = all.get("$ref").and_then(|it| own(referent(root, it)?)) else {
             break;
         };
         let clashes = |(name, value): (&&str, &&Value)| {
             *name != "$ref"
-                && !ANNOTATIONS.contains(name)
+                && !is_annotation(name)
                 && target.get(name).is_some_and(|it| !same(it, value))
         };
         if all.iter().any(clashes) {
@@ -315,7 +319,65 @@ fn keywords<'a>(root: &'a Value, schema: &'a Value) -> Option<Keywords<'a>> {
 
 fn is_only_union(keywords: &Keywords) -> bool {
     keywords.get("anyOf").is_some_and(|it| it.is_array())
-        && keywords.keys().all(|keyword| *keyword == "anyOf" || ANNOTATIONS.contains(keyword))
+        && keywords.keys().all(|keyword| *keyword == "anyOf" || is_annotation(keyword))
+}
+
+/// A vendor's keyword constrains nothing, but `x-mcp-header` makes a client send a header.
+fn is_annotation(keyword: &str) -> bool {
+    ANNOTATIONS.contains(&keyword) || (keyword.starts_with("x-") && keyword != "x-mcp-header")
+}
+
+/// The alternatives of a schema: those of its `anyOf`, or one for each of its types.
+fn forms(keywords: &Keywords) -> Vec<Value> {
+    if let Some(Value::Array(listed)) = keywords.get("anyOf") {
+        return listed.clone();
+    }
+    let mut constraints = keywords.clone();
+    constraints.retain(|keyword, _| !is_annotation(keyword));
+    let Some(Value::Array(kinds)) = keywords.get("type") else { return vec![json!(constraints)] };
+    let of_kind = |kind| {
+        constraints.insert("type", kind);
+        json!(constraints)
+    };
+    kinds.iter().map(of_kind).collect()
+}
+
+/// A `oneOf` whose forms exclude each other means what an `anyOf` does, and can be ranked as one.
+fn rename_exclusive_unions(root: &Value, schema: &mut Value) {
+    match schema {
+        Value::Array(items) => items.iter_mut().for_each(|it| rename_exclusive_unions(root, it)),
+        Value::Object(members) => {
+            let forms = members.get("oneOf").and_then(Value::as_array);
+            if !members.contains_key("anyOf") && forms.is_some_and(|it| are_exclusive(root, it)) {
+                let forms = members.remove("oneOf").unwrap_or_default();
+                members.insert("anyOf".to_owned(), forms);
+            }
+            members.values_mut().for_each(|it| rename_exclusive_unions(root, it));
+        }
+        _ => {}
+    }
+}
+
+/// Whether any two differ in their type, their `const`, or the `const` of a required member.
+fn are_exclusive(root: &Value, forms: &[Value]) -> bool {
+    let differ = |one: &Value, other: &Value| {
+        one.get("const").zip(other.get("const")).is_some_and(|(one, other)| !same(one, other))
+    };
+    let excludes = |one: &Value, other: &Value| {
+        let is_tag = |name: &&str| differ(&one["properties"][name], &other["properties"][name]);
+        types(one.get("type")).is_disjoint(&types(other.get("type")))
+            || differ(one, other)
+            || (one["type"] == "object" && strings(one.get("required")).iter().any(is_tag))
+    };
+    let forms: Vec<_> = forms.iter().map(|it| referent(root, &it["$ref"]).unwrap_or(it)).collect();
+    forms.len() <= MAX_EXCLUSIVE_FORMS
+        && (0..forms.len()).all(|at| forms[..at].iter().all(|other| excludes(forms[at], other)))
+}
+
+/// What a local `$ref` points at.
+fn referent<'a>(root: &'a Value, reference: &Value) -> Option<&'a Value> {
+    let pointer = reference.as_str()?.strip_prefix('#')?;
+    root.pointer(&percent_encoding::percent_decode_str(pointer).decode_utf8_lossy())
 }
 
 fn refers(schema: &Value) -> bool {

@@ -36,8 +36,23 @@ fn nested(schema: &Value) -> [Value; 3] {
 }
 
 #[test]
+fn another_spelling_of_a_schema_breaks_nothing() {
+    let [string, null] = ["string", "null"].map(|kind| json!({ "type": kind }));
+    let spellings = [
+        json!({"type": ["string", "null"]}),
+        json!({"anyOf": [string, null], "x-order": 1}),
+        json!({"oneOf": [string, null]}),
+        json!({"oneOf": [null, string]}),
+    ];
+    for (old, new) in spellings.iter().flat_map(|old| spellings.iter().map(move |new| (old, new))) {
+        assert_eq!(as_schemas(old, new), [false; 2], "{old} to {new}");
+    }
+}
+
+#[test]
 fn narrowing_breaks_input_and_widening_breaks_output_at_any_depth() {
     let string = json!({"type": "string"});
+    let tagged = |tag| json!({"type": "object", "properties": {"kind": {"const": tag}}, "required": ["kind"]});
     let wide_and_narrow = [
         (json!({"type": "number"}), json!({"type": "integer"})),
         (json!({"type": ["string", "null"]}), string.clone()),
@@ -46,6 +61,10 @@ fn narrowing_breaks_input_and_widening_breaks_output_at_any_depth() {
             json!({"anyOf": [string, {"type": "null"}, {"type": "array"}]}),
             json!({"anyOf": [{"type": "null"}, string]}),
         ),
+        (json!({"anyOf": [string, {"type": "number"}]}), json!({"type": ["string", "integer"]})),
+        (json!({"oneOf": [string, {"type": "null"}]}), string.clone()),
+        (json!({"oneOf": [{"const": 1}, {"const": 2}]}), json!({"oneOf": [{"const": 2}]})),
+        (json!({"oneOf": [tagged("a"), tagged("b")]}), json!({"oneOf": [tagged("b")]})),
         (json!({}), string.clone()),
         (json!({"enum": ["a", "b"]}), json!({"enum": ["a"]})),
         (json!({"enum": ["a", "b"]}), json!({"const": "b"})),
