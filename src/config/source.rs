@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use jsonc_parser::ParseOptions;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -55,7 +56,9 @@ impl Source {
 
     /// Reads JSON that may have comments and trailing commas.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
-        jsonc_parser::parse_to_serde_value(&self.text, &Default::default()).map_err(|error| {
+        // With JSON5's escapes, `C:\Users` would silently lose its backslash.
+        let options = ParseOptions { allow_extended_string_escapes: false, ..Default::default() };
+        jsonc_parser::parse_to_serde_value(&self.text, &options).map_err(|error| {
             self.unparsed(error.range().start..error.range().end, &error.kind().to_string())
         })
     }

@@ -164,7 +164,8 @@ impl Page {
             }
         }
         if brief_before.is_some() {
-            self.put(DIM, "  (-v adds the exchange and the fix; --only ID picks one)").end();
+            self.gap();
+            self.put(DIM, "To see one in full, add: -v --only ID").end();
         }
     }
 

@@ -98,7 +98,7 @@ fn finds_the_secrets_of_a_command() {
         "server 'http://localhost:{port}/mcp?v=#&w=#'",
         "sh -c 'server --token #'",
         r#"HEADERS='{"Authorization": "Bearer #"}' server"#,
-        "server 'Server=db;Password=#;Pooling=true'",
+        "server 'Server=db;User=ann;Password=#;Pooling=true'",
     ] {
         for secret in ["abc", "s3cr3t-value", "-s3cr3t/value"] {
             assert_eq!(masked_command(&line.replace('#', secret)), line.replace('#', MASK));

@@ -81,6 +81,16 @@ fn diff_class(line: &Text) -> &'static str {
     }
 }
 
+/// Cuts a sentence into pieces, each with whether it is code: an option, or what is in backticks.
+fn prose(line: &Text) -> Vec<(bool, &str)> {
+    static CODE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"`([^`]+)`|\B(--[a-z][a-z-]*)").expect("it is valid"));
+    let code = CODE.captures_iter(line).map(|found| (true, found.extract::<1>().1[0]));
+    let mut words = CODE.split(line).map(|words| (false, words));
+    let first = words.next();
+    first.into_iter().chain(code.zip(words).flat_map(<[_; 2]>::from)).collect()
+}
+
 /// Cuts a message into pieces to colour, without parsing it: it may be abridged or broken.
 fn highlight(line: &Text) -> Vec<(Option<&'static str>, &str)> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {

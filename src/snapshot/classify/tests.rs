@@ -37,12 +37,12 @@ fn nested(schema: &Value) -> [Value; 3] {
 
 #[test]
 fn another_spelling_of_a_schema_breaks_nothing() {
-    let [string, null] = ["string", "null"].map(|kind| json!({ "type": kind }));
+    let [text, nothing] = ["string", "null"].map(|kind| json!({ "type": kind }));
     let spellings = [
         json!({"type": ["string", "null"]}),
-        json!({"anyOf": [string, null], "x-order": 1}),
-        json!({"oneOf": [string, null]}),
-        json!({"oneOf": [null, string]}),
+        json!({"anyOf": [text, nothing], "x-order": 1}),
+        json!({"oneOf": [text, nothing]}),
+        json!({"oneOf": [nothing, text]}),
     ];
     for (old, new) in spellings.iter().flat_map(|old| spellings.iter().map(move |new| (old, new))) {
         assert_eq!(as_schemas(old, new), [false; 2], "{old} to {new}");
