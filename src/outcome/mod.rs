@@ -5,6 +5,7 @@ mod mask;
 #[cfg(test)]
 pub mod samples;
 mod standing;
+pub mod text;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::digest::Digest;
-use super::{html, json, junit, markdown, sarif};
+use super::text::inert_json;
+use super::{html, junit, markdown, sarif};
 use crate::outcome::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +35,8 @@ impl Format {
     pub fn render(self, reports: &[Report]) -> String {
         let digests = || reports.iter().map(Digest::new).collect::<Vec<_>>();
         match (self, reports) {
-            (Self::Json, [report]) => json::render(report),
-            (Self::Json, _) => json::render(&reports),
+            (Self::Json, [report]) => inert_json(report),
+            (Self::Json, _) => inert_json(&reports),
             (Self::Junit, _) => junit::render(&digests()),
             (Self::Sarif, _) => sarif::render(&digests()),
             (Self::Markdown, _) => markdown::render(&digests()),

@@ -1,11 +1,10 @@
-//! The model itself, from which every other format can be rendered again.
+//! Reads the JSON report: the model itself, from which every other format can be rendered again.
 
 use std::path::Path;
 
-use serde::Serialize;
 use serde_json::Value;
 
-use super::text::{LOG_COMMAND, Text, is_active, push_escaped};
+use super::text::Text;
 use crate::config::{UsageError, read_text};
 use crate::outcome::Report;
 
@@ -39,19 +38,4 @@ fn not_a_report(path: &Path, why: impl ToString) -> UsageError {
     let why = Text::new(why.to_string());
     UsageError::new(format!("{} is not a report of mcp-conform: {why}", path.display()))
         .hint("save one with `mcp-conform run --report FILE.json`")
-}
-
-/// Indented JSON that is safe to print. What is escaped here can occur only inside strings, so a
-/// parser reads the same value.
-pub fn render(value: &impl Serialize) -> String {
-    let json = serde_json::to_string_pretty(value).expect("reports have only string keys");
-    let mut text = String::with_capacity(json.len() + 1);
-    for character in LOG_COMMAND.replace_all(&json, r"$1\u005b").chars() {
-        if character != '\n' && is_active(character) {
-            push_escaped(&mut text, character);
-        } else {
-            text.push(character);
-        }
-    }
-    text + "\n"
 }

@@ -21,8 +21,8 @@ mod markdown;
 #[cfg(feature = "cli")]
 mod sarif;
 pub mod terminal;
-mod text;
 
+use crate::outcome::text;
 #[cfg(feature = "cli")]
 pub use explain::Explanation;
 #[cfg(feature = "cli")]

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use sha2::{Digest as _, Sha256};
 
 use super::digest::{Digest, Entry, Tone};
-use super::text::{Text, join};
-use super::{json, markdown};
+use super::markdown;
+use super::text::{Text, inert_json, join};
 use crate::outcome::Standing;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
@@ -21,7 +21,7 @@ pub fn render(digests: &[Digest]) -> String {
         let category = format!("mcp-conform/{}/", digest.command);
         run(digest, if digests.len() == 1 { category } else { format!("{category}{number}/") })
     });
-    json::render(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": runs.collect::<Value>() }))
+    inert_json(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": runs.collect::<Value>() }))
 }
 
 fn run(digest: &Digest, category: String) -> Value {

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::comparison;
 use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
-use super::text::{Text, join, some_of};
+use super::text::{Text, some_of};
 use crate::outcome::{Judged, Report, Speaker};
 
 const WIDTH: usize = 100;
@@ -329,10 +329,13 @@ impl Page {
     fn summary(&mut self, digest: &Digest) {
         let (tone, verdict) = digest.verdict();
         let trouble = digest.problem.iter().flat_map(|trouble| &trouble.message);
-        let words = trouble.map(ToString::to_string).chain([digest.counts()]);
-        self.put(colour(tone).bold(), verdict.to_uppercase());
-        self.put(PLAIN, format_args!("  {}", join(words, " ").trim_end()));
-        self.put(DIM, format_args!(" ({})", digest.effort)).end();
+        self.put(colour(tone).bold(), verdict.to_uppercase()).put(PLAIN, "  ");
+        for words in trouble.map(ToString::to_string).chain([digest.counts()]) {
+            if !words.is_empty() {
+                self.put(PLAIN, words).put(PLAIN, " ");
+            }
+        }
+        self.put(DIM, format_args!("({})", digest.effort)).end();
     }
 
     fn section(&mut self, title: &str) {

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::shot::{Album, EXTENSION, Key, Shot};
 use crate::config::{UsageError, check_writable, write_text};
+use crate::outcome::text::inert_json;
 use crate::protocol::Revision;
 use crate::protocol::json::same;
 
@@ -150,7 +151,8 @@ fn differing<'a>(fresh: &'a Album, stored: &Album) -> impl Iterator<Item = (&'a 
 
 /// JSON is YAML, so the header needs no writer of its own.
 fn render(shot: &Shot) -> String {
-    format!("---\ndescription: {MARK}{FORMAT}\ninfo: {}\n---\n{:#}\n", json!(shot.key), shot.body)
+    let (key, body) = (json!(shot.key), inert_json(&shot.body));
+    format!("---\ndescription: {MARK}{FORMAT}\ninfo: {key}\n---\n{body}")
 }
 
 fn names_in(directory: &Path) -> Result<Vec<String>, UsageError> {

@@ -158,6 +158,13 @@ fn every_format_says_that_a_server_could_not_be_tested() {
 }
 
 #[test]
+fn an_interrupted_probe_blames_no_client() {
+    let mut saved = samples()["probe"].clone();
+    saved["interrupted"] = true.into();
+    render(&saved, &[]).1.says("INTERRUPTED").never_says("CANNOT CONNECT");
+}
+
+#[test]
 fn several_reports_make_one_table() {
     let mut mended = samples()["run"].clone();
     mended["server"]["name"] = "mended".into();

@@ -89,6 +89,15 @@ fn each_kind_of_change_is_caught_and_classed() {
 }
 
 #[test]
+fn marks_that_would_hide_text_from_a_reviewer_are_spelled_out() {
+    let rule = r#"{ set: { result/tools/name=echo/description: "a\u202eb\u009b" } }"#;
+    let sandbox = Sandbox::new();
+    snapshot(&sandbox, &["--update"], rule).0.exits(0);
+    assert!(sandbox.read("snapshots/modern.tools.snap").contains(r"a\u202eb\u009b"));
+    snapshot(&sandbox, &[], rule).0.exits(0);
+}
+
+#[test]
 fn order_pages_and_the_version_number_are_no_change() {
     let rules = r#"
         { reverse: [result/tools, result/tools/*/inputSchema/required] },

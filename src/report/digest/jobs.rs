@@ -12,6 +12,9 @@ impl Digest {
 
     pub(super) fn add_probe(&mut self, probe: &Probe) {
         self.command = "probe";
+        if self.standing == Standing::Interrupted {
+            return;
+        }
         let capabilities = probe.capabilities.as_object().into_iter().flatten();
         let capabilities = capabilities.filter(|(name, _)| *name != "extensions").map(capability);
         let lists = probe.counts.iter().map(|(kind, number)| {

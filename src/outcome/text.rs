@@ -5,9 +5,10 @@ use std::ops::Deref;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde::Serialize;
 
 /// The markers that CI services act on anywhere in a line: `##[`, `##vso[`, `##teamcity[`.
-pub static LOG_COMMAND: LazyLock<Regex> =
+static LOG_COMMAND: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(##[A-Za-z]*)\[").expect("the pattern is valid"));
 
 /// One line with nothing active in it. Renderers are given no other kind of string.
@@ -54,14 +55,29 @@ impl Text {
     }
 }
 
+/// Indented JSON that is safe to print. What is escaped here can occur only inside strings, so a
+/// parser reads the same value.
+pub fn inert_json(value: &impl Serialize) -> String {
+    let json = serde_json::to_string_pretty(value).expect("all keys are strings");
+    let mut text = String::with_capacity(json.len() + 1);
+    for character in LOG_COMMAND.replace_all(&json, r"$1\u005b").chars() {
+        if character != '\n' && is_active(character) {
+            push_escaped(&mut text, character);
+        } else {
+            text.push(character);
+        }
+    }
+    text + "\n"
+}
+
 /// Controls, line separators, marks that reorder text, and what XML forbids.
-pub fn is_active(character: char) -> bool {
+fn is_active(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
         || matches!(character, '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
-pub fn push_escaped(text: &mut String, character: char) {
+fn push_escaped(text: &mut String, character: char) {
     let _ = write!(text, "\\u{:04x}", u32::from(character));
 }
 
