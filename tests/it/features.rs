@@ -154,6 +154,19 @@ fn passing_over_bad_input_only_warns() {
 }
 
 #[test]
+fn a_server_may_want_input_before_it_refuses() {
+    let rules = "
+        - when: { method: resources/read, error: $present }
+          set: &ask { error: { code: -32021, message: No., data: { requiredCapabilities: { roots: {} } } } }
+        - { when: { method: prompts/get, error: $present }, unless: { params/name: ~no-such }, set: *ask }
+        - { when: { params/name: echo, result/isError: true }, set: *ask, remove: [result] }";
+    Run::of(rules, &[MODERN, ECHO, "--allow-prompt=incident.triage"])
+        .finds(&[])
+        .gives("untested", &["resources.not-found-code", "tools.validate-input"])
+        .gives("pass", &["prompts.missing-argument"]);
+}
+
+#[test]
 fn a_legacy_server_may_call_a_foreign_scheme_invalid() {
     let rules = "- { when: { params/uri: ~^mcp-conform }, set: { error/code: -32602 } }";
     Run::of(rules, &["--revision=2025-11-25"])
@@ -326,6 +339,10 @@ fn one_cause_is_one_finding() {
         (
             "- { at: request, when: { method: ~^prompts/ }, answer: { error: { code: -32603, message: No. } } }".into(),
             "fail prompts.list-answered",
+        ),
+        (
+            "- { at: request, when: { method: prompts/list }, answer: { error: { code: -32022, message: No., data: { requested: a, supported: [b] } } } }".into(),
+            "fail jsonrpc.reserved-code-meaning",
         ),
     ];
     for (rules, finding) in causes {

@@ -103,6 +103,18 @@ fn a_tool_that_can_finish_only_once_is_not_blamed_for_later_errors() {
 }
 
 #[test]
+fn a_limit_on_polling_is_not_taken_for_a_wrong_refusal() {
+    let rules = "
+        { at: request, when: { method: tools/call }, remove: [memory/polled] },
+        { at: request, when: { method: tasks/get, memory/polled: true },
+          answer: { error: { code: 429, message: Too fast. } } },
+        { at: request, when: { method: tasks/get }, set: { memory/polled: true } }";
+    let rows = explore("confirm_delete", rules);
+    assert_eq!(findings(&rows), [""; 0]);
+    assert_eq!(verdict(&rows, "tasks.methods-need-capability"), "pass");
+}
+
+#[test]
 fn a_cancel_that_is_acknowledged_and_ignored_is_legal() {
     let rule = "{ at: request, when: { method: tasks/cancel, meta/@clientCapabilities/extensions: $present }, \
                 answer: { result: { _meta: { io.modelcontextprotocol/serverInfo: { name: a, version: b } } } } }";

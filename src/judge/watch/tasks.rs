@@ -146,7 +146,10 @@ fn waiting(watch: &mut Watch, open: &Value) {
         Some(asks) if asks.is_empty() => watch.warn(ID, "the task waits for input, but lists none"),
         Some(_) => {
             watch.held(ID);
-            asks::embedded(watch, open, Some("meta.no-undeclared-capability"));
+            // A poll that should have been refused is one finding, whatever it shows.
+            if watch.sent().is_some_and(|poll| is_declared(poll.capabilities())) {
+                asks::embedded(watch, open, Some("meta.no-undeclared-capability"));
+            }
         }
     }
 }

@@ -148,3 +148,10 @@
   rules:
     - when: { method: resources/list, result: $present }
       after: [{ method: notifications/resources/updated, params: { uri: "test://watched-resource" } }]
+
+- fault: watches-withheld
+  about: Subscriptions to resources are declared, but never granted.
+  breaks: [subscriptions.ack-subset]
+  verdict: warn
+  rules:
+    - remove: [reply/params/notifications/resourceSubscriptions]

@@ -267,7 +267,7 @@
   needs: [fixtures]
   rules:
     - at: request
-      when: { params/name: test_mirrored_headers, headers/mcp-param-region: $absent }
+      when: { params/name: test_mirrored_headers, params/arguments/region: { type: string }, headers/mcp-param-region: $absent }
       set: { headers/mcp-param-region: "${params/arguments/region|header}" }
 
 - fault: param-header-always-demanded

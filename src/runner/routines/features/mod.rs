@@ -11,6 +11,7 @@ pub mod refusals;
 pub mod tool_calls;
 
 use crate::judge::List;
+use crate::protocol::code;
 use crate::protocol::json::brief;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::Exchange;
@@ -25,6 +26,12 @@ fn succeeded(exchange: &Exchange) -> bool {
     exchange.result().is_some_and(|result| {
         result["isError"] != true && result.get("resultType").is_none_or(|kind| kind == "complete")
     })
+}
+
+/// Whether the server asks for input, or would have if we had declared that we can give it.
+fn wants_input(exchange: &Exchange) -> bool {
+    exchange.error_code() == Some(code::MISSING_CAPABILITY)
+        || exchange.result().is_some_and(|result| result["resultType"] == "input_required")
 }
 
 /// Halts on what says nothing of the probe: silence, which is judged elsewhere, or a want of rights.

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{answered, expect_error, succeeded};
+use super::{answered, expect_error, succeeded, wants_input};
 use crate::judge::{Item, List};
 use crate::protocol::code;
 use crate::runner::{Draft, Flow, Halt, MADE_UP_URI, Session};
@@ -25,7 +25,7 @@ pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
         let Some(first) = arguments.keys().next().cloned().filter(|_| works) else { continue };
         arguments.shift_remove(&first);
         let probe = answered(get(session, prompt, &arguments).await?)?;
-        if probe.result().is_some_and(|result| result["resultType"] == "input_required") {
+        if wants_input(&probe) {
             session.findings().held("prompts.missing-argument", &probe);
         } else {
             expect_error(session, "prompts.missing-argument", code::INVALID_PARAMS, &probe);

@@ -6,7 +6,7 @@ use iri_string::template::UriTemplateStr;
 use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
-use super::{answered, expect_error, quoted, require_served, succeeded};
+use super::{answered, expect_error, quoted, require_served, succeeded, wants_input};
 use crate::judge::{End, List, Mark, Subject};
 use crate::protocol::{Revision, code};
 use crate::runner::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
@@ -93,7 +93,7 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         expect_error(session, not_found, code, &foreign);
         return Err(Halt::new("resources/read was not served."));
     }
-    if foreign.result().is_some() && !succeeded(&foreign) {
+    if wants_input(&foreign) {
         return Err(Halt::new(
             "The server asks for input before it tells whether a resource exists.",
         ));

@@ -4,7 +4,7 @@ use arbitrary::Unstructured;
 use serde_json::Value;
 
 use super::tool_calls::{IN_RESULT, allowed, call, working};
-use super::{answered, expect_error, quoted, succeeded};
+use super::{answered, expect_error, quoted, succeeded, wants_input};
 use crate::generate::{Blunder, Generator};
 use crate::judge::{List, Mark};
 use crate::protocol::json::shorten;
@@ -55,12 +55,14 @@ fn judge_blunder(
 ) -> bool {
     let (findings, name) = (session.findings(), quoted(&callable.name));
     if refuses_arguments(probe) {
-        let differs = succeeded(valid) || (probe.error().is_some() && valid.result().is_some());
+        let differs = valid.outcome() != probe.outcome();
         if differs {
             findings.held(VALIDATES, probe);
         }
         return differs;
     }
+    // A mirrored argument of the wrong type cannot be put in a header, and a missing one may be asked for.
+    let is_excused = probe.error_code() == Some(code::HEADER_MISMATCH) || wants_input(probe);
     if succeeded(probe) && reads_like_a_refusal(probe) {
         let detail = format!(
             "the tool {name} answered invalid arguments with what reads like an error, but without isError"
@@ -71,7 +73,7 @@ fn judge_blunder(
         let mark = if blunder == Blunder::MistypedOption { Mark::Warn } else { Mark::Broken };
         let detail = format!("the tool {name} succeeded with arguments that break its inputSchema");
         findings.add(VALIDATES, mark, false, || (detail, probe.into()));
-    } else if succeeded(valid) && probe.result().is_none() {
+    } else if succeeded(valid) && probe.result().is_none() && !is_excused {
         let got = probe.outcome();
         let detail = format!("expected an isError result or error -32602 from {name}, got {got}");
         findings.warn(VALIDATES, detail, probe);

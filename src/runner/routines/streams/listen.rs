@@ -115,6 +115,15 @@ fn judge_grant(session: &mut Session, listen: &Exchange) {
         let flaw = format!("{}.listChanged is declared, but not granted", list.area());
         session.findings().warn("subscriptions.ack-subset", flaw, listen);
     }
+    // It may watch only some resources, so this counts only if we named all that it lists.
+    let named = listen.sent.params()["notifications"]["resourceSubscriptions"].as_array();
+    let listed = session.subject().inventory.of(List::Resources).items.len();
+    if named.is_some_and(|named| named.len() == listed)
+        && granted["resourceSubscriptions"].get(0).is_none()
+    {
+        let flaw = "resources.subscribe is declared, but granted for no listed resource";
+        session.findings().warn("subscriptions.ack-subset", flaw, listen);
+    }
 }
 
 /// The session would find the hang by itself, but would not show the listen as its cause.

@@ -118,14 +118,20 @@ impl Task<'_> {
             let exchange = session.ask(draft).await?;
             let flaw = match exchange.error_code() {
                 Some(code::MISSING_CAPABILITY) => None,
-                // The task may have ended or expired meanwhile.
-                Some(code::INVALID_PARAMS) if !is_running(&self.poll(session).await?) => continue,
+                // The task may have ended or expired meanwhile, or we may be polling too fast.
+                Some(code) if self.explains(session, code).await? => continue,
                 _ if exchange.answer.is_none() => continue,
                 _ => Some(format!("expected -32021 for {method}, got {}", exchange.outcome())),
             };
             session.findings().check("tasks.methods-need-capability", flaw, &exchange);
         }
         Ok(())
+    }
+
+    /// Whether a proper poll shows another reason for the error `code`.
+    async fn explains(&self, session: &mut Session, code: i64) -> Flow<bool> {
+        let poll = self.poll(session).await?;
+        Ok(poll.error_code() == Some(code) || (code == code::INVALID_PARAMS && !is_running(&poll)))
     }
 
     /// A watcher judges the acknowledgement.
