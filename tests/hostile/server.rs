@@ -112,6 +112,9 @@ fn rewrite(quirk: &str, request: &Value, mut message: Value) -> String {
                 }
             }
         }
+        "schema-bombs" if message["result"].get("content").is_some() => {
+            message["result"]["structuredContent"] = json!({});
+        }
         _ => {}
     }
     message.to_string()
