@@ -96,7 +96,7 @@ fn outcome(report: &Report, name: &str) -> Result<Completion, Failed> {
         None => !run.cases.iter().any(|case| found(case, row)),
     };
     let blocking = run.requirements.iter().filter(|row| row.blocks(report.strict)).filter(is_own);
-    let mut complaints: Vec<_> = blocking.map(terminal::finding).collect();
+    let mut complaints = terminal::findings(blocking);
     if case.is_none() {
         complaints.extend(
             report.stale.iter().map(|stale| {

@@ -1,4 +1,4 @@
-//! The report for a person at a terminal, and the plain text of one finding.
+//! The report for a person at a terminal, and the plain text of findings.
 
 use std::fmt::{Display, Write};
 
@@ -28,9 +28,9 @@ pub fn render(reports: &[Report], verbose: bool) -> String {
     page.text
 }
 
-/// One finding in full, as plain text.
-pub fn finding(judged: &Judged) -> String {
-    plain(&digest::requirement(judged, false))
+/// Each finding in full, as plain text.
+pub fn findings<'a>(rows: impl IntoIterator<Item = &'a Judged>) -> Vec<String> {
+    digest::requirements(rows, false).iter().map(plain).collect()
 }
 
 /// A whole report as plain text.

@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use super::text::{Text, clip, count, join};
 use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
 pub use entry::{Entry, Tone, Turn};
-pub use requirements::requirement;
+pub use requirements::requirements;
 
 /// A server chooses its own name, which goes into headings and columns.
 const NAME_CHARS: usize = 80;

@@ -9,11 +9,7 @@ use crate::report::text::{Text, count, join, some_of};
 impl Digest {
     pub(super) fn add_run(&mut self, run: &Run, strict: bool) {
         self.command = "run";
-        let mut by_id = IndexMap::<_, Vec<_>>::new();
-        for row in &run.requirements {
-            by_id.entry(&row.id).or_default().push(row);
-        }
-        self.entries = by_id.into_values().map(|rows| across_revisions(rows, strict)).collect();
+        self.entries = requirements(&run.requirements, strict);
         self.entries.sort_by_key(|entry| entry.tone);
         self.views = who_sees_what(&run.views);
     }
@@ -69,8 +65,17 @@ fn tags(level: Level, rows: &[&Judged]) -> Option<Text> {
     Some(Text::new(format!("{level}, {}", join(rows.iter().map(|row| row.revision), " and "))))
 }
 
+/// One entry for each requirement, however many revisions it has a row in.
+pub fn requirements<'a>(rows: impl IntoIterator<Item = &'a Judged>, strict: bool) -> Vec<Entry> {
+    let mut by_id = IndexMap::<_, Vec<_>>::new();
+    for row in rows {
+        by_id.entry(&row.id).or_default().push(row);
+    }
+    by_id.into_values().map(|rows| across_revisions(rows, strict)).collect()
+}
+
 /// The verdict on one requirement in one revision.
-pub fn requirement(row: &Judged, strict: bool) -> Entry {
+fn requirement(row: &Judged, strict: bool) -> Entry {
     let known =
         row.known.as_deref().map(|why| if why.is_empty() { "no reason given" } else { why });
     let rerun = row.rerun.as_deref().filter(|_| row.is_finding());
@@ -97,7 +102,7 @@ pub fn requirement(row: &Judged, strict: bool) -> Entry {
     }
 }
 
-/// One entry for a requirement: its gravest verdict, and a line for each revision that differs.
+/// Its gravest verdict, and a line for each revision that differs.
 fn across_revisions(mut rows: Vec<&Judged>, strict: bool) -> Entry {
     rows.sort_by_key(|row| (verdict(row).0, std::cmp::Reverse(row.revision)));
     let gravest = rows[0];
