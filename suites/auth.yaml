@@ -76,6 +76,7 @@
   legacy_spec: basic/authorization#token-handling
   about: A bogus token gets status 401.
   fix: Verify the token itself, not only that there is one, and refuse with 401.
+  ruling: A 400 passes too, since a server may find our made-up token malformed.
 
 - requirement: auth.error-challenge
   level: must

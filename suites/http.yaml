@@ -268,7 +268,7 @@
   about: The server has moved off the HTTP+SSE transport of 2024-11-05.
   fix: Drop the `endpoint` event once your clients speak Streamable HTTP.
 
-# The second origin gets past a check that looks only at how the value begins.
+# The later origins get past a check that looks only at a part of the value.
 - case: http/foreign-origin
   about: A request from another site is forbidden.
   since: 2025-11-25
@@ -285,6 +285,22 @@
             then: warn
             because: set allows_any_origin if this remote server is meant for every site
     - { request: $any_list, headers: { Origin: "http://localhost.mcp-conform.invalid" }, expect: *forbidden }
+    - { request: $any_list, headers: { Origin: "https://127.0.0.1.mcp-conform.invalid" }, expect: *forbidden }
+
+- case: http/foreign-origin-handshake
+  about: A handshake from another site is refused.
+  era: legacy
+  since: 2025-03-26
+  needs: [http, not any-origin]
+  opening: cold
+  steps:
+    - request: initialize
+      headers: { Origin: "http://mcp-conform.invalid" }
+      expect:
+        http.origin-403:
+          - { status: 403 }
+          - *maybe-public
+          - { result: $absent, then: untested, because: The handshake may have been refused for another reason. }
 
 - case: http/foreign-origin-any-status
   about: A request from another site is refused, in the revisions that name no status.
@@ -372,7 +388,15 @@
     - request: $any_list
       headers: { Mcp-Method: $absent }
       expect:
-        http.method-header-required: &refused
+        http.method-header-required:
+          - { error: { code: -32020 } }
+          - { status: 400 }
+          - *by-gateway
+        http.header-failure-response: [*header-error, *by-gateway]
+    - request: server/discover
+      headers: { Mcp-Method: SERVER/DISCOVER }
+      expect:
+        http.method-header-match: &refused
           - error: &looked-up { code: { $one_of: [-32601, -32602, -32603, -32002] } }
             then: fail
             because: the request got past the check of its headers
@@ -388,7 +412,29 @@
       expect: &method-mismatch
         http.method-header-match: *refused
         http.header-failure-response: *refused-properly
-    - { request: server/discover, headers: { Mcp-Method: SERVER/DISCOVER }, expect: *method-mismatch }
+
+- case: http/every-method
+  about: The headers are checked on each of the other lists, and on a read.
+  era: modern
+  needs: [http, lists]
+  covers: &everywhere
+    - http.version-header-match
+    - http.method-header-required
+    - http.method-header-match
+    - http.name-header-match
+  steps:
+    - { routine: on-every-method, with: *everywhere }
+
+- case: http/disguised-call
+  about: The headers of a call of a tool that does not exist name another method, or another version.
+  era: modern
+  needs: [http, tools]
+  steps:
+    - request: tools/call
+      params: &no-tool { name: $made_up, arguments: {} }
+      headers: { Mcp-Method: tools/list }
+      expect: *method-mismatch
+    - { request: tools/call, params: *no-tool, headers: { MCP-Protocol-Version: "1900-01-01" }, expect: *version-mismatch }
 
 - case: http/tool-name-header
   about: Mcp-Name is missing or wrong on a call of a tool that does not exist.
@@ -396,7 +442,7 @@
   needs: [http, tools]
   steps:
     - request: tools/call
-      params: &no-tool { name: $made_up, arguments: {} }
+      params: *no-tool
       headers: { Mcp-Name: $absent }
       expect: &name-missing
         http.name-header-required: *refused

@@ -192,6 +192,7 @@
   spec: basic/index#error-codes
   about: -32002 and -32042 never answer a modern request.
   fix: Use -32602 for a missing resource, and an input_required result for a URL elicitation.
+  ruling: A -32002 for a read is reported once, as resources.not-found-code.
 
 - requirement: jsonrpc.custom-codes-outside-range
   level: should
@@ -265,6 +266,16 @@
     - notify: notifications/${made_up}
       expect:
         jsonrpc.notification-no-reply: { silence: true }
+
+# To a dual-era server it may be a legacy message. A legacy handshake ends with such a one.
+- case: jsonrpc/notification-without-params
+  about: A notification may have no parameters at all.
+  era: modern
+  needs: modern-only
+  spoils: true
+  covers: [jsonrpc.notification-no-reply, robustness.survives]
+  steps:
+    - { notify: "notifications/${made_up}", params: $absent }
 
 - case: jsonrpc/tool-without-name
   about: A tool call that names no tool is refused.

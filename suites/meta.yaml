@@ -225,6 +225,13 @@
       expect:
         meta.other-keys-accepted: { result: $any }
 
+- case: meta/every-method
+  about: Each of the other lists, and a read, asks for no more and no less in `_meta`.
+  needs: lists
+  covers: &everywhere [meta.required-fields, meta.client-info-optional, meta.other-keys-accepted]
+  steps:
+    - { routine: on-every-method, with: *everywhere }
+
 - case: meta/no-discovery-first
   about: A list is served as the very first message.
   era: modern
@@ -287,4 +294,4 @@
       expect:
         meta.field-types:
           - { error: { code: { $one_of: [-32602, -32600, -32020] } } }
-          - { result: $any, when: [dual-era, stdio], then: skip, because: A dual-era server may take it for a legacy request. }
+          - { when: [dual-era, stdio], then: skip, because: A dual-era server may take it for a legacy request. }

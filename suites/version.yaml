@@ -85,6 +85,31 @@
         version.unsupported-error: { error: { code: -32022 } }
         version.unsupported-data: { error: { data: { requested: "2999-01-01" } } }
 
+- case: version/near-miss
+  about: Neither a date close to a real revision nor a word is taken for one.
+  era: modern
+  needs: lists
+  steps:
+    - request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: "2026-07-29" }
+      expect:
+        version.unsupported-error: { error: { code: -32022 } }
+        version.unsupported-data: { error: { data: { requested: "2026-07-29" } } }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: $made_up }
+      expect:
+        version.unsupported-error:
+          - { error: { code: -32022 } }
+          - { error: { code: { $one_of: [-32602, -32020] } }, then: note, because: It takes a version that is no date for malformed. }
+
+- case: version/every-method
+  about: The version is checked on each of the other lists, and on a read.
+  era: modern
+  needs: lists
+  covers: &everywhere [version.unsupported-error]
+  steps:
+    - { routine: on-every-method, with: *everywhere }
+
 - case: version/unsupported-on-discover
   about: Discovery in a version the server lacks is refused too.
   era: modern
@@ -111,7 +136,7 @@
       expect:
         version.initialize-names-versions:
           - { error: { $mentions: $supported } }
-          - { status: { $between: [400, 499] }, body: { $mentions: $supported } }
+          - { status: { $between: [400, 499] }, body: { $mentions: $supported }, when: http }
 
 - case: version/dual-era-modern
   about: A dual-era server treats modern requests as modern.

@@ -25,6 +25,10 @@ pub fn judge_expectations(
             continue;
         }
         let (mark, detail, wrong_kind) = scene.judge(&expectation.alternatives);
+        if mark >= Mark::Warn && scene.has_quoted_code() {
+            findings.untested(id, "It rests on jsonrpc.error-code-integer, which did not hold.");
+            continue;
+        }
         if wrong_kind {
             off_course = Some(format!("It rests on {id}, which did not hold."));
         }
@@ -55,6 +59,14 @@ impl Scene<'_> {
         (!foreseen).then(|| {
             format!("The probe was refused with status {status}; give credentials that allow it.")
         })
+    }
+
+    /// Whether the error has a string for its code, in an answer that the watchers judge.
+    fn has_quoted_code(&self) -> bool {
+        let is_judged = self.exchange.status().is_none_or(|status| {
+            status == 200 || (matches!(status, 400 | 404) && self.subject.revision.is_modern())
+        });
+        is_judged && self.exchange.error().is_some_and(|error| error["code"].is_string())
     }
 
     /// The mark, its detail, and whether the answer was of the wrong kind.

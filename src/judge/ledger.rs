@@ -90,8 +90,10 @@ impl Ledger {
             Event::Received(None, frame)
                 if frame.is_answer() || matches!(frame.reading, Reading::Beyond(_)) =>
             {
-                let by_id =
-                    frame.json.get("id").filter(|id| !id.is_null()).and_then(|id| self.by_id(id));
+                let id = &frame.json["id"];
+                let by_id = self
+                    .by_id(id)
+                    .filter(|track| !id.is_null() && !(track.answered && self.may_be_coerced(id)));
                 let guess = || {
                     self.guess(frame)
                         .map(|track| Route { ticket: track.sent.ticket, guessed: true })
@@ -103,6 +105,14 @@ impl Ledger {
             }
             Event::Unterminated | Event::Exited(_) => None,
         }
+    }
+
+    /// Zero is also what a string id becomes when it is forced into an integer.
+    fn may_be_coerced(&self, id: &Value) -> bool {
+        let awaits_string = |track: &Track| {
+            track.is_open() && !track.sent.is_listen() && track.sent.json["id"].is_string()
+        };
+        *id == 0 && self.tracks().any(awaits_string)
     }
 
     /// The likeliest cause of an answer that has no id of ours, blaming a valid request last.
@@ -121,12 +131,17 @@ impl Ledger {
         };
         let code = json::as_integer(&answer.json["error"]["code"]);
         let blames_the_input = matches!(code, Some(code::PARSE_ERROR | code::INVALID_REQUEST));
+        let names_something = |track: &&Track| {
+            let not_found = matches!(code, Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
+            not_found && ["name", "uri"].iter().any(|key| track.sent.params().get(key).is_some())
+        };
         if matches!(answer.reading, Reading::Beyond(_)) {
             return unanswered().filter(is_recent).filter(is_awaited).last();
         }
         (unanswered().find(has_similar_id))
             .or_else(|| unanswered().filter(is_recent).filter(is_flawed).last())
             .or_else(|| unanswered().find(is_flawed).filter(|_| blames_the_input))
+            .or_else(|| unanswered().filter(is_recent).filter(names_something).last())
             .or_else(|| unanswered().filter(is_recent).filter(is_notification).last())
             .or_else(|| unanswered().filter(is_recent).filter(is_awaited).last())
             .or_else(|| {

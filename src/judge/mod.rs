@@ -15,7 +15,7 @@ pub use self::client_feature::{ClientFeature, TASKS_EXTENSION};
 pub use self::evidence::Evidence;
 pub use self::expect::judge_expectations;
 pub use self::findings::{Findings, Mark, Observation};
-pub use self::inventory::{End, Inventory, Item, List, Listing, Page};
+pub use self::inventory::{End, Inventory, Item, List, Listing};
 use self::ledger::Ledger;
 pub use self::subject::{Circumstances, NOT_ON_STDIO, Subject};
 use self::watch::{Memory, Watch};

@@ -97,8 +97,8 @@ impl Subject {
                 Fact::Principals | Fact::Tool(_) | Fact::Prompt(_) | Fact::Resource(_)
             );
             let mark = if user_can_help && need.wanted { Mark::Untested } else { Mark::Skip };
-            (holds != need.wanted)
-                .then(|| Unmet { mark, reason: if holds { if_present } else { if_absent } })
+            let reason = if holds { if_present } else { if_absent };
+            (holds != need.wanted).then_some(Unmet { mark, reason })
         })
     }
 

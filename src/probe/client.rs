@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::judge::{List, Subject};
 use crate::protocol::Revision;
-use crate::protocol::code::{self, Band};
+use crate::protocol::code;
 use crate::protocol::json::{brief, shorten};
 use crate::protocol::negotiation::pick;
 use crate::runner::{Flow, Halt, Harness, Session};
@@ -101,9 +101,9 @@ impl Play {
 
     async fn dual(&mut self) -> Flow {
         let discovery = self.discover().await?;
-        let offered = offered_by(&discovery);
+        let offered = discovery.offered_versions();
         let is_modern = discovery.result().is_some_and(|it| it.get("supportedVersions").is_some())
-            || discovery.error_code().is_some_and(|code| Band::of(code) == Band::Mcp);
+            || discovery.has_modern_error();
         if !is_modern {
             self.story
                 .push(format!("{} The client falls back to initialize.", account(&discovery)));
@@ -121,7 +121,7 @@ impl Play {
     /// Probes, and once more if a -32022 offers a modern revision that we speak.
     async fn discover(&mut self) -> Flow<Exchange> {
         let discovery = self.ask("server/discover").await?;
-        let common = pick(Revision::ALL, offered_by(&discovery)).filter(|it| it.is_modern());
+        let common = pick(Revision::ALL, discovery.offered_versions()).filter(|it| it.is_modern());
         match common.filter(|_| discovery.error_code() == Some(code::UNSUPPORTED_VERSION)) {
             Some(common) => {
                 self.story.push(format!("After error -32022 the client tries {common}."));
@@ -135,7 +135,7 @@ impl Play {
     async fn stay_modern(&mut self, discovery: &Exchange) -> Flow {
         let result = discovery.result().ok_or_else(|| Halt::new(account(discovery)))?;
         let revision = self.session.revision();
-        if !offered_by(discovery).contains(&revision.as_str()) {
+        if !discovery.offered_versions().contains(&revision.as_str()) {
             return Err(Halt::new(format!(
                 "The result of server/discover does not list {revision}."
             )));
@@ -184,12 +184,6 @@ impl Play {
         }
         Ok(exchange)
     }
-}
-
-fn offered_by(exchange: &Exchange) -> Vec<&str> {
-    let listed = exchange.result().map(|result| &result["supportedVersions"]);
-    let listed = listed.or(exchange.error().map(|error| &error["data"]["supported"]));
-    listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
 }
 
 /// A sentence with the server's own words, which may be all that a user is shown.

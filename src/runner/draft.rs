@@ -56,6 +56,13 @@ impl Draft {
         self
     }
 
+    pub fn without_meta(mut self, key: &str) -> Self {
+        if let Some(Value::Object(meta)) = self.json.pointer_mut("/params/_meta") {
+            meta.shift_remove(key);
+        }
+        self
+    }
+
     /// Declares client capabilities on a modern request.
     pub fn capabilities(self, capabilities: Value) -> Self {
         self.meta(meta::CLIENT_CAPABILITIES, capabilities)

@@ -18,7 +18,6 @@ pub struct Stage<'a> {
     catalog: &'a Rc<Catalog>,
     progress: Progress<'a>,
     done: Cell<usize>,
-
     /// Set when a server that we cannot restart is gone.
     unreachable: Cell<bool>,
     pub was_cut_short: Cell<bool>,
@@ -44,7 +43,6 @@ impl<'a> Stage<'a> {
             catalog,
             progress,
             done: Cell::new(0),
-
             unreachable: Cell::new(false),
             was_cut_short: Cell::new(false),
         }

@@ -3,7 +3,6 @@
 mod calls;
 mod client;
 mod confirm;
-
 mod draft;
 mod gate;
 mod harness;

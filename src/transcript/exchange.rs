@@ -4,6 +4,7 @@ use http::HeaderMap;
 use serde_json::Value;
 
 use super::{Frame, Kind, Sent};
+use crate::protocol::code::Band;
 use crate::protocol::json;
 
 /// Enough for any check, and a bound on what a flood can cost.
@@ -111,6 +112,24 @@ impl Exchange {
 
     pub fn error_code(&self) -> Option<i64> {
         json::as_integer(&self.error()?["code"])
+    }
+
+    /// Whether the error has one of the codes that only a modern server knows.
+    pub fn has_modern_error(&self) -> bool {
+        self.error_code().is_some_and(|code| Band::of(code) == Band::Mcp)
+    }
+
+    /// The versions that the result lists, or that the refusal offers.
+    pub fn offered_versions(&self) -> Vec<&str> {
+        let listed = self.result().map(|result| &result["supportedVersions"]);
+        let listed = listed.or(self.error().map(|error| &error["data"]["supported"]));
+        listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+    }
+
+    /// Whether the server asks us to come back later, which says nothing of the message.
+    pub fn is_rate_limited(&self) -> bool {
+        let has_date = self.header("retry-after").is_some();
+        self.status().is_some_and(|status| status == 429 || (status == 503 && has_date))
     }
 
     pub fn status(&self) -> Option<u16> {

@@ -106,6 +106,11 @@ impl Frame {
         self.is_message() && (!has("method") || has("result") || has("error"))
     }
 
+    /// Whether it is the event with which the HTTP+SSE transport opens.
+    pub fn names_endpoint(&self) -> bool {
+        self.sse.as_ref().is_some_and(|event| event.name.as_deref() == Some("endpoint"))
+    }
+
     /// The method of a request or notification.
     pub fn method(&self) -> Option<&str> {
         self.json["method"].as_str().filter(|_| !self.is_answer())

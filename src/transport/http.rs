@@ -106,7 +106,7 @@ impl Call {
         let head = Arc::new(Head { status: parts.status.as_u16(), headers: parts.headers });
         self.emit(Event::Head(sent.ticket, head.clone())).await;
         if !head.is_stream() {
-            return self.read_body(link, body).await;
+            return self.read_body(link, body, head.is_success()).await;
         }
         let mut outcome = self.read_stream(link, body).await;
         while let Some(last_event) = self.resume.take() {
@@ -168,7 +168,12 @@ impl Call {
         Ok((link, response))
     }
 
-    async fn read_body(&self, link: Link, mut body: Incoming) -> Result<Ending, String> {
+    async fn read_body(
+        &self,
+        link: Link,
+        mut body: Incoming,
+        accepted: bool,
+    ) -> Result<Ending, String> {
         let mut bytes = Vec::new();
         while let Some(chunk) = next_chunk(&mut body).await? {
             if bytes.len() + chunk.len() > MAX_MESSAGE_BYTES {
@@ -177,9 +182,13 @@ impl Call {
             }
             bytes.extend_from_slice(&chunk);
         }
-        self.pool().push(link);
-        if !bytes.is_empty() {
-            self.deliver(Frame::read(&std::mem::take(&mut bytes))).await;
+        let frame = Frame::read(&std::mem::take(&mut bytes));
+        // A server that refused without reading our body may take that for the next request.
+        if accepted || !frame.json["id"].is_null() {
+            self.pool().push(link);
+        }
+        if frame.size > 0 {
+            self.deliver(frame).await;
         }
         Ok(Ending::Complete)
     }

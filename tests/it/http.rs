@@ -6,8 +6,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 
 use self::listener::{Listener, discovery_only, response};
-use crate::legacy::{reference, with_rules};
-use crate::support::{Sandbox, rows, verdicts, with_verdict};
+use crate::support::{Sandbox, reference, rows, verdicts, with_rules, with_verdict};
 
 #[track_caller]
 fn assert_untestable(target: &[&str], cause: &str, hint: &str) {
@@ -194,4 +193,40 @@ fn a_server_may_show_its_lists_to_all_and_protect_its_tools() {
     let (output, report) = sandbox.report([&options[..], &target].concat());
     output.exits(0);
     assert_eq!(verdicts(&report, "auth.missing-token-401"), ["pass"]);
+}
+
+#[test]
+fn a_rate_limit_changes_neither_the_era_nor_a_verdict() {
+    for status in [429, 503] {
+        let rules = format!(
+            "{{ at: request, when: {{ count: [1, 3, {{ multipleOf: 7 }}] }}, set: {{ note/limited: true }},
+                answer: {{ error: {{ code: 1, message: Later. }} }} }},
+             {{ when: {{ note/limited: true }}, set: {{ status: {status}, reply-headers/retry-after: '0' }}, remove: [reply] }}"
+        );
+        let run = ["run", "--strict", "--only=meta/*", "--only=legacy/*", "--only=jsonrpc/*"];
+        let (output, report) = with_rules(&run, "dual", "http", &rules);
+        output.exits(0);
+        assert_eq!(report["server"]["era"], "dual");
+    }
+}
+
+#[test]
+fn a_bogus_token_may_be_called_malformed() {
+    let rules = "{ when: { status: 401, token: $present }, set: { status: 400 } }";
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("odd.yaml", format!("- {{ fault: odd, about: '', breaks: [], rules: [{rules}] }}"));
+    let target = reference("modern", "http", &["--auth", "--faults=odd.yaml", "--fault=odd"]);
+    let options = ["run", "-v", "--only=auth/*", "--header=Authorization: Bearer admin-token"];
+    sandbox.run([&options[..], &target].concat()).exits(0).says("for a malformed one");
+}
+
+#[test]
+fn a_refusal_that_leaves_our_body_unread_spoils_no_later_request() {
+    let rules = r#"{ at: request, when: { "memory/${connection}": true }, answer: { error: { code: -32700, message: Leftovers. } } },
+        { when: { status: 403 }, set: { "memory/${connection}": true } }"#;
+    let (output, report) =
+        with_rules(&["run", "--only=http/foreign-origin"], "modern", "http", rules);
+    output.exits(0);
+    assert_eq!(verdicts(&report, "http.origin-403"), ["pass"]);
 }

@@ -5,33 +5,13 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox, verdicts, with_verdict};
+pub use crate::support::reference;
+use crate::support::{Sandbox, verdicts, with_rules, with_verdict};
 
 const OWN_CASES: [&str; 2] = ["--only=legacy/*", "--only=hazard/*"];
 /// Rules for a server that takes one handshake in its life.
 pub const ONE_SESSION: &str = "{ at: request, when: { method: initialize, count: { minimum: 2 } },
     answer: { error: { code: -32600, message: Already initialized. } } }";
-
-/// The arguments that aim a command at the reference server.
-pub fn reference<'a>(era: &'a str, transport: &str, more: &[&'a str]) -> Vec<&'a str> {
-    let server = [&["--", BINARY, "reference", "--era", era], more].concat();
-    match transport {
-        "http" => {
-            [&["--url=http://127.0.0.1:{port}/mcp"], &server[..], &["--http={port}"]].concat()
-        }
-        _ => server,
-    }
-}
-
-/// Runs `command` on a reference server whose traffic `rules` rewrite.
-pub fn with_rules(command: &[&str], era: &str, transport: &str, rules: &str) -> (Output, Value) {
-    let sandbox = Sandbox::new();
-    let fault =
-        format!("- {{ fault: odd, about: Odd., breaks: [], era: {era}, rules: [{rules}] }}");
-    sandbox.write("odd.yaml", fault);
-    let target = reference(era, transport, &["--faults=odd.yaml", "--fault=odd"]);
-    sandbox.report([command, &target].concat())
-}
 
 fn findings(report: &Value) -> Vec<&str> {
     [with_verdict(report, "warn"), with_verdict(report, "fail")].concat()
@@ -128,7 +108,7 @@ fn serve_old_sse(stream: TcpStream) {
     let mut lines = BufReader::new(&stream).lines().map_while(Result::ok);
     let response = match lines.next() {
         Some(line) if line.starts_with("GET") => {
-            "200 OK\r\nContent-Type: text/event-stream\r\n\r\nevent: endpoint\ndata: /messages\n\n"
+            "200 OK\r\nContent-Type: text/event-stream\r\n\r\nretry: 5\n\nevent: endpoint\ndata: /messages\n\n"
         }
         _ => "405 Method Not Allowed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
     };

@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use crate::legacy::{reference, with_rules};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, reference, with_rules};
 
 fn statuses(report: &Value) -> String {
     let steps = report["steps"].as_array().unwrap().iter();

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::legacy::{reference, with_rules};
 use crate::reference::client::Endpoint;
-use crate::support::{Output, Sandbox, verdicts, with_verdict};
+use crate::support::{Output, Sandbox, reference, verdicts, with_rules, with_verdict};
 
 const ONLY: &str = "--only=principals/compare";
 const HIDDEN: &str = r#"hidden = { tools = ["incident.close"], resources = ["desk://audit-log"] }"#;
@@ -146,4 +145,24 @@ fn without_two_distinct_principals_the_report_says_what_to_configure() {
         assert_eq!(verdicts(&report, "cache.scope-truthful"), ["untested"]);
         assert!(report.to_string().contains(hint));
     }
+}
+
+#[test]
+fn what_only_another_principal_is_sent_is_watched_too() {
+    let rules =
+        "{ when: { token: analyst-token, method: tools/list }, remove: [result/resultType] }";
+    for transport in ["stdio", "http"] {
+        let (output, report) = compare_with_rules(transport, rules);
+        output.exits(1).says("as analyst");
+        assert_eq!(with_verdict(&report, "fail"), ["jsonrpc.result-type-present"]);
+    }
+}
+
+#[test]
+fn access_is_tried_on_the_processes_that_have_listed() {
+    let (_, report) =
+        compare(&configured("analyst-token", HIDDEN), &reference("modern", "stdio", &[]));
+    assert_eq!(verdicts(&report, "resources.access-control"), ["pass"]);
+    // Two for the survey; for each principal, two views and a false name.
+    assert_eq!(report["process_starts"], 8);
 }

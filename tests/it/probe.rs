@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use crate::legacy::{ONE_SESSION, reference, with_rules};
-use crate::support::Sandbox;
+use crate::legacy::ONE_SESSION;
+use crate::support::{Sandbox, reference, with_rules};
 
 const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 

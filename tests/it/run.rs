@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::support::{BINARY, Sandbox, rows, verdicts, with_verdict};
+use crate::support::{BINARY, Sandbox, rows, verdicts, with_rules, with_verdict};
 
 /// Asserts against `snapshots/cli`, with what differs between runs taken out.
 #[track_caller]
@@ -142,6 +142,30 @@ fn a_process_that_one_case_spoilt_does_not_fail_the_next() {
     let server = ["--", BINARY, "reference", "--era=modern", "--faults=faults.yaml", "--fault=x"];
     let (_, report) = sandbox.report([&selection[..], &server].concat());
     assert_eq!(verdicts(&report, "meta.other-keys-accepted"), ["pass"]);
+}
+
+#[test]
+fn one_mistake_in_every_message_is_one_failure() {
+    let quoted_codes =
+        "{ when: { error/code: $present }, set: { error/code: '${error/code|text}' } }";
+    let nameless_errors = "{ when: { error: $present }, remove: [reply/id] }";
+    let zero_ids = "{ when: { result: $present, id: { type: string } }, set: { reply/id: 0 } }";
+    for (rules, id) in [
+        (quoted_codes, "jsonrpc.error-code-integer"),
+        (nameless_errors, "jsonrpc.error-id"),
+        (zero_ids, "jsonrpc.result-id"),
+    ] {
+        let run = ["run", "--only=jsonrpc/*", "--only=version/*", "--only=cancel/too-late"];
+        let (_, report) = with_rules(&run, "modern", "stdio", rules);
+        assert_eq!(with_verdict(&report, "fail"), [id]);
+    }
+}
+
+#[test]
+fn a_dual_era_server_may_refuse_a_null_meta_as_a_legacy_request() {
+    let rules =
+        "{ at: request, when: { meta: null }, answer: { error: { code: -32601, message: No. } } }";
+    with_rules(&["run", "--strict", "--only=meta/wrong-types"], "dual", "stdio", rules).0.exits(0);
 }
 
 #[test]

@@ -79,6 +79,27 @@ impl Sandbox {
     }
 }
 
+/// The arguments that aim a command at the reference server.
+pub fn reference<'a>(era: &'a str, transport: &str, more: &[&'a str]) -> Vec<&'a str> {
+    let server = [&["--", BINARY, "reference", "--era", era], more].concat();
+    match transport {
+        "http" => {
+            [&["--url=http://127.0.0.1:{port}/mcp"], &server[..], &["--http={port}"]].concat()
+        }
+        _ => server,
+    }
+}
+
+/// Runs `command` on a reference server whose traffic `rules` rewrite.
+pub fn with_rules(command: &[&str], era: &str, transport: &str, rules: &str) -> (Output, Value) {
+    let sandbox = Sandbox::new();
+    let fault =
+        format!("- {{ fault: odd, about: Odd., breaks: [], era: {era}, rules: [{rules}] }}");
+    sandbox.write("odd.yaml", fault);
+    let target = reference(era, transport, &["--faults=odd.yaml", "--fault=odd"]);
+    sandbox.report([command, &target].concat())
+}
+
 /// The verdicts of a JSON report on one requirement, newest revision first.
 pub fn verdicts<'a>(report: &'a Value, id: &str) -> Vec<&'a str> {
     rows(report).filter(|row| row["id"] == id).filter_map(|row| row["verdict"].as_str()).collect()

@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::Watch;
-use crate::protocol::envelope::{EnvelopeError, Message};
+use crate::protocol::code;
+use crate::protocol::envelope::{EnvelopeError, Message, is_id};
 use crate::protocol::json::{brief, same};
 use crate::transcript::{Frame, Kind, Sent, Standing};
 
@@ -19,8 +20,9 @@ pub fn message(watch: &mut Watch, frame: &Frame) -> bool {
         Ok(Message::Notification { .. }) => watch.held("jsonrpc.notification-no-id"),
         Ok(Message::Result { .. }) => watch.held("jsonrpc.result-xor-error"),
         Ok(Message::Error { .. }) => {
-            ["jsonrpc.result-xor-error", "jsonrpc.error-shape", "jsonrpc.error-code-integer"]
-                .map(|id| watch.held(id));
+            watch.held("jsonrpc.result-xor-error");
+            watch.held("jsonrpc.error-shape");
+            watch.held("jsonrpc.error-code-integer");
         }
         // An answer's id is judged against its request's, which may itself be illegal.
         Err(EnvelopeError::Id) if frame.is_answer() => {}
@@ -94,7 +96,7 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     let is_error = answer.json.get("error").is_some();
     let requirement = if is_error { "jsonrpc.error-id" } else { "jsonrpc.result-id" };
     let found = answer.json.get("id");
-    let Some(id) = sent.id().filter(|id| crate::protocol::envelope::is_id(id)) else {
+    let Some(id) = sent.id().filter(|id| is_id(id)) else {
         if is_error && found.is_some_and(Value::is_null) {
             watch.note(
                 requirement,
@@ -108,9 +110,14 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     }
     let detail =
         format!("expected id {}, got {}", brief(id), found.map_or("none".to_owned(), brief));
+    if found.is_some_and(Value::is_string) && id.as_str().is_some_and(|id| !id.is_ascii()) {
+        return watch.broke("jsonrpc.utf8", detail);
+    }
     // A server may give up on a flawed message, or on its headers, before it reads the id.
-    let unread = found.is_none_or(Value::is_null)
-        && (sent.standing != Standing::Valid || sent.has_altered_headers());
+    let by_headers =
+        sent.has_altered_headers() || answer.json["error"]["code"] == code::HEADER_MISMATCH;
+    let unread =
+        found.is_none_or(Value::is_null) && (sent.standing != Standing::Valid || by_headers);
     if unread || sent.standing >= Standing::Junk {
         watch.warn(requirement, detail)
     } else {

@@ -23,6 +23,11 @@ pub fn error(watch: &mut Watch, sent: &Sent, error: &Value) {
     let Some(code) = as_integer(&error["code"]).filter(|_| watch.revision().is_modern()) else {
         return;
     };
+    // One cause is one finding, and this one has a requirement of its own.
+    let is_read = sent.method() == Some("resources/read") && watch.subject.declares("/resources");
+    if code == code::RESOURCE_NOT_FOUND && is_read {
+        return watch.broke("resources.not-found-code", "expected error -32602, got error -32002");
+    }
     let bands = [
         ("jsonrpc.no-retired-codes", Band::Retired),
         ("jsonrpc.avoid-legacy-codes", Band::Grandfathered),

@@ -2,7 +2,7 @@
 
 use super::Watch;
 use crate::judge::List;
-use crate::transcript::{Ending, Event, Frame, Head, Kind, Sent, Standing};
+use crate::transcript::{Ending, Event, Head, Kind, Sent, Standing};
 
 const ACCEPTED: &str = "http.notification-accepted";
 const REFUSED: &str = "http.notification-refused";
@@ -17,7 +17,7 @@ pub fn event(watch: &mut Watch, event: &Event) {
         (Kind::Notification, _) => notification(watch, event),
         (Kind::Request, Event::Head(_, head)) => offered_method(watch, sent, head),
         (_, Event::Head(..)) if is_get => watch.held(OLD_SSE),
-        (_, Event::Received(_, frame)) if is_get && names_endpoint(frame) => {
+        (_, Event::Received(_, frame)) if is_get && frame.names_endpoint() => {
             watch.note(OLD_SSE, "A GET opens the deprecated HTTP+SSE transport.");
         }
         _ => {}
@@ -67,8 +67,4 @@ fn offered_method(watch: &mut Watch, sent: &Sent, head: &Head) {
         ),
         _ => {}
     }
-}
-
-fn names_endpoint(frame: &Frame) -> bool {
-    frame.sse.as_ref().is_some_and(|event| event.name.as_deref() == Some("endpoint"))
 }

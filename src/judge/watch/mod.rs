@@ -58,11 +58,7 @@ impl<'a> Watch<'a> {
         match event {
             Event::Received(_, frame) => self.received(frame),
             Event::Unterminated => framing::unterminated(self),
-            Event::Head(..)
-            | Event::Ended(..)
-            | Event::Sent(_)
-            | Event::Abandoned(_)
-            | Event::Exited(_) => {}
+            _ => {}
         }
         framing::http(self, event);
         legacy::event(self, event);

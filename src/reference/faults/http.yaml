@@ -28,6 +28,13 @@
   rules:
     - { at: request, remove: [headers/origin] }
 
+- fault: origin-ignored-at-handshake
+  about: A session is opened whatever the Origin.
+  breaks: [http.origin-403]
+  transport: http
+  rules:
+    - { at: request, when: { method: initialize }, remove: [headers/origin] }
+
 - fault: notification-gets-204
   about: A notification is taken with status 204.
   breaks: [http.notification-accepted]
@@ -135,6 +142,22 @@
   transport: http
   rules:
     - { at: request, when: { headers/mcp-method: $present }, set: { headers/mcp-method: "${method}" } }
+
+- fault: method-header-unchecked-on-calls
+  about: A tool call gets through under the Mcp-Method of a list.
+  breaks: [http.method-header-match]
+  transport: http
+  rules:
+    - { at: request, when: { era: modern, method: tools/call }, set: { headers/mcp-method: tools/call } }
+
+- fault: method-header-optional-on-reads
+  about: A read without Mcp-Method is served.
+  breaks: [http.method-header-required]
+  transport: http
+  rules:
+    - at: request
+      when: { era: modern, method: resources/read, headers/mcp-method: $absent }
+      set: { headers/mcp-method: resources/read }
 
 - fault: method-header-any-case
   about: Mcp-Method is compared without regard to case.

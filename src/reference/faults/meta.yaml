@@ -133,3 +133,11 @@
     - at: request
       when: { meta/traceparent: $present }
       answer: { error: { code: -32602, message: Unknown field in _meta. } }
+
+- fault: client-info-demanded-for-prompts
+  about: The list of prompts alone is refused without clientInfo.
+  breaks: [meta.client-info-optional]
+  rules:
+    - at: request
+      when: { era: modern, method: prompts/list, meta/@clientInfo: $absent }
+      answer: { error: { code: -32602, message: clientInfo is required. } }

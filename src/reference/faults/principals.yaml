@@ -5,6 +5,14 @@
   rules:
     - { when: { method: tools/list, era: modern }, set: { result/cacheScope: public } }
 
+- fault: per-caller-page-not-private
+  about: Only the later pages of the list of tools are marked public, and they differ by principal.
+  breaks: [cache.scope-truthful]
+  needs: [principals]
+  rules:
+    - when: { method: tools/list, era: modern, params/cursor: $present }
+      set: { result/cacheScope: public, result/tools/0/description: "For ${token}." }
+
 - fault: first-callers-list-cached
   about: Whoever lists the tools first decides what everyone is shown.
   breaks: [principals.isolated]

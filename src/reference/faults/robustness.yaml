@@ -22,3 +22,10 @@
   era: legacy
   rules:
     - { at: eof, hang: true }
+
+- fault: bare-notification-crash
+  about: A modern-only server dies on a notification that has no parameters.
+  breaks: [robustness.survives]
+  era: modern
+  rules:
+    - { at: request, when: { method: ~^notifications/, params: $absent }, exit: 2 }

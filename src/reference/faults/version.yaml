@@ -62,3 +62,15 @@
     - at: request
       when: { method: initialize, params/protocolVersion: "2024-11-05" }
       set: { params/protocolVersion: "2025-11-25" }
+
+- fault: version-unchecked-on-reads
+  about: A read is served whatever revision it names.
+  breaks: [version.unsupported-error]
+  rules:
+    - { at: request, when: { era: modern, method: resources/read }, set: { meta/@protocolVersion: "2026-07-28" } }
+
+- fault: version-matched-by-year
+  about: Any date of the right year is taken for the revision.
+  breaks: [version.unsupported-error]
+  rules:
+    - { at: request, when: { meta/@protocolVersion: ~^2026- }, set: { meta/@protocolVersion: "2026-07-28" } }

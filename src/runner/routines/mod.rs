@@ -3,6 +3,7 @@
 //! A routine records what it sees with [`Session::findings`]; its case names those requirements in `covers`.
 
 mod auth;
+mod every_method;
 mod extremes;
 mod features;
 mod header_checks;
@@ -74,5 +75,6 @@ routines! {
     "legacy-session-end" => legacy::sessions::end,
     "probe-then-fall-back" => legacy::fallback::probe_then_fall_back,
     "omit-version-header" => header_checks::omit_version_header,
+    "on-every-method" => every_method::probe,
     "same-id-at-once" => same_id::at_once,
 }

@@ -36,7 +36,7 @@ async fn judge(session: &mut Session, clients: &mut Vec<Session>) -> Flow {
         }
     }
     let shared = volley(clients, |_| 1).await?;
-    if shared.iter().any(|one| matches!(one.status(), Some(429 | 503))) {
+    if shared.iter().any(|one| one.status() == Some(503)) {
         return Err(Halt::new("The server limited our rate; run it without that limit."));
     }
     let Some((wronged, flaw)) = shared.iter().find_map(|one| Some((one, flaw_of(one)?))) else {

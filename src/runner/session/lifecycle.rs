@@ -26,7 +26,16 @@ impl Session {
         if !self.revision().is_modern() {
             self.shake_hands().await?;
         }
-        self.sync().await.map(drop)
+        // That a server demands discovery first is one finding, which a cold case makes.
+        if self.sync().await?.error().is_some() && self.revision().is_modern() {
+            self.call("server/discover", Value::Null).await?;
+        }
+        Ok(())
+    }
+
+    /// Sets what the next `initialize` declares, and so which of the server's requests are answered.
+    pub fn declare(&mut self, capabilities: Value) {
+        self.client_capabilities = capabilities;
     }
 
     async fn shake_hands(&mut self) -> Flow {
@@ -42,9 +51,9 @@ impl Session {
     }
 
     pub async fn finish_handshake(&mut self) -> Flow {
-        let ticket = self.send(self.notification("notifications/initialized", Value::Null))?;
+        let done = self.notification("notifications/initialized", Value::Null);
         // On HTTP a later request could overtake it.
-        if self.is_http() { self.follow(ticket, false).await } else { Ok(()) }
+        if self.is_http() { self.send_and_follow(done).await } else { self.send(done) }.map(drop)
     }
 
     /// Closes this connection and goes on with a warm new one: another process, or another HTTP client.
@@ -63,17 +72,6 @@ impl Session {
     /// Like [`Self::reopen`], but the new connection has carried nothing.
     pub async fn reopen_cold(&mut self, principal: usize) -> Flow {
         self.close().await;
-        self.replace(principal).await
-    }
-
-    /// Like [`Self::reopen_cold`], and an HTTP server that we started is started again too.
-    pub async fn restart_cold(&mut self, principal: usize) -> Flow {
-        self.close().await;
-        self.harness.endpoint.stop_http_server().await;
-        self.replace(principal).await
-    }
-
-    async fn replace(&mut self, principal: usize) -> Flow {
         let fresh = Self::open(&self.harness, self.subject(), principal).await?;
         let mut closed = mem::replace(self, fresh);
         *self.findings() = mem::take(closed.findings());
@@ -178,13 +176,17 @@ impl Session {
         if !self.over && !self.harness.endpoint.has_outlived(&self.connection) {
             if self.is_http() { self.leave_http().await } else { self.end_input().await }
         }
+        self.hang_up().await;
+    }
+
+    /// Stops the server without judging how it ends.
+    pub async fn hang_up(&mut self) {
         self.over = true;
         self.connection.stop().await;
     }
 
-    /// Stops the server at once, judging nothing more.
     pub async fn discard(mut self) {
-        self.connection.stop().await;
+        self.hang_up().await;
     }
 
     async fn leave_http(&mut self) {

@@ -1,7 +1,6 @@
 //! One connection under the judge's eye: the means by which every job talks to a server.
 
 mod compose;
-mod greeting;
 mod items;
 mod lifecycle;
 mod lists;
@@ -82,7 +81,7 @@ pub struct Session {
     lost: bool,
     /// Whether it has come to refuse good requests.
     spoilt: bool,
-    /// Whether a control has ever been answered ahead of a flawed message.
+    /// Whether the last wait for the answer to a flawed message was in vain.
     met_with_silence: bool,
 }
 
@@ -253,7 +252,7 @@ impl Session {
         match (event, exchange) {
             (Event::Head(_, head), Some(exchange)) => exchange.head = Some(head),
             (Event::Ended(_, ending), Some(exchange)) => {
-                drop(exchange.ending.get_or_insert(ending))
+                exchange.ending.get_or_insert(ending);
             }
             (Event::Exited(exit), _) => self.exit = Some(exit),
             (Event::Received(_, frame), _) => self.receive(ticket, frame),
@@ -289,7 +288,7 @@ impl Session {
                 self.unrouted.push(frame.clone());
             }
             None if !frame.is_message() => {
-                drop(self.first_stray.get_or_insert_with(|| frame.excerpt.clone()))
+                self.first_stray.get_or_insert_with(|| frame.excerpt.clone());
             }
             None => {}
         }

@@ -45,6 +45,7 @@ impl Session {
     ) -> Flow<Exchange> {
         self.pump(wait, |session| session.exchange(ticket).is_none_or(&done)).await;
         self.check_alive(ticket)?;
+        self.check_rate(ticket)?;
         self.exchange(ticket)
             .cloned()
             .ok_or_else(|| Halt::new("Its answer had already been taken."))
@@ -53,9 +54,7 @@ impl Session {
     /// A round trip, after which the server has read all that was sent before.
     pub async fn sync(&mut self) -> Flow<Exchange> {
         let control = self.control();
-        let ticket = self.send(control)?;
-        self.follow_owed(ticket, false).await?;
-        self.take(ticket).await
+        self.ask(control).await
     }
 
     /// Takes in what the server sends until `done` or the end of `wait`, and tells whether it was done.
@@ -90,24 +89,27 @@ impl Session {
 
     /// Like [`Self::follow`], and sends again after a pause if the server says that we are too fast.
     pub(in crate::runner) async fn send_and_follow(&mut self, draft: Draft) -> Flow<Ticket> {
-        for _ in 0..=RATE_LIMIT_RETRIES {
+        let mut retries = 0..RATE_LIMIT_RETRIES;
+        loop {
             let ticket = self.send(draft.clone())?;
-            self.follow(ticket, draft.may_be_slow).await?;
-            let Some(limited) =
-                self.exchange(ticket).filter(|exchange| exchange.status() == Some(429))
-            else {
-                return Ok(ticket);
-            };
-            let asked = limited
-                .header("retry-after")
-                .and_then(|seconds| seconds.parse().ok())
-                .map(Duration::from_secs);
-            self.harness.patience.saw_wait_expire();
-            self.pump(asked.unwrap_or(MAX_BACK_OFF / 4).min(MAX_BACK_OFF), |_| false).await;
+            let followed = self.follow(ticket, draft.may_be_slow).await;
+            let limited = self.exchange(ticket).filter(|exchange| exchange.is_rate_limited());
+            let Some(limited) = limited else { return followed.map(|()| ticket) };
+            if retries.next().is_none() {
+                self.harness.remark("The server limited our rate, which left something untested.");
+                self.harness.patience.saw_wait_expire();
+                return followed.map(|()| ticket);
+            }
+            let asked = limited.header("retry-after").and_then(|seconds| seconds.parse().ok());
+            let pause = asked.map_or(MAX_BACK_OFF / 4, Duration::from_secs).min(MAX_BACK_OFF);
+            self.pump(pause, |_| false).await;
         }
-        self.harness.remark(
-            "The server limited our rate (status 429), which left some requirements untested.",
-        );
+    }
+
+    fn check_rate(&self, ticket: Ticket) -> Flow {
+        if !self.exchange(ticket).is_some_and(Exchange::is_rate_limited) {
+            return Ok(());
+        }
         Err(Halt::new("The server limited our rate; run it without that limit."))
     }
 
@@ -117,7 +119,8 @@ impl Session {
             return Ok(());
         };
         if sent.standing == Standing::Valid && (sent.kind == Kind::Request || self.is_http()) {
-            return self.follow_owed(ticket, may_be_slow).await;
+            self.wait_for(ticket, ticket, may_be_slow).await?;
+            return self.within_limits(ticket);
         }
         if self.is_http() {
             self.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
@@ -135,15 +138,10 @@ impl Session {
     /// An error without an id that the control overtook would be taken for the next probe's. A server
     /// that has met flawed messages only with silence is not waited for again.
     async fn let_nameless_answer_come(&mut self, ticket: Ticket) {
-        if !std::mem::replace(&mut self.met_with_silence, true) || self.judge.has_guessed() {
-            self.pump(self.harness.patience.straggler(), |session| session.is_settled(ticket))
-                .await;
+        if !self.met_with_silence || self.judge.has_guessed() {
+            let wait = self.harness.patience.straggler();
+            self.met_with_silence = !self.pump(wait, |session| session.is_settled(ticket)).await;
         }
-    }
-
-    async fn follow_owed(&mut self, ticket: Ticket, may_be_slow: bool) -> Flow {
-        self.wait_for(ticket, ticket, may_be_slow).await?;
-        self.within_limits(ticket)
     }
 
     /// Waits for `ticket`; if the server is lost meanwhile, `cause` is the message to show.
@@ -244,7 +242,7 @@ impl Session {
     fn within_limits(&self, ticket: Ticket) -> Flow {
         match self.exchange(ticket).and_then(|exchange| exchange.ending.as_ref()) {
             Some(Ending::Beyond(limit)) => Err(Halt::new(format!("A limit was hit: {limit}."))),
-            _ => Ok(()),
+            _ => self.check_rate(ticket),
         }
     }
 

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::judge::Subject;
 use crate::outcome::Problem;
-use crate::protocol::{Revision, code};
-use crate::runner::{Harness, Session};
+use crate::protocol::Revision;
+use crate::runner::{Draft, Harness, Session};
 use crate::transcript::{Ending, Exchange, Exit, Ticket};
 
 /// `server/discover` or `initialize`, and the connection that carries it.
@@ -68,6 +68,16 @@ impl Attempt {
         self.responded()
     }
 
+    /// Tries again if the server only said that we are too fast, which tells nothing of its era.
+    pub async fn outlast_rate_limit(&mut self) -> Result<(), Problem> {
+        if self.exchange().is_rate_limited() {
+            let again = Draft::json(self.exchange().sent.json.clone());
+            let ticket = self.session.send_and_follow(again).await;
+            self.ticket = ticket.map_err(|halt| Problem::new(halt.reason))?;
+        }
+        Ok(())
+    }
+
     pub fn exchange(&self) -> &Exchange {
         self.session.exchange(self.ticket).expect("an opening is kept until its session moves on")
     }
@@ -104,15 +114,6 @@ impl Witness {
     pub fn is_modern(&self) -> bool {
         let members = ["supportedVersions", "capabilities", "resultType"];
         let discovers = |result: &Value| members.iter().any(|member| result.get(member).is_some());
-        let is_mcp_code = |code| code::Band::of(code) == code::Band::Mcp;
-        self.exchange.result().is_some_and(discovers)
-            || self.exchange.error_code().is_some_and(is_mcp_code)
-    }
-
-    /// The versions that the result lists, or that the refusal offers.
-    pub fn offered(&self) -> Vec<&str> {
-        let listed = self.exchange.result().map(|result| &result["supportedVersions"]);
-        let listed = listed.or(self.exchange.error().map(|error| &error["data"]["supported"]));
-        listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+        self.exchange.result().is_some_and(discovers) || self.exchange.has_modern_error()
     }
 }

@@ -129,14 +129,10 @@ async fn offers_old_sse(harness: &Rc<Harness>) -> bool {
         return false;
     };
     let Ok(ticket) = session.send(Draft::bodiless(http::Method::GET, None)) else { return false };
-    let has_begun = |exchange: &Exchange| exchange.body().is_some() || exchange.ending.is_some();
-    let Ok(exchange) = session.watch(ticket, harness.settings.timeout / 4, has_begun).await else {
-        return false;
-    };
-    exchange
-        .body()
-        .and_then(|event| event.sse.as_ref())
-        .is_some_and(|event| event.name.as_deref() == Some("endpoint"))
+    let announces = |exchange: &Exchange| exchange.others.iter().any(|it| it.names_endpoint());
+    let is_over = |exchange: &Exchange| announces(exchange) || exchange.ending.is_some();
+    let watched = session.watch(ticket, harness.settings.timeout / 4, is_over).await;
+    watched.is_ok_and(|exchange| announces(&exchange))
 }
 
 fn wants_credentials(harness: &Harness, status: u16) -> Problem {
@@ -171,7 +167,7 @@ pub async fn check_access(
 
 /// For a modern server that turns our revision down.
 pub fn no_common_version(probed: &Witness) -> Problem {
-    let offered = probed.offered();
+    let offered = probed.exchange.offered_versions();
     let offered = if offered.is_empty() {
         "none".to_owned()
     } else {

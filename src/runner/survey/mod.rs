@@ -34,7 +34,8 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     let wanted = harness.settings.selection.revisions.iter().copied();
     let legacy = wanted.filter(|revision| !revision.is_modern()).max().unwrap_or(Revision::LEGACY);
     let mut surveyor = Surveyor::new(harness);
-    let (discovery, mut beside) = first_contact(harness, legacy).await?;
+    let (mut discovery, mut beside) = first_contact(harness, legacy).await?;
+    discovery.outlast_rate_limit().await?;
     let probed = discovery.witness();
     if probed.is_modern() {
         // The second process starts while the first one lists.
@@ -45,7 +46,8 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     } else {
         discovery.end().await;
     }
-    let handshake = shake_hands(&mut surveyor, beside, legacy).await?;
+    let mut handshake = shake_hands(&mut surveyor, beside, legacy).await?;
+    handshake.outlast_rate_limit().await?;
     let greeted = handshake.witness();
     let is_legacy = surveyor.adopt_legacy(handshake, probed.is_modern()).await?;
     if !is_legacy && !probed.is_modern() && probed.exchange.answer.is_some() {
@@ -62,7 +64,11 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
 
 fn era(newest_spoken: Revision, probed: &Witness, is_legacy: bool) -> Era {
     let offers_newer = probed.is_modern()
-        && probed.offered().iter().any(|version| *version > Revision::LEGACY.as_str());
+        && probed
+            .exchange
+            .offered_versions()
+            .iter()
+            .any(|version| *version > Revision::LEGACY.as_str());
     match (newest_spoken.is_modern() || offers_newer, is_legacy) {
         (true, true) => Era::Dual,
         (true, false) => Era::Modern,

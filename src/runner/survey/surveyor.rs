@@ -36,7 +36,7 @@ impl<'a> Surveyor<'a> {
     pub async fn adopt_modern(&mut self, attempt: Attempt) -> Result<(), Problem> {
         let probed = attempt.witness();
         let mut session = attempt.session;
-        let offered = probed.offered();
+        let offered = probed.exchange.offered_versions();
         let offers_ours = offered.is_empty() || pick(&[Revision::MODERN], offered).is_some();
         let refuses_ours = probed.exchange.error_code() == Some(code::UNSUPPORTED_VERSION);
         let mut speaks = probed.is_modern() && offers_ours && !refuses_ours;
@@ -148,7 +148,8 @@ impl<'a> Surveyor<'a> {
 
     /// Adopts a legacy revision that the user named, or returns what the server said instead.
     async fn adopt_named(&mut self, revision: Revision) -> Result<Option<Exchange>, Problem> {
-        let attempt = Attempt::make(self.harness, revision).await?;
+        let mut attempt = Attempt::make(self.harness, revision).await?;
+        attempt.outlast_rate_limit().await?;
         if attempt
             .exchange()
             .result()
@@ -210,7 +211,7 @@ async fn try_older_revisions(
     greeted: &Witness,
     is_modern: bool,
 ) -> Exchange {
-    let (offered, asked) = (greeted.offered(), session.revision());
+    let (offered, asked) = (greeted.exchange.offered_versions(), session.revision());
     let is_worth_trying =
         |older: &Revision| offered.contains(&older.as_str()) || (offered.is_empty() && !is_modern);
     let mut opening = greeted.exchange.clone();

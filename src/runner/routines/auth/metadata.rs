@@ -82,7 +82,7 @@ impl Search {
     fn judge_absence(&self, refusal: &Exchange, findings: &mut Findings) {
         let evidence = self.fetches.iter().fold(Evidence::from(refusal), Evidence::and);
         let inconclusive =
-            |fetch: &Exchange| fetch.status().is_none_or(|status| matches!(status, 300..400 | 429));
+            |fetch: &Exchange| fetch.status().is_none_or(|status| (300..400).contains(&status));
         let reason = match &self.pointer {
             Some(pointer) if pointer.origin() != self.endpoint.origin() => {
                 findings.held(DISCOVERABLE, refusal);

@@ -134,8 +134,9 @@ impl<'a> Prober<'a> {
         findings.held(FIRST, bogus);
         for draft in self.harmless_requests() {
             let forged = self.bearing(draft.clone(), MADE_UP).await?;
-            if forged.result().is_some() && !is_served(&self.anonymously(draft).await?) {
-                findings.broke(FIRST, "a bogus token got a result that wants a token", &forged);
+            let got_in = is_served(&forged) && forged.status() != bogus.status();
+            if got_in && !is_served(&self.anonymously(draft).await?) {
+                findings.broke(FIRST, "a bogus token got an answer that wants a token", &forged);
             }
         }
         Ok(())
@@ -227,6 +228,11 @@ fn judge_bogus(bogus: &Exchange, is_open: bool, findings: &mut Findings) -> bool
         findings.held(INVALID, bogus);
         let flaw = "the 401 has no well-formed Bearer challenge in WWW-Authenticate";
         findings.check(CHALLENGE, Challenge::of(bogus).is_none().then(|| flaw.to_owned()), bogus);
+        return true;
+    }
+    if bogus.status() == Some(400) {
+        findings.note(INVALID, "It takes a bogus token for a malformed one, with 400.", bogus);
+        findings.untested(CHALLENGE, "The bogus token drew status 400, which needs no challenge.");
         return true;
     }
     if is_open && is_served(bogus) {

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::control_handshake;
 use crate::judge::{End, Evidence, List};
 use crate::outcome::Era;
-use crate::protocol::code::{self, Band};
+use crate::protocol::code;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::{Ending, Exchange};
@@ -92,8 +92,7 @@ fn judge_probe(session: &mut Session, probe: &Exchange) {
 }
 
 async fn judge_refusal(session: &mut Session, probe: &Exchange, opening: &Exchange) -> Flow {
-    let is_modern_error = probe.error_code().is_some_and(|code| Band::of(code) == Band::Mcp);
-    if is_modern_error || probe.result().is_some() {
+    if probe.has_modern_error() || probe.result().is_some() {
         let reason = "The probe gets a modern answer, after which no client falls back.";
         session.findings().skip(FALLBACK, reason);
         return Ok(());

@@ -70,7 +70,7 @@ async fn check_gone(session: &mut Session, deleted: &Exchange) -> Flow {
 
 fn check_access(exchange: &Exchange) -> Flow {
     match exchange.status() {
-        Some(status @ (401 | 403 | 429)) => {
+        Some(status @ (401 | 403)) => {
             Err(Halt::new(format!("The probe was turned away with status {status}.")))
         }
         _ => Ok(()),

@@ -145,9 +145,7 @@ impl<'a> Audit<'a> {
             }
             Ok(answers)
         };
-        self.venue
-            .visit(caller.principal, None, async |visitor| work(&mut visitor.session).await)
-            .await
+        self.venue.visit(caller.principal, work).await
     }
 
     fn leave_untried(&mut self, target: &Target) {

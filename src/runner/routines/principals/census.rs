@@ -33,7 +33,7 @@ impl Census {
             venue.reset().await;
             match venue.look(principal, None).await {
                 Ok((view, inventory)) => {
-                    let (own, inventory) = (Samples(vec![view]), Rc::new(inventory));
+                    let own = Samples(vec![view]);
                     census.callers.push(Caller { principal, own, inventory, later: Vec::new() });
                 }
                 Err(halt) => census.absence = Some(halt),

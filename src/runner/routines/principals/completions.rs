@@ -28,9 +28,7 @@ impl Audit<'_> {
                 probed.extend(self.complete_templates(session, caller).await?);
                 Ok(probed)
             };
-            let visit =
-                venue.visit(caller.principal, None, async |it| probe(&mut it.session).await);
-            for (exchange, disclosed) in visit.await? {
+            for (exchange, disclosed) in venue.visit(caller.principal, probe).await? {
                 let who = venue.name(caller.principal);
                 let flaw = disclosed.map(|what| format!("{who} is offered {what}"));
                 self.findings.check(DISCLOSURE, flaw, self.as_caller(caller).and(&exchange));

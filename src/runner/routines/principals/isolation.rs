@@ -105,7 +105,7 @@ impl Audit<'_> {
             }
             Ok(None)
         };
-        self.venue.visit(0, None, async |visitor| mingle(&mut visitor.session).await).await
+        self.venue.visit(0, mingle).await
     }
 
     async fn mingle(&self, session: &mut Session, list: List) -> Flow<Option<Leak>> {

@@ -11,7 +11,7 @@ mod visit;
 use serde_json::Value;
 
 use self::census::{Caller, Census};
-use self::view::Topic;
+use self::view::{Seen, Topic};
 use self::visit::Venue;
 use crate::judge::{Evidence, Findings, List};
 use crate::runner::{Flow, Halt, Session};
@@ -32,8 +32,7 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
     // Some servers allow one process at a time.
     session.close().await;
     let outcome = audit(&venue, session.findings()).await;
-    // Later cases must not meet a cache that another principal has filled.
-    venue.reset().await;
+    venue.close(session.findings()).await;
     outcome
 }
 
@@ -77,8 +76,10 @@ impl<'a> Audit<'a> {
 
     fn judge_scopes(&mut self) {
         for (one, other) in self.census.pairs() {
-            let is_public = |topic: &Topic| one.own.steady(topic, |seen| seen.public) == Some(true);
-            let leak = one.own.differences(&other.own).find(|place| is_public(place.topic));
+            let leak = one.own.differences(&other.own).find(|place| {
+                let is_public = |it: &Seen| it.public || it.on_public_pages.contains(place.part);
+                one.own.steady(place.topic, is_public) == Some(true)
+            });
             let Some(topic) = leak.as_ref().map(|place| place.topic).or(one.own.topics().next())
             else {
                 continue;

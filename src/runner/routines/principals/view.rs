@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::iter::repeat_n;
 
 use indexmap::IndexMap;
 use serde_json::Value;
@@ -37,6 +38,8 @@ pub struct Seen {
     pub parts: BTreeMap<String, u64>,
     pub served: bool,
     pub public: bool,
+    /// The items on pages that are marked public, even if other pages are not.
+    pub on_public_pages: BTreeSet<String>,
     pub evidence: Evidence,
 }
 
@@ -48,7 +51,10 @@ impl Seen {
             // Items that share a name count together, in any order.
             *parts.entry(item.name.clone()).or_default() ^= digest(&item.text);
         }
+        let scopes = listing.pages.iter().flat_map(|page| repeat_n(&page.cache_scope, page.items));
+        let public = listing.names().zip(scopes).filter(|it| it.1.as_deref() == Some("public"));
         (listing.end == End::Complete).then(|| Self {
+            on_public_pages: public.map(|(name, _)| name.to_owned()).collect(),
             parts,
             served: true,
             public: listing.pages.iter().all(|page| page.cache_scope.as_deref() == Some("public")),
@@ -68,7 +74,8 @@ impl Seen {
             Some((member.to_string(), digest(&value.to_string())))
         };
         let parts = members.iter().filter_map(part).collect();
-        Some(Self { parts, served: true, public: result["cacheScope"] == "public", evidence })
+        let public = result["cacheScope"] == "public";
+        Some(Self { parts, served: true, public, evidence, ..Self::default() })
     }
 }
 

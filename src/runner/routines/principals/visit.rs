@@ -1,14 +1,12 @@
-//! One short visit to the server as one principal.
-//!
-//! A visit is a session of its own, and what its watchers find is dropped: they know the server as the first principal
-//! does, and a process that exits over bad credentials is not at fault.
+//! One short visit to the server as one principal, in a session of its own.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
 use super::view::{Seen, Topic, View};
-use crate::judge::{Inventory, List, Subject};
+use crate::judge::{Evidence, Findings, Inventory, List, Observation, Subject};
 use crate::protocol::meta::CLIENT_INFO;
 use crate::runner::{Draft, Flow, Halt, Harness, Session};
 use crate::transcript::Exchange;
@@ -22,6 +20,10 @@ pub struct Venue {
     pub harness: Rc<Harness>,
     pub subject: Rc<Subject>,
     reads: Vec<String>,
+    /// On stdio, a process of each principal is kept for what needs no fresh one.
+    idle: RefCell<Vec<Visitor>>,
+    /// What the watchers of the visits found.
+    watched: RefCell<Vec<Observation>>,
 }
 
 impl Venue {
@@ -32,7 +34,7 @@ impl Venue {
         let hidden = harness.settings.principals.iter().flat_map(|one| &one.hidden.resources);
         let reads = small.map(|item| &item.name).take(MAX_READS).chain(hidden.take(MAX_READS));
         let reads = reads.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect();
-        Self { harness, subject, reads }
+        Self { harness, subject, reads, idle: RefCell::default(), watched: RefCell::default() }
     }
 
     pub fn principals(&self) -> std::ops::Range<usize> {
@@ -63,33 +65,82 @@ impl Venue {
         self.harness.endpoint.stop_http_server().await;
     }
 
-    /// Does `work` as `principal`, whose `clientInfo` has the name `claim` if there is one.
+    /// Does `work` as `principal`, on a process that may have served it before.
     pub async fn visit<T>(
         &self,
         principal: usize,
-        claim: Option<&str>,
-        work: impl AsyncFnOnce(&mut Visitor) -> Flow<T>,
+        work: impl AsyncFnOnce(&mut Session) -> Flow<T>,
     ) -> Flow<T> {
-        let session = Session::open(&self.harness, self.subject.clone(), principal).await?;
-        let claim = claim.map(|name| json!({"name": name, "version": "1.0.0"}));
-        let mut visitor = Visitor { session, claim };
-        let outcome = async {
-            visitor.shake_hands().await?;
-            work(&mut visitor).await
+        let kept = self.idle.borrow_mut().extract_if(.., |it| it.principal == principal).next();
+        let mut visitor = match kept {
+            Some(visitor) => visitor,
+            None => self.enter(principal, None).await?,
         };
-        let outcome = outcome.await;
-        visitor.session.close().await;
-        outcome.map_err(|halt| Halt::new(format!("As {}: {}", self.name(principal), halt.reason)))
+        let outcome = work(&mut visitor.session).await;
+        self.leave(visitor, outcome).await
     }
 
-    /// All that the principal is shown, and its lists in full.
-    pub async fn look(&self, principal: usize, claim: Option<&str>) -> Flow<(View, Inventory)> {
-        self.visit(principal, claim, async |visitor| visitor.look(&self.reads).await).await
+    /// All that a new client is shown, whose `clientInfo` has the name `claim` if there is one.
+    pub async fn look(&self, principal: usize, claim: Option<&str>) -> Flow<(View, Rc<Inventory>)> {
+        let mut visitor = self.enter(principal, claim).await?;
+        let outcome = visitor.look(&self.reads).await;
+        self.leave(visitor, outcome).await
+    }
+
+    /// Ends every visit, and hands over what the watchers found.
+    pub async fn close(self, findings: &mut Findings) {
+        for visitor in self.idle.take() {
+            self.dismiss(visitor).await;
+        }
+        // Later cases must not meet a cache that another principal has filled.
+        self.reset().await;
+        for found in self.watched.take() {
+            findings.add(&found.requirement, found.mark, true, || (found.detail, found.evidence));
+        }
+    }
+
+    async fn enter(&self, principal: usize, claim: Option<&str>) -> Flow<Visitor> {
+        let session = Session::open(&self.harness, self.subject.clone(), principal).await?;
+        let claim = claim.map(|name| json!({"name": name, "version": "1.0.0"}));
+        let mut visitor = Visitor { session, principal, claim };
+        match visitor.shake_hands().await {
+            Ok(()) => Ok(visitor),
+            Err(halt) => self.leave(visitor, Err(halt)).await,
+        }
+    }
+
+    async fn leave<T>(&self, mut visitor: Visitor, outcome: Flow<T>) -> Flow<T> {
+        if let Err(halt) = outcome {
+            // What a server does about credentials that it refuses is not held against it.
+            visitor.session.close().await;
+            return Err(Halt::new(format!("As {}: {}", self.name(visitor.principal), halt.reason)));
+        }
+        let is_wanted = {
+            let idle = self.idle.borrow();
+            let has_room = idle.len() + 1 < self.harness.jobs.get();
+            has_room && idle.iter().all(|other| other.principal != visitor.principal)
+        };
+        if is_wanted && visitor.claim.is_none() {
+            self.idle.borrow_mut().push(visitor);
+        } else {
+            self.dismiss(visitor).await;
+        }
+        outcome
+    }
+
+    async fn dismiss(&self, mut visitor: Visitor) {
+        visitor.session.close().await;
+        let who = Evidence::remark(format!("as {}", self.name(visitor.principal)));
+        let found = visitor.session.findings().take_findings().into_iter();
+        let firm = found.filter(|one| one.watched && !one.tentative);
+        let named = firm.map(|one| Observation { evidence: who.clone().and(one.evidence), ..one });
+        self.watched.borrow_mut().extend(named);
     }
 }
 
-pub struct Visitor {
-    pub session: Session,
+struct Visitor {
+    session: Session,
+    principal: usize,
     claim: Option<Value>,
 }
 
@@ -118,12 +169,13 @@ impl Visitor {
         self.session.ask(self.claiming()(draft)).await
     }
 
-    async fn look(&mut self, reads: &[String]) -> Flow<(View, Inventory)> {
+    async fn look(&mut self, reads: &[String]) -> Flow<(View, Rc<Inventory>)> {
         let mut view = View::new();
         if self.session.revision().is_modern() {
             view.extend(self.discover().await?.map(|seen| (Topic::Discovery, seen)));
         }
-        let inventory = self.walk_lists(&mut view).await?;
+        let inventory = Rc::new(self.walk_lists(&mut view).await?);
+        self.session.learn(|subject| subject.inventory = inventory.clone());
         for uri in reads {
             let read = self.ask("resources/read", json!({ "uri": uri })).await?;
             let seen = Seen::of_exchange(&read, &["contents"]);
