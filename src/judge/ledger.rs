@@ -155,15 +155,17 @@ impl Ledger {
         let params = frame.params();
         let open = || self.tracks().filter(|track| track.is_open() && !track.sent.is_listen());
         match (frame.method()?, params["_meta"].get(SUBSCRIPTION_ID)) {
+            // A wrong stamp is a finding of its own.
+            ("notifications/subscriptions/acknowledged", stamp) => {
+                let named = stamp.and_then(|id| self.by_id(id)).filter(|it| it.sent.is_listen());
+                let waits = |it: &&Track| it.sent.is_listen() && it.is_open() && !it.notified;
+                named.or_else(|| self.tracks().find(waits))
+            }
             (_, Some(subscription)) => self.by_id(subscription),
             ("notifications/progress", _) => self.by_progress_token(&params["progressToken"]),
             ("notifications/cancelled", _) => {
                 self.by_id(&params["requestId"]).filter(|track| track.sent.is_listen())
             }
-            ("notifications/subscriptions/acknowledged", _) => self
-                .tracks()
-                .filter(|track| track.sent.is_listen() && track.is_open() && !track.notified)
-                .last(),
             ("notifications/message", _) => open()
                 .find(|track| track.sent.meta().get(LOG_LEVEL).is_some())
                 .or_else(|| open().find(|track| !track.cancelled)),

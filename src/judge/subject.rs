@@ -21,6 +21,8 @@ pub struct Subject {
     pub era: Option<Era>,
     /// The result of `server/discover` or `initialize`; null until it has come.
     pub introduction: Value,
+    /// Stands in for capabilities that the introduction does not tell: the lists that were served.
+    pub inferred: Value,
     pub inventory: Rc<Inventory>,
     /// Whether a legacy HTTP server hands out session ids.
     pub has_sessions: bool,
@@ -48,8 +50,8 @@ pub struct Unmet {
 
 impl Subject {
     pub fn unknown(revision: Revision, circumstances: Rc<Circumstances>) -> Self {
-        let (introduction, inventory) = Default::default();
-        Self { revision, era: None, introduction, inventory, has_sessions: false, circumstances }
+        let (introduction, inferred, inventory, has_sessions) = Default::default();
+        Self { revision, era: None, introduction, inferred, inventory, has_sessions, circumstances }
     }
 
     pub fn is_http(&self) -> bool {
@@ -62,9 +64,9 @@ impl Subject {
 
     /// Whether the capability at `pointer`, such as `/tools/listChanged`, is declared.
     pub fn declares(&self, pointer: &str) -> bool {
-        self.capabilities()
-            .pointer(pointer)
-            .is_some_and(|found| !found.is_null() && *found != false)
+        let told = Some(self.capabilities()).filter(|told| told.is_object());
+        let found = told.unwrap_or(&self.inferred).pointer(pointer);
+        found.is_some_and(|found| !found.is_null() && *found != false)
     }
 
     pub fn offers(&self, list: List) -> bool {

@@ -81,7 +81,8 @@ fn a_shared_cache_does_not_pass_for_equal_views() {
 fn what_changes_by_itself_is_not_blamed_on_the_caller() {
     let stamp = |value: &str| {
         format!(
-            "{{ when: {{ era: modern }}, set: {{ result/resourceTemplates/0/description: '{value}', result/contents/0/text: '{value}' }} }}"
+            "{{ set: {{ result/resourceTemplates/0/description: '{value}' }} }},
+             {{ when: {{ result/contents/0/text: $present }}, set: {{ result/contents/0/text: '{value}' }} }}"
         )
     };
     let toggle = "{ when: { result/resourceTemplates/0/name: data, count: { multipleOf: 2 } }, set: { result/resourceTemplates/0/name: other } }";

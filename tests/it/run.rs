@@ -169,6 +169,19 @@ fn a_dual_era_server_may_refuse_a_null_meta_as_a_legacy_request() {
 }
 
 #[test]
+fn a_server_without_discovery_is_not_blamed_for_what_it_could_not_declare() {
+    let run = ["run", "--revision=2026-07-28", "--reference", "--fault=discover-missing"];
+    assert_eq!(with_verdict(&Sandbox::new().report(run).1, "fail"), ["discover.implemented"]);
+}
+
+#[test]
+fn a_permission_that_matches_nothing_is_named() {
+    let run = ["run", "--only=jsonrpc/ids", "--allow-tool=ad", "--allow-tool=ec*", "--reference"];
+    let output = Sandbox::new().run(run);
+    output.says("`ad` is allowed, but matches no listed tool").never_says("`ec*` is allowed");
+}
+
+#[test]
 fn one_process_at_a_time_gives_the_same_verdicts() {
     let verdicts = |jobs| {
         let (_, report) =

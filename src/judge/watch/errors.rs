@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Watch;
+use crate::judge::ClientFeature::Form;
 use crate::protocol::code::{self, Band};
 use crate::protocol::json::{as_integer, brief};
 use crate::protocol::meta::PROTOCOL_VERSION;
@@ -67,9 +68,11 @@ fn misuse(watch: &Watch, sent: &Sent, code: i64) -> Option<String> {
 }
 
 fn missing_capability(watch: &mut Watch, sent: &Sent, required: &Value) {
+    // An elicitation capability that names no mode stands for forms.
+    let lacks_forms = Form.is_declared(required) && !Form.is_declared(sent.capabilities());
     let flaw = if !required.is_object() {
         Some(format!("data.requiredCapabilities: expected an object, got {}", brief(required)))
-    } else if is_declared(required, sent.capabilities()) {
+    } else if is_declared(required, sent.capabilities()) && !lacks_forms {
         Some(format!(
             "data.requiredCapabilities is {}, which names nothing that the request lacked",
             brief(required)

@@ -86,6 +86,7 @@ async fn explain_http(harness: &Rc<Harness>, exchange: &Exchange) -> Option<Prob
     let Some(head) = &exchange.head else {
         let Some(Ending::Broken(cause)) = &exchange.ending else { return None };
         let hint = match cause.starts_with("TLS") {
+            true if cause.contains("corrupt message") => "It may serve plain http; try http://.",
             true => {
                 "Check that it serves https with a certificate that this system trusts; SSL_CERT_FILE adds one."
             }

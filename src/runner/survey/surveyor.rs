@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use serde_json::{Map, Value, json};
+use wildmatch::WildMatch;
 
 use super::attempt::{Attempt, Witness};
 use super::{Survey, diagnosis};
@@ -170,6 +171,7 @@ impl<'a> Surveyor<'a> {
         let harness = self.harness;
         let wanted = &harness.settings.selection.revisions;
         describe_server(harness, era, &self.subjects[0].introduction);
+        remark_on_idle_permissions(harness, &self.subjects);
         let mut unspoken = Vec::new();
         for &revision in wanted {
             let refusal = match revision {
@@ -240,10 +242,23 @@ async fn infer_capabilities(session: &mut Session) -> bool {
         }
     }
     let serves = !capabilities.is_empty();
-    if !session.subject().capabilities().is_object() {
-        session.learn(|subject| subject.introduction = json!({ "capabilities": capabilities }));
-    }
+    session.learn(|subject| subject.inferred = capabilities.into());
     serves
+}
+
+/// A misspelt name would otherwise show only as `untested`.
+fn remark_on_idle_permissions(harness: &Harness, subjects: &[Rc<Subject>]) {
+    let given = &harness.settings.permissions;
+    let tools = given.tools.iter().chain(given.calls.iter().map(|call| &call.tool));
+    let prompts = given.prompts.iter().map(|glob| (List::Prompts, glob));
+    for (list, glob) in tools.map(|glob| (List::Tools, glob)).chain(prompts) {
+        let mut names = subjects.iter().flat_map(|subject| subject.inventory.of(list).names());
+        let pattern = WildMatch::new(glob);
+        // Another principal may be shown it.
+        if harness.settings.principals.len() < 2 && !names.any(|name| pattern.matches(name)) {
+            harness.remark(format!("`{glob}` is allowed, but matches no listed {}.", list.noun()));
+        }
+    }
 }
 
 fn describe_server(harness: &Harness, era: Era, introduction: &Value) {

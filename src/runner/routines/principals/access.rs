@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::view::{Topic, finished};
@@ -49,6 +50,7 @@ struct Attempts<'a> {
 
 impl<'a> Audit<'a> {
     pub(super) async fn judge_access(&mut self, is_isolated: bool) -> Flow {
+        let mut hints = IndexSet::new();
         for (outsider, owner) in self.census.pairs() {
             let targets = self.targets(outsider, owner);
             if targets.is_empty() {
@@ -65,7 +67,9 @@ impl<'a> Audit<'a> {
                 let (Some(before), Some(owner), Some(after)) =
                     (&before[at], &owned[at], &after[at])
                 else {
-                    self.leave_untried(target);
+                    let hint = self.how_to_try(target);
+                    self.findings.untested(target.row(), &hint);
+                    hints.extend(target.declared.then_some(hint));
                     continue;
                 };
                 self.judge_target(
@@ -75,6 +79,11 @@ impl<'a> Audit<'a> {
                     is_isolated,
                 );
             }
+        }
+        if !hints.is_empty() {
+            let hints = Vec::from_iter(hints).join(" ");
+            let remark = format!("Something hidden was looked for, but not tried. {hints}");
+            self.venue.harness.remark(remark);
         }
         for id in ["tools.access-control", "resources.access-control", CACHE] {
             let reason =
@@ -99,8 +108,7 @@ impl<'a> Audit<'a> {
                 (outsider.own.holds(place.topic, place.part) == Some(false)).then_some(name)
             });
             let undeclared = lacking.filter(|name| !hidden.iter().any(|known| known == name));
-            let mut names: Vec<_> =
-                undeclared.collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            let mut names: Vec<_> = undeclared.collect::<IndexSet<_>>().into_iter().collect();
             names.sort_by_key(|name| !self.may_run(list, name));
             targets.extend(names.into_iter().take(MAX_UNLISTED).map(|name| Target {
                 list,
@@ -148,18 +156,12 @@ impl<'a> Audit<'a> {
         self.venue.visit(caller.principal, work).await
     }
 
-    fn leave_untried(&mut self, target: &Target) {
+    fn how_to_try(&self, target: &Target) -> String {
         let (noun, name) = (target.list.noun(), shorten(target.name, 100));
-        let reason = match self.may_run(target.list, target.name) {
+        match self.may_run(target.list, target.name) {
             true => format!("No principal is shown the {noun} `{name}`, or it needs [[calls]]."),
             false => format!("Allow the {noun} `{name}` with --allow-{noun} {name}."),
-        };
-        if target.declared {
-            self.venue
-                .harness
-                .remark(format!("Something hidden was looked for, but not tried. {reason}"));
         }
-        self.findings.untested(target.row(), reason);
     }
 
     fn judge_target(

@@ -14,6 +14,7 @@ use self::census::{Caller, Census};
 use self::view::{Seen, Topic};
 use self::visit::Venue;
 use crate::judge::{Evidence, Findings, List};
+use crate::protocol::json::shorten;
 use crate::runner::{Flow, Halt, Session};
 
 const SCOPE: &str = "cache.scope-truthful";
@@ -107,7 +108,11 @@ impl<'a> Audit<'a> {
             if let Some(seen) = listings.find(|seen| seen.parts.contains_key(name)) {
                 let who = self.venue.name(caller.principal);
                 let detail = format!("{} is listed to {who}", topic.describe(name));
-                self.findings.broke(HIDDEN, detail, self.as_caller(caller).and(&seen.evidence));
+                // A long page is folded, and the item may be on one that is not shown.
+                let item = caller.inventory.of(list).find(name).map_or(name, |item| &item.text);
+                let item = Evidence::remark(format!("the list holds {}", shorten(item, 200)));
+                let evidence = self.as_caller(caller).and(&seen.evidence).and(item);
+                self.findings.broke(HIDDEN, detail, evidence);
             } else if !is_isolated {
                 reason = "It rests on principals.isolated, which did not hold.";
             } else if lists(caller).is_some() && self.is_listed_to_others(caller, list, name) {
