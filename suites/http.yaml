@@ -381,7 +381,7 @@
 
 # These rows ask whether the request is refused; how it is refused is the one finding http.header-failure-response.
 - case: http/method-header
-  about: Mcp-Method is missing, names another method, or differs in letter case.
+  about: Mcp-Method is missing or empty, names another method, or differs in letter case.
   era: modern
   needs: http
   steps:
@@ -412,6 +412,7 @@
       expect: &method-mismatch
         http.method-header-match: *refused
         http.header-failure-response: *refused-properly
+    - { request: $any_list, headers: { Mcp-Method: "" }, expect: *method-mismatch }
 
 - case: http/every-method
   about: The headers are checked on each of the other lists, and on a read.

@@ -86,7 +86,7 @@
         version.unsupported-data: { error: { data: { requested: "2999-01-01" } } }
 
 - case: version/near-miss
-  about: Neither a date close to a real revision nor a word is taken for one.
+  about: A date close to a real revision, a word and an empty string are not taken for one.
   era: modern
   needs: lists
   steps:
@@ -97,10 +97,11 @@
         version.unsupported-data: { error: { data: { requested: "2026-07-29" } } }
     - request: $any_list
       meta: { io.modelcontextprotocol/protocolVersion: $made_up }
-      expect:
+      expect: &no-date
         version.unsupported-error:
           - { error: { code: -32022 } }
           - { error: { code: { $one_of: [-32602, -32020] } }, then: note, because: It takes a version that is no date for malformed. }
+    - { request: $any_list, meta: { io.modelcontextprotocol/protocolVersion: "" }, expect: *no-date }
 
 - case: version/every-method
   about: The version is checked on each of the other lists, and on a read.

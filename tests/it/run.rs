@@ -175,6 +175,17 @@ fn a_server_without_discovery_is_not_blamed_for_what_it_could_not_declare() {
 }
 
 #[test]
+fn a_modern_server_is_judged_however_it_lacks_discovery() {
+    let silent = "{ at: request, when: { method: server/discover }, drop: true }";
+    let bare_404 = "{ when: { method: server/discover }, set: { status: 404 }, remove: [reply] }";
+    for (transport, rules) in [("stdio", silent), ("http", bare_404)] {
+        let run = ["run", "--only=discover/answered", "--timeout=1s"];
+        let (_, report) = with_rules(&run, "modern", transport, rules);
+        assert_eq!(verdicts(&report, "discover.implemented"), ["fail"], "{transport}");
+    }
+}
+
+#[test]
 fn a_permission_that_matches_nothing_is_named() {
     let run = ["run", "--only=jsonrpc/ids", "--allow-tool=ad", "--allow-tool=ec*", "--reference"];
     let output = Sandbox::new().run(run);

@@ -230,6 +230,13 @@
       when: { method: tools/call, headers/mcp-name: '~^=\?base64\?' }
       set: { headers/mcp-name: "${params/name|header}" }
 
+- fault: garbled-mcp-name-ignored
+  about: An Mcp-Name whose Base64 cannot be decoded is not compared.
+  breaks: [http.base64-decoded]
+  transport: http
+  rules:
+    - { at: request, when: { headers/mcp-name: '~^=\?base64\?!' }, set: { headers/mcp-name: "${params/name|header}" } }
+
 - fault: base64-marker-any-case
   about: The Base64 wrapper is recognised in capitals too.
   breaks: [http.base64-markers-exact]

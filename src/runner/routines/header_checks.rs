@@ -111,8 +111,9 @@ impl<'a> NameProbe<'a> {
     async fn try_miswrapped(&mut self, refusal: &Refusal) -> Flow {
         let stem = self.stem;
         let other = headers::wrap(&format!("{stem}-either"));
+        let garbled = format!("=?base64?!{stem}?=");
         let capitals = headers::wrap(stem).replacen("base64", "BASE64", 1);
-        for (id, header) in [(DECODED, other), (MARKERS, capitals)] {
+        for (id, header) in [(DECODED, other), (DECODED, garbled), (MARKERS, capitals)] {
             let exchange = self.send(stem, header).await?;
             let flaw = (!refusal.matches(&exchange)).then(|| expected_mismatch(&exchange));
             self.session.findings().check(id, flaw, &exchange);

@@ -50,7 +50,8 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     handshake.outlast_rate_limit().await?;
     let greeted = handshake.witness();
     let is_legacy = surveyor.adopt_legacy(handshake, probed.is_modern()).await?;
-    if !is_legacy && !probed.is_modern() && probed.exchange.answer.is_some() {
+    let has_answered = probed.exchange.answer.is_some() || greeted.exchange.answer.is_some();
+    if !is_legacy && !probed.is_modern() && has_answered {
         // It may be a modern server that lacks discovery.
         surveyor.adopt_modern(Attempt::make(harness, Revision::MODERN).await?).await?;
     }
