@@ -46,16 +46,10 @@ impl Callable {
                 any_arguments: permissions.allows_tool(&tool.name),
             })
         };
-        let configured = permissions.calls.iter().filter_map(|call| {
-            let Some(tool) = tools.find(&call.tool) else {
-                session.harness.remark(format!(
-                    "[[calls]] names the tool {}, which the server does not list.",
-                    brief(&call.tool.as_str().into())
-                ));
-                return None;
-            };
-            with(tool, Some(call.arguments.clone().into()))
-        });
+        let configured = permissions
+            .calls
+            .iter()
+            .filter_map(|call| with(tools.find(&call.tool)?, Some(call.arguments.clone().into())));
         let is_configured =
             |tool: &Item| permissions.calls.iter().any(|call| call.tool == tool.name);
         let others = tools

@@ -181,12 +181,9 @@ fn a_page_after_the_second_may_not_be_refused() {
 }
 
 #[test]
-fn a_call_that_cannot_be_made_is_named() {
-    let sandbox = Sandbox::new();
-    sandbox.write("mcp-conform.toml", "[[calls]]\ntool = 'ad'");
+fn a_tool_that_we_cannot_make_arguments_for_is_named() {
     let rules = "- set: { result/tools/name=echo/inputSchema/properties/text: { $ref: 'https://example.invalid/text' } }";
-    let run = Run::in_sandbox(&sandbox, rules, &[MODERN, ECHO]);
-    run.output.says("[[calls]] names the tool \"ad\"").says("made up for the tool \"echo\"");
+    Run::of(rules, &[MODERN, ECHO]).output.says("made up for the tool \"echo\"");
 }
 
 #[test]
@@ -340,6 +337,11 @@ fn one_cause_is_one_finding() {
             "- { at: request, when: { method: ~^prompts/ }, answer: { error: { code: -32603, message: No. } } }".into(),
             "fail prompts.list-answered",
         ),
+        (
+            "- { when: { method: resources/read }, set: { error/code: -32002 } }".into(),
+            "fail resources.not-found-code",
+        ),
+        ("- set: { error/code: '${error/code|text}' }".into(), "fail jsonrpc.error-code-integer"),
         (
             "- { at: request, when: { method: prompts/list }, answer: { error: { code: -32022, message: No., data: { requested: a, supported: [b] } } } }".into(),
             "fail jsonrpc.reserved-code-meaning",

@@ -115,6 +115,15 @@ fn a_limit_on_polling_is_not_taken_for_a_wrong_refusal() {
 }
 
 #[test]
+fn a_missing_elicitation_capability_may_be_named_without_its_mode() {
+    let rule = "{ when: { error/data/requiredCapabilities/elicitation: $present }, \
+                set: { error/data/requiredCapabilities/elicitation: {} } }";
+    let rows = explore("test_elicitation", rule);
+    assert_eq!(findings(&rows), [""; 0]);
+    assert_eq!(verdict(&rows, "meta.missing-capability-data"), "pass");
+}
+
+#[test]
 fn a_cancel_that_is_acknowledged_and_ignored_is_legal() {
     let rule = "{ at: request, when: { method: tasks/cancel, meta/@clientCapabilities/extensions: $present }, \
                 answer: { result: { _meta: { io.modelcontextprotocol/serverInfo: { name: a, version: b } } } } }";

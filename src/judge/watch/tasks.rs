@@ -20,7 +20,7 @@ static DATE: LazyLock<Regex> =
 pub fn result(watch: &mut Watch, method: &str, result: &Value) -> bool {
     let is_handle = result.get("taskId").or(result["task"].get("taskId")).is_some();
     let is_advertised = is_declared(watch.subject.capabilities());
-    if result["resultType"] == "task" {
+    if result["resultType"] == "task" && watch.subject.capabilities().is_object() {
         watch.require(
             "tasks.capability-declared",
             is_advertised,

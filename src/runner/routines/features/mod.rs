@@ -49,6 +49,10 @@ fn answered(exchange: Exchange) -> Flow<Exchange> {
 }
 
 fn expect_error(session: &mut Session, id: &str, code: i64, exchange: &Exchange) {
+    if exchange.error().is_some_and(|error| error["code"] == code.to_string().as_str()) {
+        let reason = "It rests on jsonrpc.error-code-integer, which did not hold.";
+        return session.findings().untested(id, reason);
+    }
     let flaw = (exchange.error_code() != Some(code))
         .then(|| format!("expected error {code}, got {}", exchange.outcome()));
     session.findings().check(id, flaw, exchange);
