@@ -150,7 +150,11 @@
   needs: [http, lists]
   spec: basic/transports/streamable-http#standard-request-headers
   about: A tool call, prompt request or resource read without Mcp-Name is refused.
-  fix: Send status 400 with -32020 before you look the name up.
+  fix: Send status 400 with -32020 when Mcp-Name is missing.
+  ruling: &lookup-first >-
+    The probe names an item that does not exist, and a server may report that first. It passes if it refuses the same
+    headers on a listed resource, or on an allowed tool or prompt. Without one of those to show the order of its checks,
+    it cannot be told from a server that checks nothing, and fails.
 
 - requirement: http.name-header-match
   level: must
@@ -158,7 +162,8 @@
   needs: [http, lists]
   spec: basic/transports/streamable-http#server-validation
   about: An Mcp-Name that differs from the body's name or URI is refused.
-  fix: Compare the two exactly before you look the name up, and send status 400 with -32020.
+  fix: Compare the two exactly before anything runs, and send status 400 with -32020.
+  ruling: *lookup-first
 
 - requirement: http.header-invalid-characters
   level: must
@@ -395,23 +400,19 @@
         http.header-failure-response: [*header-error, *by-gateway]
     - request: server/discover
       headers: { Mcp-Method: SERVER/DISCOVER }
-      expect:
-        http.method-header-match: &refused
+      expect: &method-mismatch
+        http.method-header-match:
           - error: &looked-up { code: { $one_of: [-32601, -32602, -32603, -32002] } }
             then: fail
             because: the request got past the check of its headers
           - { error: { code: -32020 } }
           - { status: 400 }
           - *by-gateway
-        http.header-failure-response: &refused-properly
+        http.header-failure-response:
           - *header-error
           - *by-gateway
           - { error: *looked-up, then: untested, because: The server did not notice the header. }
-    - request: $any_list
-      headers: { Mcp-Method: resources/templates/list }
-      expect: &method-mismatch
-        http.method-header-match: *refused
-        http.header-failure-response: *refused-properly
+    - { request: $any_list, headers: { Mcp-Method: resources/templates/list }, expect: *method-mismatch }
     - { request: $any_list, headers: { Mcp-Method: "" }, expect: *method-mismatch }
 
 - case: http/every-method
@@ -430,56 +431,33 @@
   about: The headers of a call of a tool that does not exist name another method, or another version.
   era: modern
   needs: [http, tools]
+  covers: [http.method-header-match, http.version-header-match, http.header-failure-response]
   steps:
-    - request: tools/call
-      params: &no-tool { name: $made_up, arguments: {} }
-      headers: { Mcp-Method: tools/list }
-      expect: *method-mismatch
-    - { request: tools/call, params: *no-tool, headers: { MCP-Protocol-Version: "1900-01-01" }, expect: *version-mismatch }
+    - { routine: misaddress-items, with: { tools: [other-method, other-version] } }
 
 - case: http/tool-name-header
   about: Mcp-Name is missing or wrong on a call of a tool that does not exist.
   era: modern
   needs: [http, tools]
+  covers: &name-header [http.name-header-required, http.name-header-match, http.header-failure-response]
   steps:
-    - request: tools/call
-      params: *no-tool
-      headers: { Mcp-Name: $absent }
-      expect: &name-missing
-        http.name-header-required: *refused
-        http.header-failure-response: *refused-properly
-    - request: tools/call
-      params: *no-tool
-      headers: { Mcp-Name: "${made_up}-either" }
-      expect: &name-mismatch
-        http.name-header-match: *refused
-        http.header-failure-response: *refused-properly
-    - request: tools/call
-      params: { name: "${made_up}-a", arguments: {} }
-      headers: { Mcp-Name: "${made_up}-A" }
-      expect: *name-mismatch
+    - { routine: misaddress-items, with: { tools: [no-name, other-name, name-case] } }
 
 - case: http/prompt-name-header
   about: Mcp-Name is missing or wrong on a request for a prompt that does not exist.
   era: modern
   needs: [http, prompts]
+  covers: *name-header
   steps:
-    - { request: prompts/get, params: { name: $made_up }, headers: { Mcp-Name: $absent }, expect: *name-missing }
-    - request: prompts/get
-      params: { name: $made_up }
-      headers: { Mcp-Name: "${made_up}-either" }
-      expect: *name-mismatch
+    - { routine: misaddress-items, with: { prompts: [no-name, other-name] } }
 
 - case: http/resource-name-header
   about: Mcp-Name is missing or wrong on a read of a resource that does not exist.
   era: modern
   needs: [http, resources]
+  covers: *name-header
   steps:
-    - { request: resources/read, params: { uri: $made_up_uri }, headers: { Mcp-Name: $absent }, expect: *name-missing }
-    - request: resources/read
-      params: { uri: $made_up_uri }
-      headers: { Mcp-Name: "${made_up_uri}/either" }
-      expect: *name-mismatch
+    - { routine: misaddress-items, with: { resources: [no-name, other-name] } }
 
 - case: http/encoded-name
   about: Mcp-Name is wrapped in Base64, wrapped wrongly, or not wrapped although it has to be.

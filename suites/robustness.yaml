@@ -7,7 +7,8 @@
   fix: Catch errors around each message and answer with one, so that no single request ends the process or blocks its loop.
   ruling: >-
     No clause says so, but no client can use a server that one message brings down. It only warns after input that is
-    no JSON-RPC message, is above 1 MiB or deeper than 64, or has a lone surrogate or an id past 2^53.
+    no JSON-RPC message, is above 1 MiB or deeper than 64, or has a lone surrogate or an id past 2^53. It also only
+    warns if an open stream occupies an HTTP server that takes one connection at a time.
 
 - requirement: hazard.extreme-input
   level: hazard

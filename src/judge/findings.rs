@@ -1,3 +1,5 @@
+//! What was observed of each requirement, and how sure that is.
+
 use indexmap::IndexMap;
 
 use super::Evidence;
@@ -99,19 +101,17 @@ impl Findings {
     ) {
         let mark = if self.only_warn { mark.min(Mark::Warn) } else { mark };
         let (owner, tentative) = (self.owner, self.tentative);
-        self.seen.entry((owner, id.to_owned(), mark, tentative)).or_insert_with(|| {
-            let (detail, evidence) = what();
-            let mark = if evidence.of_extreme_input { mark.min(Mark::Warn) } else { mark };
-            Observation {
-                requirement: id.to_owned(),
-                mark,
-                detail,
-                evidence,
-                watched,
-                tentative,
-                owner,
-            }
-        });
+        let key = |mark| (owner, id.to_owned(), mark, tentative);
+        if self.seen.contains_key(&key(mark)) {
+            return;
+        }
+        let (detail, evidence) = what();
+        // Filed as the warning that it is, so that it hides no later failure.
+        let mark = if evidence.of_extreme_input { mark.min(Mark::Warn) } else { mark };
+        let requirement = id.to_owned();
+        let observation =
+            Observation { requirement, mark, detail, evidence, watched, tentative, owner };
+        self.seen.entry(key(mark)).or_insert(observation);
     }
 
     /// Whether the play under way has found something of its own that it is sure of.

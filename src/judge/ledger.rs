@@ -44,7 +44,7 @@ pub struct Ledger {
     tracks: VecDeque<Track>,
     bytes: usize,
     /// The latest request that has been answered: the server has read everything before it.
-    read_up_to: Option<Ticket>,
+    pub read_up_to: Option<Ticket>,
     pub worst_sent: Standing,
     pub has_guessed: bool,
 }

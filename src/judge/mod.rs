@@ -71,6 +71,11 @@ impl Judge {
         self.ledger.has_guessed
     }
 
+    /// The latest request that has been answered.
+    pub fn read_up_to(&self) -> Option<Ticket> {
+        self.ledger.read_up_to
+    }
+
     /// The lowest standing of any message that the connection has carried.
     pub fn worst_sent(&self) -> Standing {
         self.ledger.worst_sent

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use futures_util::{StreamExt, stream};
 
+use super::patience::Stop;
 use super::plan::Play;
 use super::script::Script;
 use super::{Flow, Halt, Harness, Progress, Session};
@@ -20,7 +21,7 @@ pub struct Stage<'a> {
     done: Cell<usize>,
     /// Set when a server that we cannot restart is gone.
     unreachable: Cell<bool>,
-    pub was_cut_short: Cell<bool>,
+    pub cut_short: Cell<Option<Stop>>,
 }
 
 /// Plays that run one after another, and the connection to begin with.
@@ -44,7 +45,7 @@ impl<'a> Stage<'a> {
             progress,
             done: Cell::new(0),
             unreachable: Cell::new(false),
-            was_cut_short: Cell::new(false),
+            cut_short: Cell::new(None),
         }
     }
 
@@ -104,7 +105,6 @@ impl<'a> Stage<'a> {
             return Vec::new();
         };
         let mut findings = Findings::default();
-
         if let Some(session) = &mut lane.session {
             session.findings().owner = *first;
         }
@@ -118,11 +118,8 @@ impl<'a> Stage<'a> {
                         spent.close().await;
                         findings.absorb(std::mem::take(spent.findings()));
                     }
-
-                    (
-                        Mark::Untested,
-                        self.play(index, &mut lane.session).await.err().map(|halt| halt.reason),
-                    )
+                    let halt = self.play(index, &mut lane.session).await.err();
+                    (Mark::Untested, halt.map(|halt| halt.reason))
                 }
             };
             if let Some(reason) = reason {
@@ -164,6 +161,7 @@ impl<'a> Stage<'a> {
             Script::new(self.catalog, session).play(play.case).await
         };
         let played = played.await;
+        session.check_not_blocked().await;
         if !is_new {
             session.check_still_sound().await;
         }
@@ -175,13 +173,13 @@ impl<'a> Stage<'a> {
 
     fn check_worth_playing(&self) -> Flow {
         if self.harness.is_interrupted() {
-            return Err(Halt::new("The run was interrupted."));
+            return Err(Halt::interrupted());
         }
-        if self.harness.patience.is_exhausted() || self.unreachable.get() {
-            self.was_cut_short.set(true);
-            self.harness.remark("The run was cut short, because the server kept dying or leaving requests unanswered.");
-            return Err(Halt::new("The server had stopped answering; mend that and run again."));
-        }
-        Ok(())
+        let gone = self.unreachable.get().then_some(Stop::Unreachable);
+        let Some(stop) = gone.or(self.harness.patience.reason_to_stop()) else { return Ok(()) };
+        self.cut_short.set(Some(stop));
+        let cause = stop.cause();
+        self.harness.remark(format!("The run was cut short, because the server {cause}."));
+        Err(Halt::new(format!("The server {cause}; mend that and run again.")))
     }
 }

@@ -58,14 +58,9 @@ pub async fn judge(
     let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
     let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
     let run = tally.run(&survey.observations, &observations, &survey.unspoken);
-    if stage.was_cut_short.get() && run.requirements.iter().all(|row| row.verdict != Verdict::Fail)
-    {
-        let problem = Problem::new(
-            "The server left too many requests unanswered, though none did so when repeated alone.",
-        );
-        return Err(
-            problem.hint("Raise --timeout, or use --jobs 1 if it is slow beside other instances.")
-        );
+    let has_failed = run.requirements.iter().any(|row| row.verdict == Verdict::Fail);
+    match stage.cut_short.get().filter(|_| !has_failed) {
+        Some(stop) => Err(Problem::new(format!("The server {}.", stop.cause())).hint(stop.hint())),
+        None => Ok(run),
     }
-    Ok(run)
 }

@@ -11,6 +11,43 @@ const EXIT_WAIT: Duration = Duration::from_secs(5);
 const MAX_HANGS: u32 = 4;
 const MAX_DEATHS: u32 = 30;
 const MAX_EXPIRED_WAITS: u32 = 30;
+const MAX_RATE_LIMITS: u32 = 30;
+
+/// Why a run stops early.
+#[derive(Clone, Copy, Debug)]
+pub enum Stop {
+    Silence,
+    Deaths,
+    RateLimit,
+    /// A server that we cannot restart is gone.
+    Unreachable,
+}
+
+impl Stop {
+    /// Words that complete "the server …".
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Silence => "left too many requests unanswered",
+            Self::Deaths => "kept dying",
+            Self::RateLimit => "kept limiting our rate",
+            Self::Unreachable => "could no longer be reached",
+        }
+    }
+
+    /// For a run in which nothing failed.
+    pub fn hint(self) -> &'static str {
+        match self {
+            Self::Silence => {
+                "No case shows that alone. Raise --timeout, or use --jobs 1 if it is slow beside other instances."
+            }
+            Self::Deaths => {
+                "No case makes it fail alone. Use --jobs 1 if it does not run beside other instances."
+            }
+            Self::RateLimit => "Run it without that limit, or select fewer cases with --only.",
+            Self::Unreachable => "Give its command after `--`, so that it can be restarted.",
+        }
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct Patience {
@@ -22,6 +59,7 @@ pub struct Patience {
     expired_waits: Cell<u32>,
     hangs: Cell<u32>,
     deaths: Cell<u32>,
+    rate_limits: Cell<u32>,
     outlived_input: Cell<bool>,
     /// While a finding is being confirmed, every wait is the full one.
     pub confirming: Cell<bool>,
@@ -84,6 +122,10 @@ impl Patience {
         self.expired_waits.update(|count| count + 1);
     }
 
+    pub fn saw_rate_limit(&self) {
+        self.rate_limits.update(|count| count + 1);
+    }
+
     pub fn saw_loss(&self, hung: bool) {
         (if hung { &self.hangs } else { &self.deaths }).update(|count| count + 1);
     }
@@ -92,11 +134,15 @@ impl Patience {
         self.expired_waits.get()
     }
 
-    pub fn is_exhausted(&self) -> bool {
-        let spent = self.hangs.get() >= MAX_HANGS
-            || self.deaths.get() >= MAX_DEATHS
-            || self.expired_waits.get() >= MAX_EXPIRED_WAITS;
-        spent && !self.confirming.get()
+    pub fn reason_to_stop(&self) -> Option<Stop> {
+        let budgets = [
+            (&self.hangs, MAX_HANGS, Stop::Silence),
+            (&self.expired_waits, MAX_EXPIRED_WAITS, Stop::Silence),
+            (&self.deaths, MAX_DEATHS, Stop::Deaths),
+            (&self.rate_limits, MAX_RATE_LIMITS, Stop::RateLimit),
+        ];
+        let spent = budgets.into_iter().find(|(count, most, _)| count.get() >= *most);
+        spent.map(|(.., stop)| stop).filter(|_| !self.confirming.get())
     }
 }
 

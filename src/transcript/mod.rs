@@ -41,3 +41,10 @@ pub struct Exit {
     /// The end of its standard error.
     pub stderr: String,
 }
+
+impl Exit {
+    /// For a server whose process is not ours to watch.
+    pub fn unreachable() -> Self {
+        Self { how: "no longer accepts connections".to_owned(), stderr: String::new() }
+    }
+}

@@ -1,7 +1,7 @@
 //! The Streamable HTTP transport. Each message is one request, and no redirect is followed.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -15,6 +15,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Delivery;
 use super::dial::{Body, Link, Origin, explain};
+use super::pool::{Owner, Pool};
 use super::stdio::SPLIT_PAUSE;
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
@@ -27,27 +28,27 @@ const DEFAULT_RETRY: Duration = Duration::from_millis(50);
 /// How long a stream may go on after the answer before we call it left open.
 const STREAM_END_WAIT: Duration = Duration::from_secs(1);
 
-type Pool = Arc<Mutex<Vec<Link>>>;
-
 pub struct Client {
     origin: Arc<Origin>,
-    idle: Pool,
+    pool: Pool,
+    owner: Owner,
     calls: HashMap<Ticket, AbortOnDropHandle<()>>,
     report: mpsc::Sender<Event>,
     reported: mpsc::Receiver<Event>,
 }
 
 impl Client {
-    pub fn new(origin: Arc<Origin>) -> Self {
+    pub fn new(origin: Arc<Origin>, pool: Pool) -> Self {
         // Small, so that a flood of large events waits in the socket and not in our memory.
         let (report, reported) = mpsc::channel(2);
-        Self { origin, idle: Pool::default(), calls: HashMap::new(), report, reported }
+        Self { origin, owner: pool.new_owner(), pool, calls: HashMap::new(), report, reported }
     }
 
     pub fn send(&mut self, sent: &Arc<Sent>, delivery: Delivery) {
         let call = Call {
             origin: self.origin.clone(),
-            idle: self.idle.clone(),
+            pool: self.pool.clone(),
+            owner: self.owner,
             report: self.report.clone(),
             sent: sent.clone(),
             delivery,
@@ -79,10 +80,17 @@ impl Client {
     }
 }
 
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.pool.close_all(self.owner);
+    }
+}
+
 /// One message on its way, and the response to it.
 struct Call {
     origin: Arc<Origin>,
-    idle: Pool,
+    pool: Pool,
+    owner: Owner,
     report: mpsc::Sender<Event>,
     sent: Arc<Sent>,
     delivery: Delivery,
@@ -133,14 +141,13 @@ impl Call {
         request: &HttpRequest,
         body: Bytes,
     ) -> Result<(Link, Response<Incoming>), String> {
-        let idle = (!self.delivery.new_connection).then(|| self.pool().pop()).flatten();
-        // A server may close an idle connection at any moment, so only a new one's failure counts.
-        if let Some(link) = idle
-            && let Ok(answered) = self.request_on(link, request, body.clone()).await
+        let on = |link| self.request_on(link, request, body.clone());
+        if !self.delivery.new_connection
+            && let Some(answered) = self.pool.reuse(self.owner, on).await
         {
             return Ok(answered);
         }
-        self.request_on(self.origin.dial().await?, request, body).await
+        self.pool.admit(async { on(self.origin.dial().await?).await }).await
     }
 
     async fn request_on(
@@ -185,7 +192,7 @@ impl Call {
         let frame = Frame::read(&std::mem::take(&mut bytes));
         // A server that refused without reading our body may take that for the next request.
         if accepted || !frame.json["id"].is_null() {
-            self.pool().push(link);
+            self.pool.put(self.owner, link);
         }
         if frame.size > 0 {
             self.deliver(frame).await;
@@ -218,7 +225,7 @@ impl Call {
                 return Ok(Ending::Complete);
             }
         }
-        self.pool().push(link);
+        self.pool.put(self.owner, link);
         Ok(Ending::Complete)
     }
 
@@ -244,10 +251,6 @@ impl Call {
     async fn emit(&self, event: Event) {
         // Nobody listens once the client is dropped, which also ends this task.
         self.report.send(event).await.ok();
-    }
-
-    fn pool(&self) -> std::sync::MutexGuard<'_, Vec<Link>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -3,6 +3,7 @@
 mod dial;
 mod http;
 mod lines;
+mod pool;
 mod process;
 mod spelling;
 mod stdio;
@@ -17,6 +18,7 @@ use tokio_util::task::TaskTracker;
 use self::dial::Origin;
 #[cfg(feature = "fuzzing")]
 pub use self::lines::Lines;
+use self::pool::Pool;
 use self::process::Process;
 use crate::config::{Launch, Principal, Target};
 use crate::outcome::Problem;
@@ -101,18 +103,24 @@ pub struct Endpoint {
     startup_timeout: Duration,
     supervisors: TaskTracker,
     starts: Cell<usize>,
+    pool: Pool,
     /// The HTTP server in use, and its process if we started it.
     serving: RefCell<Option<(Arc<Origin>, Option<Process>)>>,
 }
 
 impl Endpoint {
     pub fn new(target: Target, startup_timeout: Duration) -> Self {
-        let (supervisors, starts, serving) = Default::default();
-        Self { target, startup_timeout, supervisors, starts, serving }
+        let (supervisors, starts, pool, serving) = Default::default();
+        Self { target, startup_timeout, supervisors, starts, pool, serving }
     }
 
     pub fn process_starts(&self) -> usize {
         self.starts.get()
+    }
+
+    /// Whether the HTTP server has been seen to serve one connection while it held another.
+    pub fn takes_several_connections(&self) -> bool {
+        self.pool.takes_several()
     }
 
     /// The URL in use, with its port filled in.
@@ -123,7 +131,9 @@ impl Endpoint {
     /// Starts a process on stdio. On HTTP, starts the shared server if it is ours and not running.
     pub async fn connect(&self, principal: Option<&Principal>) -> Result<Connection, Problem> {
         match (&self.target.url, &self.target.launch) {
-            (Some(url), _) => Ok(Connection::Http(http::Client::new(self.origin(url).await?))),
+            (Some(url), _) => {
+                Ok(Connection::Http(http::Client::new(self.origin(url).await?, self.pool.clone())))
+            }
             (None, Some(launch)) => {
                 let (process, input, output) = self.start(launch, principal)?;
                 Ok(Connection::Stdio(stdio::Pipes::new(process, input, output)))

@@ -5,7 +5,8 @@ pub mod listener;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use self::listener::{Listener, discovery_only, response};
+use self::listener::{Listener, discovery_only, one_at_a_time, response};
+use crate::reference::client::Endpoint;
 use crate::support::{Sandbox, reference, rows, verdicts, with_rules, with_verdict};
 
 #[track_caller]
@@ -229,4 +230,58 @@ fn a_refusal_that_leaves_our_body_unread_spoils_no_later_request() {
         with_rules(&["run", "--only=http/foreign-origin"], "modern", "http", rules);
     output.exits(0);
     assert_eq!(verdicts(&report, "http.origin-403"), ["pass"]);
+}
+
+#[test]
+fn a_rate_limit_that_lasts_is_named_as_the_cause() {
+    let rules = "{ when: { nth: { minimum: 40 } }, set: { status: 429, reply-headers/retry-after: '0' }, remove: [reply] }";
+    let (output, _) = with_rules(&["run"], "dual", "http", rules);
+    output.exits(3).says("The server kept limiting our rate.").never_says("unanswered");
+}
+
+#[test]
+fn our_idle_connections_do_not_block_a_server_that_takes_one_at_a_time() {
+    let sandbox = Sandbox::new();
+    let server = Endpoint::start(&sandbox, &[]);
+    let url = one_at_a_time(server.address.clone());
+    let cases = ["--only=http/same-id", "--only=http/version-*", "--only=jsonrpc/*"];
+    let (output, report) =
+        sandbox.report([&["run", "--strict", "--url", &url], &cases[..]].concat());
+    output.exits(0);
+    assert_eq!(report["server"]["era"], "dual");
+    assert_eq!(verdicts(&report, "http.same-id-separate-clients"), ["pass", "pass"]);
+}
+
+#[test]
+fn a_stream_that_occupies_the_only_connection_warns_and_one_that_hangs_the_server_fails() {
+    let sandbox = Sandbox::new();
+    let server = Endpoint::start(&sandbox, &["--era=modern"]);
+    let url = one_at_a_time(server.address.clone());
+    let run = ["run", "--only=cancel/listen", "--only=jsonrpc/ids", "--timeout=2s"];
+    let (output, report) = sandbox.report([&run[..], &["--url", &url]].concat());
+    output.exits(0).says("one connection at a time");
+    assert_eq!(with_verdict(&report, "warn"), ["robustness.survives"]);
+
+    let hangs = "{ at: request, when: { method: subscriptions/listen }, hang: true }";
+    let (_, report) = with_rules(&run, "modern", "http", hangs);
+    assert_eq!(with_verdict(&report, "fail"), ["robustness.survives"]);
+}
+
+#[test]
+fn a_server_may_look_a_name_up_before_it_checks_the_headers() {
+    let looks_up_first = "{ at: request, when: { text: '~\"(name|uri)\":\"mcp-conform-no-such' },
+        answer: { error: { code: -32602, message: Unknown. } } }";
+    let only_tools = "{ remove: [result/capabilities/resources, result/capabilities/prompts] }";
+    let unchecked = "{ at: request, when: { method: tools/call }, set: { headers/mcp-name: '${params/name}' } }";
+    let run = |rules: &[&str], allowed: &[&str]| {
+        let cases = ["run", "--only=http/*-name-header", "--only=http/disguised-call"];
+        with_rules(&[&cases, allowed].concat(), "modern", "http", &rules.join(",")).0
+    };
+    run(&[looks_up_first], &[]).exits(0);
+    run(&[looks_up_first, only_tools], &["--allow-tool=echo"]).exits(0);
+    run(&[looks_up_first, unchecked], &["--allow-tool=echo"]).exits(1).says("got a result");
+    run(&[unchecked, only_tools], &[])
+        .exits(1)
+        .says("FAIL http.name-header-match")
+        .says("looked up");
 }

@@ -5,8 +5,7 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::Value;
 
-pub use crate::support::reference;
-use crate::support::{Sandbox, verdicts, with_rules, with_verdict};
+use crate::support::{Sandbox, reference, verdicts, with_rules, with_verdict};
 
 const OWN_CASES: [&str; 2] = ["--only=legacy/*", "--only=hazard/*"];
 /// Rules for a server that takes one handshake in its life.

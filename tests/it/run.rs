@@ -128,6 +128,17 @@ fn a_crash_is_one_finding_and_the_other_cases_go_on() {
 }
 
 #[test]
+fn a_listen_that_hangs_the_server_is_blamed_and_not_the_next_case() {
+    let rules = "{ at: request, when: { method: subscriptions/listen }, hang: true }";
+    let run = ["run", "--only=cancel/listen", "--only=jsonrpc/ids", "--timeout=1s"];
+    let (_, report) = with_rules(&run, "modern", "stdio", rules);
+    let hang = rows(&report).find(|row| row["id"] == "robustness.survives").unwrap();
+    assert_eq!(hang["verdict"], "fail");
+    assert!(hang["evidence"][0].to_string().contains("subscriptions/listen"), "{hang:#}");
+    assert!(hang["rerun"].as_str().unwrap().contains("--only cancel/listen"), "{hang:#}");
+}
+
+#[test]
 fn a_process_that_one_case_spoilt_does_not_fail_the_next() {
     let faults = r#"
 - fault: x

@@ -1,8 +1,7 @@
 //! A secret reaches the server that it is meant for, and nothing that we write.
 
 use crate::http::listener::{Listener, response};
-use crate::legacy::reference;
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, reference};
 
 /// Its quote, slash and ampersand are escaped in one format or another; its two ends never are.
 const SECRET: &str = r#"Zq7hunter"/&Xk9swordfish"#;

@@ -9,8 +9,6 @@ use crate::protocol::code::{
 use crate::protocol::{headers, meta};
 use crate::runner::{Draft, Flow, Halt, MADE_UP_URI, Session};
 
-const MAX_READ_BYTES: u64 = 1 << 20;
-
 /// One change to a request that the server serves.
 struct Probe {
     requirement: &'static str,
@@ -103,10 +101,7 @@ async fn served_requests(session: &mut Session) -> Flow<Vec<Draft>> {
         !subject.inventory.of(*list).pages.is_empty() && list.method() != subject.control()
     });
     let mut drafts: Vec<_> = lists.map(|it| session.request(it.method(), Value::Null)).collect();
-    let mut resources = subject.inventory.of(List::Resources).items.iter();
-    let small = resources.find(|item| item.json()["size"].as_u64() <= Some(MAX_READ_BYTES));
-    let read = small.map(|item| session.use_item(List::Resources, &item.name));
-    drafts.extend(read.map(|read| Draft { may_be_slow: true, ..read }));
+    drafts.extend(session.small_read());
     let mut served = Vec::new();
     for draft in drafts {
         if session.ask(draft.clone()).await?.result().is_some() {

@@ -59,7 +59,7 @@ pub async fn encode_name_header(session: &mut Session, _: &Value) -> Flow {
             }
         }
     }
-    let reason = "It rests on http.name-header-match, which did not hold.";
+    let reason = "The server does not compare Mcp-Name for a name that it lacks.";
     compared.then_some(()).ok_or_else(|| Halt::new(reason))
 }
 

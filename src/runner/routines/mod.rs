@@ -8,6 +8,7 @@ mod extremes;
 mod features;
 mod header_checks;
 mod legacy;
+mod misaddressed;
 mod principals;
 mod rounds;
 mod same_id;
@@ -74,6 +75,7 @@ routines! {
     "legacy-handshake" => legacy::handshake::as_hosts_do,
     "legacy-session-end" => legacy::sessions::end,
     "probe-then-fall-back" => legacy::fallback::probe_then_fall_back,
+    "misaddress-items" => misaddressed::probe,
     "omit-version-header" => header_checks::omit_version_header,
     "on-every-method" => every_method::probe,
     "same-id-at-once" => same_id::at_once,

@@ -6,7 +6,17 @@ use super::Session;
 use crate::judge::List;
 use crate::runner::Draft;
 
+const MAX_READ_BYTES: u64 = 1 << 20;
+
 impl Session {
+    /// A read of the first listed resource that is not known to be large.
+    pub fn small_read(&mut self) -> Option<Draft> {
+        let subject = self.subject();
+        let mut resources = subject.inventory.of(List::Resources).items.iter();
+        let small = resources.find(|item| item.json()["size"].as_u64() <= Some(MAX_READ_BYTES))?;
+        Some(Draft { may_be_slow: true, ..self.use_item(List::Resources, &small.name) })
+    }
+
     /// A call of a tool, a request for a prompt or a read of a resource, with no arguments.
     pub fn use_item(&mut self, list: List, name: &str) -> Draft {
         match list {

@@ -4,6 +4,7 @@ mod compose;
 mod items;
 mod lifecycle;
 mod lists;
+mod loss;
 mod pipeline;
 mod waiting;
 
@@ -24,6 +25,7 @@ use crate::transcript::{
 };
 use crate::transport::Connection;
 
+const INTERRUPTED: &str = "The run was interrupted.";
 /// Ids below this are left to cases that choose their own.
 const FIRST_ID: u64 = 101;
 const MAX_UNROUTED: usize = 256;
@@ -43,6 +45,10 @@ pub struct Halt {
 impl Halt {
     pub fn new(reason: impl Into<String>) -> Self {
         Self { reason: reason.into(), loss: None }
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new(INTERRUPTED)
     }
 }
 
@@ -101,7 +107,7 @@ impl Session {
         let connecting = harness.endpoint.connect(harness.settings.principals.get(principal));
         let connection = harness.interrupt.run_until_cancelled(connecting).await;
         Ok(Self {
-            connection: connection.unwrap_or_else(|| Err(Problem::new(waiting::INTERRUPTED)))?,
+            connection: connection.unwrap_or_else(|| Err(Problem::new(INTERRUPTED)))?,
             harness: harness.clone(),
             judge: Judge::new(subject),
             principal,

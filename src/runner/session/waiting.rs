@@ -1,4 +1,4 @@
-//! Waiting for answers, and telling a slow server from a silent, a hung and a dead one.
+//! Waiting for answers, for as long as each message deserves.
 
 use std::time::Duration;
 
@@ -6,12 +6,11 @@ use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
+use super::loss::Lapse;
 use super::{Flow, Halt, Session};
-use crate::judge::{Evidence, Mark};
 use crate::runner::Draft;
 use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
 
-pub const INTERRUPTED: &str = "The run was interrupted.";
 /// Bounds the time that a flood can take between two messages of ours.
 const CATCH_UP_EVENTS: usize = 1024;
 const RATE_LIMIT_RETRIES: usize = 2;
@@ -97,7 +96,7 @@ impl Session {
             let Some(limited) = limited else { return followed.map(|()| ticket) };
             if retries.next().is_none() {
                 self.harness.remark("The server limited our rate, which left something untested.");
-                self.harness.patience.saw_wait_expire();
+                self.harness.patience.saw_rate_limit();
                 return followed.map(|()| ticket);
             }
             let asked = limited.header("retry-after").and_then(|seconds| seconds.parse().ok());
@@ -152,83 +151,35 @@ impl Session {
         let full = if may_be_slow { harness.settings.timeout } else { patience.answer() };
         let wait = full + if was_up { Duration::ZERO } else { patience.start() };
         let is_done = |session: &Self| session.is_settled(ticket);
-        if self.pump(wait / 2, is_done).await && !self.is_broken(ticket) {
-            if was_up && !may_be_slow {
+        let has_come = async |session: &mut Self| {
+            let has_come = session.pump(wait / 2, is_done).await && !session.is_broken(ticket);
+            if has_come && was_up && !may_be_slow {
                 patience.saw_answer(began.elapsed());
             }
+            has_come
+        };
+        if has_come(self).await {
             return Ok(());
         }
         self.check_alive(cause)?;
         // Sent halfway, so that a hang costs one timeout and not two.
         let control = self.control().on_new_connection();
         let control = self.send(control)?;
-        if self.pump(wait / 2, is_done).await && !self.is_broken(ticket) {
+        if has_come(self).await {
+            // Before a handshake it is a second `initialize`, whose session must not replace ours.
+            self.exchanges.remove(&control);
             return Ok(());
         }
         let patience_left = if is_done(self) { wait } else { patience.short() };
-        let control_came = self.pump(patience_left, |session| session.is_settled(control)).await;
+        self.pump(patience_left, |session| session.is_settled(control)).await;
         self.check_alive(cause)?;
         if self.is_broken(control) {
-            let unreachable =
-                Exit { how: "no longer accepts connections".to_owned(), ..Exit::default() };
-            self.exit = Some(harness.endpoint.stop_http_server().await.unwrap_or(unreachable));
+            let exit = harness.endpoint.stop_http_server().await;
+            self.exit = Some(exit.unwrap_or_else(Exit::unreachable));
             self.check_alive(cause)?;
         }
-        self.give_up_on(ticket, wait, may_be_slow && !is_done(self), control_came, cause).await
-    }
-
-    async fn give_up_on(
-        &mut self,
-        ticket: Ticket,
-        wait: Duration,
-        excused: bool,
-        alive: bool,
-        cause: Ticket,
-    ) -> Flow {
-        let Some(exchange) = self.exchanges.get_mut(&ticket) else { return Ok(()) };
-        if exchange.is_settled() && !matches!(exchange.ending, Some(Ending::Broken(_))) {
-            return Ok(());
-        }
-        let timed_out = exchange.ending.is_none();
-        exchange.ending.get_or_insert(Ending::TimedOut(wait));
-        let exchange = exchange.clone();
-        if self.is_http() {
-            self.abandon(ticket);
-        }
-        if excused {
-            self.over |= !alive;
-            return Err(Halt::new(format!(
-                "A real call got {}; raise --timeout.",
-                exchange.outcome()
-            )));
-        }
-        self.findings().tentative = true;
-        if timed_out {
-            self.harness.patience.saw_wait_expire();
-        }
-        if !alive {
-            self.harness.endpoint.stop_http_server().await;
-            let silence = Evidence::remark(format!(
-                "{}, nor did a later control get one",
-                exchange.outcome()
-            ));
-            return Err(self.lose("stopped answering", cause, silence));
-        }
-        if exchange.sent.kind == Kind::Request && !self.is_foreign(&exchange.sent) {
-            let detail = format!(
-                "the request got {}, although a later one was answered",
-                exchange.outcome()
-            );
-            let swallowed_by_junk = ticket != cause;
-            let mark = if swallowed_by_junk { Mark::Warn } else { Mark::Broken };
-            let evidence = self
-                .evidence_of(cause)
-                .filter(|_| swallowed_by_junk)
-                .unwrap_or_default()
-                .and(&exchange);
-            self.findings().add("jsonrpc.one-response", mark, false, || (detail, evidence));
-        }
-        Ok(())
+        let excused = may_be_slow && !is_done(self);
+        self.give_up(Lapse { ticket, cause, control, wait, excused }).await
     }
 
     fn is_broken(&self, ticket: Ticket) -> bool {
@@ -260,51 +211,5 @@ impl Session {
             self.forget(ticket);
         }
         Ok(exchange)
-    }
-
-    /// Fails if the run is interrupted or the server has died, of which `cause` is then accused.
-    pub fn check_alive(&mut self, cause: Ticket) -> Flow {
-        if self.harness.is_interrupted() {
-            return Err(Halt::new(INTERRUPTED));
-        }
-        match self.exit.clone() {
-            Some(_) if self.over => Err(Halt::new("The connection was already closed.")),
-            Some(exit) => Err(self.lose(&exit.how, cause, (&exit).into())),
-            None => Ok(()),
-        }
-    }
-
-    fn evidence_of(&self, ticket: Ticket) -> Option<Evidence> {
-        self.exchange(ticket)
-            .map(Evidence::from)
-            .or_else(|| self.judge.sent(ticket).map(Evidence::from))
-    }
-
-    fn lose(&mut self, how: &str, cause: Ticket, ending: Evidence) -> Halt {
-        (self.over, self.lost) = (true, true);
-        self.harness.patience.saw_loss(self.exit.is_none());
-        self.findings().tentative = true;
-        let (detail, evidence) =
-            (format!("the server {how}"), self.evidence_of(cause).unwrap_or_default().and(ending));
-        let reason = format!("The server {how} before this could be judged.");
-        if self.left_its_era {
-            return Halt { reason, loss: Some((detail, evidence)) };
-        }
-        match self.judge.worst_sent() {
-            Standing::Valid | Standing::Invalid => {
-                self.findings().broke("robustness.survives", detail, evidence)
-            }
-            Standing::Junk => self.findings().warn(
-                "robustness.survives",
-                detail + " after input that is no JSON-RPC message",
-                evidence,
-            ),
-            Standing::Extreme => self.findings().warn(
-                "robustness.survives",
-                detail + " after extreme input",
-                evidence,
-            ),
-        }
-        Halt::new(reason)
     }
 }

@@ -1,7 +1,7 @@
 //! A web server on loopback, small enough to be wrong in any way.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
@@ -84,4 +84,24 @@ pub fn discovery_only(request: &Request) -> String {
     });
     let answer = json!({"jsonrpc": "2.0", "id": request.json["id"], "result": result});
     response("200 OK\r\nContent-Type: application/json", &answer.to_string())
+}
+
+/// The URL of a front for `server` that takes one connection at a time, until either side ends it.
+pub fn one_at_a_time(server: String) -> String {
+    let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}/mcp", socket.local_addr().unwrap());
+    let pass_on = |mut from: &TcpStream, mut to: &TcpStream| {
+        to.set_nodelay(true).and_then(|()| io::copy(&mut from, &mut to)).ok();
+        to.shutdown(Shutdown::Both).ok();
+    };
+    std::thread::spawn(move || {
+        for client in socket.incoming().flatten() {
+            let Ok(server) = TcpStream::connect(&server) else { return };
+            std::thread::scope(|scope| {
+                scope.spawn(|| pass_on(&client, &server));
+                pass_on(&server, &client);
+            });
+        }
+    });
+    url
 }
