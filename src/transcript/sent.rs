@@ -89,9 +89,13 @@ impl Sent {
             }
             _ => classify(&json, revision),
         };
+        // Parsers disagree on whether 1.0 is an integer, and on which of two equal keys counts.
+        let is_ambiguous = || {
+            json["id"].is_f64() || json::duplicate_keys(&bytes).is_ok_and(|keys| !keys.is_empty())
+        };
         if extreme {
             standing = Standing::Extreme;
-        } else if json::duplicate_keys(&bytes).is_ok_and(|keys| !keys.is_empty()) {
+        } else if is_ambiguous() {
             standing = standing.max(Standing::Invalid);
         }
         Self { ticket, bytes, json, kind, standing, http }
@@ -182,6 +186,7 @@ mod tests {
             (list(r#""id":1,"params":{"_meta":5}"#), Standing::Invalid),
             (list(r#""id":1,"params":{"cursor":5}"#), Standing::Invalid),
             (list(r#""id":1,"id":2"#), Standing::Invalid),
+            (list(r#""id":1.0"#), Standing::Invalid),
             (list(r#""id":null"#), Standing::Invalid),
             (r#"{"jsonrpc":"#.to_owned(), Standing::Junk),
             (list(r#""id":9007199254740993"#), Standing::Extreme),
