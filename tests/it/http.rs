@@ -262,7 +262,7 @@ fn a_stream_that_occupies_the_only_connection_warns_and_one_that_hangs_the_serve
     output.exits(0).says("one connection at a time");
     assert_eq!(with_verdict(&report, "warn"), ["robustness.survives"]);
 
-    let hangs = "{ at: request, when: { method: subscriptions/listen }, hang: true }";
+    let hangs = "{ when: { method: subscriptions/listen }, before: ['${reply}'], hang: true }";
     let run = ["run", "--only=subscriptions/listen", "--timeout=2s"];
     let (_, report) = with_rules(&run, "modern", "http", hangs);
     assert_eq!(verdicts(&report, "robustness.survives"), ["fail"]);

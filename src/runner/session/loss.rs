@@ -76,7 +76,9 @@ impl Session {
         let Some(stream) = stream else { return Err(self.lose("stopped answering", evidence)) };
         let opened = (stream.sent.ticket != cause).then(|| Evidence::from(&stream));
         let evidence = opened.unwrap_or_default().and(evidence);
-        if self.is_http() && !self.harness.endpoint.takes_several_connections() {
+        // A GET may hold its headers back, but a listen that is being served has been acknowledged.
+        let is_served = stream.is_settled() || !stream.sent.is_listen();
+        if is_served && self.is_http() && !self.harness.endpoint.takes_several_connections() {
             return Err(self.leave_occupied(stream.sent.ticket, control, evidence).await);
         }
         let what = if stream.sent.is_listen() { "listen" } else { "GET stream" };
