@@ -1,6 +1,8 @@
 //! A conformance suite and fuzzing harness for Model Context Protocol servers.
 
 #![warn(missing_docs)]
+// Without the binary, what only its commands use is left over.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod catalog;
 #[cfg(feature = "cli")]

@@ -1,9 +1,6 @@
 //! Renders an outcome. A `Digest` puts any job's report into words and makes its text inert; each
 //! format only lays those words out.
 
-// Only the file formats, which need `cli`, read all of a digest.
-#![cfg_attr(not(feature = "cli"), expect(dead_code))]
-
 mod comparison;
 mod digest;
 #[cfg(feature = "cli")]

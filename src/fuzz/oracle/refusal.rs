@@ -146,7 +146,10 @@ fn version(sent: &Sent, model: &Model) -> Option<Flaw> {
 }
 
 fn is_date(text: &str) -> bool {
-    text.len() == 10 && humantime::parse_rfc3339(&format!("{text}T00:00:00Z")).is_ok()
+    // The parser knows no year before 1970.
+    let is_day = |day| humantime::parse_rfc3339(&format!("2001{day}T00:00:00Z")).is_ok();
+    let is_year = |year: &str| year.bytes().all(|byte| byte.is_ascii_digit()) && year != "0000";
+    text.split_at_checked(4).is_some_and(|(year, day)| is_year(year) && is_day(day))
 }
 
 fn capabilities(sent: &Sent) -> Option<Flaw> {

@@ -58,6 +58,15 @@ fn where_correct_servers_differ_nothing_is_expected() {
 }
 
 #[test]
+fn only_a_date_must_be_refused_as_unsupported() {
+    let versions = ["1900-01-01", "2027-02-30"].map(|version| json!({PROTOCOL_VERSION: version}));
+    let rulings = rulings(Era::Modern, versions);
+    let accepted = |at: usize| &rulings[at].expect["version.unsupported-error"][0];
+    assert_eq!(*accepted(0), json!({"error": {"code": -32022}}));
+    assert_eq!(*accepted(1), json!({"result": "$absent"}));
+}
+
+#[test]
 fn only_a_lone_flaw_fixes_the_code() {
     let flawed = [
         json!({PROTOCOL_VERSION: null}),

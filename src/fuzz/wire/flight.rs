@@ -222,10 +222,10 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// Whether an error that named no request had been taken for the answer that `reply` is.
-    fn was_mistaken(&self, ticket: Ticket, reply: &Arc<Frame>) -> bool {
+    /// Whether an answer that named no request of ours had been taken for the one that `reply` is.
+    fn was_mistaken(&self, ticket: Ticket, reply: &Frame) -> bool {
         let first = self.session.exchange(ticket).and_then(|exchange| exchange.answer.as_ref());
-        first.is_some_and(|first| !Arc::ptr_eq(first, reply) && first.json["id"].is_null())
+        first.is_some_and(|first| !json::same(&first.json["id"], &reply.json["id"]))
     }
 
     /// Hands what the watchers have just seen to the input that drew it.
