@@ -44,7 +44,7 @@ pub fn brief(value: &Value) -> String {
 
 /// At most `chars` characters of `text`, with `…` where it was cut.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(chars) {
+    match (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten() {
         Some((end, _)) => format!("{}…", &text[..end]).into(),
         None => text.into(),
     }

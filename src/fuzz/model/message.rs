@@ -16,6 +16,7 @@ pub const SERIALS: u64 = 200_000_000;
 /// Starts a key that is written without it, and so may repeat another, or a string that is written
 /// without quotes or escapes. No other text of ours holds it.
 pub const MARK: char = '\u{fdd0}';
+const REPEATED_ID: &str = "\u{fdd0}id";
 /// Damage spares this much of the start, so that it cannot make the id of another request.
 const SPARED: usize = r#"{"jsonrpc":"2.0","id":700000000,"#.len();
 
@@ -58,7 +59,13 @@ pub struct Taken {
 
 /// The same text for ids that are the same.
 pub fn key_of(id: &Value) -> String {
+    let verbatim = id.as_str().and_then(|text| text.strip_prefix(MARK)?.parse().ok());
+    let id = verbatim.as_ref().unwrap_or(id);
     as_integer(id).map_or_else(|| id.to_string(), |id| id.to_string())
+}
+
+fn nth_id(serial: u64) -> u64 {
+    ANY_ID + serial % SERIALS
 }
 
 impl Message {
@@ -108,15 +115,23 @@ impl Message {
     /// A copy without an id or a progress token that is `taken`, which no client may send.
     pub fn without_repeats(&self, taken: &mut Taken) -> Self {
         let mut message = self.clone();
-        let id = self.json.get("id").filter(|id| **id != ANY_ID);
-        if id.is_some_and(|id| !taken.ids.insert(key_of(id))) {
-            message.json["id"] = ANY_ID.into();
+        for member in ["id", REPEATED_ID] {
+            let id = self.json.get(member).filter(|id| **id != ANY_ID);
+            if id.is_some_and(|id| !taken.ids.insert(key_of(id))) {
+                message.json[member] = ANY_ID.into();
+            }
         }
         let token = self.json["params"]["_meta"].get(PROGRESS_TOKEN);
         if token.is_some_and(|token| !taken.tokens.insert(key_of(token))) {
             message.meta().map(|meta| meta.shift_remove(PROGRESS_TOKEN));
         }
         message
+    }
+
+    /// The [`key_of`] the id that [`Self::bytes`] writes.
+    pub fn id_key(&self, serial: u64) -> Option<String> {
+        let id = self.json.get("id")?;
+        Some(if *id == ANY_ID { nth_id(serial).to_string() } else { key_of(id) })
     }
 
     /// Damage that leaves ordinary JSON is just another value, and is known and shrunk as one.
@@ -136,7 +151,7 @@ impl Message {
 
     /// With the `serial`th new id in place of [`ANY_ID`].
     pub fn bytes(&self, serial: u64) -> Vec<u8> {
-        let id = ANY_ID + serial % SERIALS;
+        let id = nth_id(serial);
         let mut writer = Writer { text: String::with_capacity(512), style: self.style, id };
         writer.value(&self.json, false);
         let mut bytes = writer.text.into_bytes();
@@ -189,7 +204,7 @@ impl Writer {
     fn member(&mut self, (key, value): (&String, &Value)) {
         self.string(key.trim_start_matches(MARK));
         self.punctuate(':');
-        self.value(value, key == "id");
+        self.value(value, key == "id" || key == REPEATED_ID);
     }
 
     fn list<T>(
@@ -244,6 +259,16 @@ mod tests {
             assert!(!styled.is_ordinary());
             assert_eq!(serde_json::from_slice::<Value>(&styled.bytes(0)).unwrap(), message.json);
         }
+    }
+
+    #[test]
+    fn an_id_is_not_repeated_in_another_spelling() {
+        let mut taken = Taken::default();
+        let ids = [json!(0), json!(format!("{MARK}-0")), json!("0")].map(|id| {
+            let message = Message { json: json!({ "id": id }), ..Message::default() };
+            message.without_repeats(&mut taken).json["id"].take()
+        });
+        assert_eq!(ids, [json!(0), json!(ANY_ID), json!("0")]);
     }
 
     #[test]

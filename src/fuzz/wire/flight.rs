@@ -86,7 +86,9 @@ impl<'a> Flight<'a> {
             return;
         };
         let ruling = self.oracle.rule(&sent);
-        self.by_id.extend(sent.id().map(|id| (key_of(id), ticket)));
+        // A more lenient parser than ours may find the id in bytes that we cannot read.
+        let id = sent.id().map(key_of).or_else(|| message.id_key(*self.serial));
+        self.by_id.extend(id.map(|id| (id, ticket)));
         self.awaited[0] += usize::from(ruling.is_owed);
         self.awaited[1] += usize::from(ruling.is_owed && ruling.is_real);
         let at = self.trials.len() - 1;
