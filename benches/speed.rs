@@ -10,8 +10,8 @@ use std::{env, fs, thread};
 use mcp_conform::reference::{Era, InProcess};
 use serde_json::{Value, json};
 
-const REPEATS: usize = 5;
-const FUZZ_INPUTS: usize = 50_000;
+const REPEATS: usize = 3;
+const FUZZ_INPUTS: usize = 100_000;
 const IN_FLIGHT: usize = 32;
 
 fn main() -> io::Result<()> {

@@ -56,6 +56,8 @@ pub struct Measure {
     pub depth: usize,
     /// About how many values the text holds.
     pub values: usize,
+    /// How many members its objects have, repeated keys included.
+    members: usize,
     /// The offset of each `\uXXXX` escape that is half of a pair and has no other half.
     pub lone_surrogates: Vec<usize>,
 }
@@ -75,6 +77,7 @@ pub fn measure(text: &[u8]) -> Measure {
             }
             b']' | b'}' => depth = depth.saturating_sub(1),
             b',' => measure.values += 1,
+            b':' => measure.members += 1,
             _ => {}
         }
     }
@@ -104,6 +107,18 @@ fn skip_string(text: &[u8], mut at: usize, lone_surrogates: &mut Vec<usize>) -> 
 }
 
 impl Measure {
+    /// Whether the measured text, which was parsed as `value`, repeats a key of an object.
+    pub fn repeats_keys(&self, value: &Value) -> bool {
+        fn members(value: &Value) -> usize {
+            match value {
+                Value::Object(all) => all.values().map(|member| 1 + members(member)).sum(),
+                Value::Array(items) => items.iter().map(members).sum(),
+                _ => 0,
+            }
+        }
+        !value.is_null() && self.members != members(value)
+    }
+
     /// The measured `text` with U+FFFD for each lone surrogate: legal JSON that Rust cannot hold.
     pub fn mend<'a>(&self, text: &'a [u8]) -> Cow<'a, [u8]> {
         let mut text = Cow::Borrowed(text);

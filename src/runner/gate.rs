@@ -157,8 +157,12 @@ fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
 
 /// What a server that trims, drops control characters or ignores letter case would compare.
 fn folded(text: &str) -> String {
-    text.trim()
-        .to_uppercase()
+    let text = text.trim();
+    // Every message comes through here, and nearly all are plain.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_ascii_lowercase();
+    }
+    text.to_uppercase()
         .to_lowercase()
         .replace(|character: char| character.is_control() || character == '\u{fffd}', "")
 }

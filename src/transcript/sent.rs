@@ -21,6 +21,8 @@ pub struct Sent {
     pub kind: Kind,
     pub standing: Standing,
     pub http: Option<HttpRequest>,
+    /// Kept apart, since each answer is compared with the id of every open request.
+    id: Option<Value>,
 }
 
 /// The HTTP request around a message.
@@ -90,15 +92,14 @@ impl Sent {
             _ => classify(&json, revision),
         };
         // Parsers disagree on whether 1.0 is an integer, and on which of two equal keys counts.
-        let is_ambiguous = || {
-            json["id"].is_f64() || json::duplicate_keys(&bytes).is_ok_and(|keys| !keys.is_empty())
-        };
+        let is_ambiguous = || json["id"].is_f64() || measure.repeats_keys(&json);
         if extreme {
             standing = Standing::Extreme;
         } else if is_ambiguous() {
             standing = standing.max(Standing::Invalid);
         }
-        Self { ticket, bytes, json, kind, standing, http }
+        let id = json.get("id").filter(|id| !id.is_null() && kind != Kind::Response).cloned();
+        Self { ticket, bytes, json, kind, standing, http, id }
     }
 
     pub fn method(&self) -> Option<&str> {
@@ -106,7 +107,7 @@ impl Sent {
     }
 
     pub fn id(&self) -> Option<&Value> {
-        self.json.get("id").filter(|id| !id.is_null() && self.kind != Kind::Response)
+        self.id.as_ref()
     }
 
     /// Whether an answer with `id` answers this message, or a member of this batch.

@@ -9,13 +9,14 @@ use std::time::{Duration, Instant};
 use super::Campaign;
 use super::source::{Drawn, Source};
 use super::triage::Triage;
-use crate::fuzz::model::Input;
+use crate::fuzz::model::{Input, Model};
 use crate::fuzz::trial::{Symptom, Trial, fingerprint};
 use crate::fuzz::wire::{Rig, Screening};
+use crate::protocol::Revision;
 use crate::runner::{Flow, Halt};
 use crate::transcript::Standing;
 
-const BATCH: u64 = 256;
+const BATCH: u64 = 512;
 /// The first batch, and all of a slow server's, are smaller so that `--time` is kept.
 const SMALL_BATCH: u64 = 32;
 const SLOW_BATCH: Duration = Duration::from_secs(1);
@@ -40,13 +41,16 @@ impl<'a> Lane<'a> {
         Self { triage, campaign, source, traces: HashMap::new(), batch: SMALL_BATCH, sent: 0 }
     }
 
+    pub fn revision(&self) -> Revision {
+        self.triage.rig.oracle.model.revision()
+    }
+
     /// Sends so many `inputs` more, or as many as it can before `deadline`.
     pub async fn advance(&mut self, inputs: u64, deadline: Option<Instant>) -> Flow {
         let total = self.sent + inputs;
         while self.sent < total && deadline.is_none_or(|deadline| Instant::now() < deadline) {
-            let (inputs, drawn): (Vec<_>, Vec<_>) = self.draw(self.batch.min(total - self.sent))?;
             let began = Instant::now();
-            let screening = self.triage.rig.screen(&inputs).await?;
+            let (screening, drawn) = self.screen(self.batch.min(total - self.sent)).await?;
             let is_slow = deadline.is_some()
                 && began.elapsed() * BATCH as u32 > SLOW_BATCH * self.batch as u32;
             self.batch = if is_slow { SMALL_BATCH } else { BATCH };
@@ -57,8 +61,8 @@ impl<'a> Lane<'a> {
                     .flat_map(|trial| &trial.symptoms)
                     .any(Symptom::is_costly);
             match is_disturbed {
-                true => self.go_singly(&inputs, drawn, screening).await?,
-                false => self.go_through(&inputs, drawn, screening).await?,
+                true => self.go_singly(drawn, screening).await?,
+                false => self.go_through(drawn, screening).await?,
             }
             self.campaign.show("");
         }
@@ -66,7 +70,7 @@ impl<'a> Lane<'a> {
     }
 
     /// Ends a lane that cannot go on.
-    pub async fn give_up(mut self, halt: &Halt) {
+    pub async fn give_up(&mut self, halt: &Halt) {
         let harness = self.triage.rig.harness;
         if !harness.is_interrupted() {
             self.triage.report_last_words();
@@ -77,25 +81,26 @@ impl<'a> Lane<'a> {
         self.triage.rig.close().await;
     }
 
-    fn draw(&mut self, count: u64) -> Flow<(Vec<Input>, Vec<Origin>)> {
-        let (model, causes) = (&self.triage.rig.oracle.model, self.campaign.causes.borrow());
-        let mut one = || {
-            let mut drawn = (0..MAX_FORBIDDEN_IN_A_ROW).map(|_| self.source.draw(model));
-            let Drawn { input, choices, is_new } = drawn
-                .find(|drawn| !causes.forbid(&drawn.input, model))
-                .ok_or_else(|| Halt::new("Every input would only repeat what was found."))?;
-            Ok((input, Origin { choices, is_new }))
+    async fn screen(&mut self, count: u64) -> Flow<(Screening, Vec<Origin>)> {
+        let mut origins = Vec::new();
+        let draw = |model: &Model| {
+            let causes = self.campaign.causes.borrow();
+            let tries = if (origins.len() as u64) < count { MAX_FORBIDDEN_IN_A_ROW } else { 0 };
+            let Drawn { input, choices, is_new } = (0..tries)
+                .map(|_| self.source.draw(model))
+                .find(|drawn| !causes.forbid(&drawn.input, model))?;
+            origins.push(Origin { choices, is_new });
+            Some(input)
         };
-        (0..count).map(|_| one()).collect()
+        let screening = self.triage.rig.screen(draw).await?;
+        match origins.is_empty() {
+            true => Err(Halt::new("Every input would only repeat what was found.")),
+            false => Ok((screening, origins)),
+        }
     }
 
-    async fn go_through(
-        &mut self,
-        inputs: &[Input],
-        origins: Vec<Origin>,
-        screening: Screening,
-    ) -> Flow {
-        let certain = inputs.len().saturating_sub(UNCERTAIN_TAIL);
+    async fn go_through(&mut self, origins: Vec<Origin>, screening: Screening) -> Flow {
+        let certain = screening.inputs.len().saturating_sub(UNCERTAIN_TAIL);
         for (at, (trial, origin)) in screening.trials.into_iter().zip(origins).enumerate() {
             let Some(ruling) = trial.rulings.last() else { continue };
             self.count(&origin);
@@ -118,20 +123,15 @@ impl<'a> Lane<'a> {
             self.triage.remember(trial);
         }
         for stray in screening.strays {
-            self.trace(&stray, inputs).await?;
+            self.trace(&stray, &screening.inputs).await?;
         }
         Ok(())
     }
 
     /// After a loss or a stall, what had been answered by then is luck, so the batch is done again.
-    async fn go_singly(
-        &mut self,
-        inputs: &[Input],
-        origins: Vec<Origin>,
-        screening: Screening,
-    ) -> Flow {
+    async fn go_singly(&mut self, origins: Vec<Origin>, screening: Screening) -> Flow {
         let mut is_explained = false;
-        for (input, origin) in inputs.iter().zip(origins) {
+        for (input, origin) in screening.inputs.iter().zip(origins) {
             if is_explained && self.campaign.is_over() {
                 break;
             }

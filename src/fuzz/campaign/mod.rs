@@ -14,6 +14,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
 
 use self::causes::{Causes, Proof};
 use self::lane::Lane;
@@ -58,6 +59,15 @@ struct Campaign<'a> {
     began: Instant,
 }
 
+/// A lane, and its part in the campaign.
+struct Seat<'a> {
+    lane: Lane<'a>,
+    weight: u64,
+    /// What it is to send in this round.
+    inputs: u64,
+    has_given_up: bool,
+}
+
 /// Fuzzes the server in each era that it speaks, and saves a case for each finding.
 pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progress) -> Report {
     let nothing = Job::Fuzz(Fuzz { seed: options.seed, ..Fuzz::default() });
@@ -76,7 +86,7 @@ pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progr
 }
 
 impl Campaign<'_> {
-    /// Lanes take turns, so that a campaign that is cut short has seen something of each.
+    /// The campaign goes in rounds, so that one that is cut short has seen something of each lane.
     async fn run(&self, harness: &Rc<Harness>, survey: Survey) -> Result<(), Problem> {
         if let Some((revision, _)) = survey.unspoken.first() {
             return Err(Problem::new(format!("The server does not speak {revision}.")));
@@ -86,45 +96,66 @@ impl Campaign<'_> {
         let mut lanes = self.lanes(harness, survey);
         let mut round = FIRST_ROUND;
         while !lanes.is_empty() && !self.is_over() && !harness.is_interrupted() {
-            let mut weights: u64 = lanes.iter().map(|(weight, _)| weight).sum();
-            for (weight, mut lane) in std::mem::take(&mut lanes) {
-                let (inputs, deadline) = self.turn(weight, weights, round);
-                weights -= weight;
-                match lane.advance(inputs, deadline).await {
-                    Ok(()) => {
-                        lane.triage.rig.step_aside().await;
-                        lanes.push((weight, lane));
-                    }
-                    Err(halt) => lane.give_up(&halt).await,
-                }
-            }
+            self.share_out(&mut lanes, round);
+            // Revisions share no cause, so that a seed repeats although they run side by side.
+            let teams: Vec<_> = match harness.jobs.get() {
+                1 => vec![&mut lanes[..]],
+                _ => lanes.chunk_by_mut(|a, b| a.lane.revision() == b.lane.revision()).collect(),
+            };
+            let turns = stream::iter(teams).map(|team| self.take_turns(team));
+            turns.buffer_unordered(harness.jobs.get()).count().await;
+            lanes.retain(|seat| !seat.has_given_up);
             round = LONGEST_ROUND.min(round * 2);
         }
-        join_all(lanes.iter_mut().map(|(_, lane)| lane.triage.rig.close())).await;
+        join_all(lanes.iter_mut().map(|seat| seat.lane.triage.rig.close())).await;
         Ok(())
     }
 
-    /// The inputs and the time for a lane's turn: its share of what is left to those yet to come.
-    fn turn(&self, weight: u64, weights: u64, round: u64) -> (u64, Option<Instant>) {
-        let most = weight * round;
-        match self.options.length {
-            Length::Inputs(total) => {
-                let left = total.saturating_sub(self.inputs.get());
-                (most.min(left.saturating_mul(weight).div_ceil(weights)), None)
-            }
-            Length::Time(time) => {
-                let share = time
-                    .saturating_sub(self.began.elapsed())
-                    .mul_f64(weight as f64 / weights as f64);
-                (most, Instant::now().checked_add(share))
+    fn share_out(&self, lanes: &mut [Seat], round: u64) {
+        let mut weights: u64 = lanes.iter().map(|seat| seat.weight).sum();
+        let mut left = match self.options.length {
+            Length::Inputs(total) => total.saturating_sub(self.inputs.get()).min(weights * round),
+            Length::Time(_) => weights * round,
+        };
+        for seat in lanes {
+            seat.inputs = (left * seat.weight).div_ceil(weights);
+            left -= seat.inputs;
+            weights -= seat.weight;
+        }
+    }
+
+    /// Each gets its share of the time that is left to it and to those yet to come.
+    async fn take_turns(&self, team: &mut [Seat<'_>]) {
+        let mut weights: u64 = team.iter().map(|seat| seat.weight).sum();
+        for seat in team {
+            let deadline = match self.options.length {
+                Length::Inputs(_) => None,
+                Length::Time(time) => {
+                    let left = time.saturating_sub(self.began.elapsed());
+                    Instant::now().checked_add(left.mul_f64(seat.weight as f64 / weights as f64))
+                }
+            };
+            weights -= seat.weight;
+            match seat.lane.advance(seat.inputs, deadline).await {
+                Ok(()) => seat.lane.triage.rig.step_aside().await,
+                Err(halt) => {
+                    seat.lane.give_up(&halt).await;
+                    seat.has_given_up = true;
+                }
             }
         }
     }
 
-    fn lanes<'a>(&'a self, harness: &'a Rc<Harness>, mut survey: Survey) -> Vec<(u64, Lane<'a>)> {
+    fn lanes<'a>(&'a self, harness: &'a Rc<Harness>, mut survey: Survey) -> Vec<Seat<'a>> {
         let mut seeds = fastrand::Rng::with_seed(self.options.seed);
-        let mut lane = |model, session| {
-            Lane::new(Rig::new(harness, &self.plan.catalog, model, session), self, seeds.u64(..))
+        let mut seat = |weight, model, session| {
+            let rig = Rig::new(harness, &self.plan.catalog, model, session);
+            Seat {
+                lane: Lane::new(rig, self, seeds.u64(..)),
+                weight,
+                inputs: 0,
+                has_given_up: false,
+            }
         };
         let mut lanes = Vec::new();
         for subject in survey.subjects {
@@ -134,9 +165,9 @@ impl Campaign<'_> {
             // An HTTP server may be started anew before this lane's turn.
             let warm = warm.filter(|session| !session.is_http());
             let weight = if is_modern { MODERN_WEIGHT } else { LEGACY_WEIGHT };
-            lanes.push((weight, lane(Model::new(subject.clone()), warm)));
+            lanes.push(seat(weight, Model::new(subject.clone()), warm));
             if !is_modern {
-                lanes.push((HANDSHAKE_WEIGHT, lane(Model::of_handshake(subject), None)));
+                lanes.push(seat(HANDSHAKE_WEIGHT, Model::of_handshake(subject), None));
             }
         }
         lanes

@@ -20,7 +20,7 @@ use crate::transcript::{Sent, Standing};
 /// Inputs that are kept, in case a fault needs more than the last one.
 const HISTORY: usize = 2048;
 /// Of the history, what may have been in flight together.
-const OVERLAP: usize = 64;
+const OVERLAP: usize = 128;
 const REPLAYS_OF_HISTORY: usize = 3;
 const CAUSES_OF_A_SYMPTOM: usize = 12;
 /// What shrinking one input may spend, and what a restart or a wait counts as.

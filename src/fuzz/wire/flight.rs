@@ -16,6 +16,7 @@ use crate::transcript::{Ending, Event, Exchange, Frame, Reading, Ticket};
 
 /// For the answer to a flawed message, after a control has overtaken it.
 const LINGER: Duration = Duration::from_millis(5);
+const WRITE_EVERY: usize = 16;
 
 pub struct Flight<'a> {
     session: &'a mut Session,
@@ -68,14 +69,25 @@ impl<'a> Flight<'a> {
         }
     }
 
-    /// The messages sent from now on belong to a new input.
-    pub fn begin(&mut self, overlapping: bool) {
-        let input = Input { messages: Vec::new(), overlapping };
-        self.trials.push(Trial { input, ..Trial::default() });
+    /// Sends `input` with at most `window` answers owed. False if they stopped coming.
+    pub async fn carry(&mut self, input: &Input, window: usize) -> bool {
+        let sent = Input { messages: Vec::new(), overlapping: input.overlapping };
+        self.trials.push(Trial { input: sent, ..Trial::default() });
+        for message in &input.messages {
+            self.send(message);
+            if self.awaited() > window && !self.drain(window * 3 / 4).await {
+                return false;
+            }
+        }
+        // Nothing is written until we pause, and the server would stand idle meanwhile.
+        if self.trials.len().is_multiple_of(WRITE_EVERY) {
+            tokio::task::yield_now().await;
+        }
+        true
     }
 
     /// Sends without waiting. What could run something that is not allowed is left out.
-    pub fn send(&mut self, message: &Message) {
+    fn send(&mut self, message: &Message) {
         let message = message.without_repeats(&mut self.taken);
         *self.serial += 1;
         if !self.oracle.model.is_harmless(&message) {
@@ -98,7 +110,7 @@ impl<'a> Flight<'a> {
         trial.input.messages.push(message);
     }
 
-    pub fn awaited(&self) -> usize {
+    fn awaited(&self) -> usize {
         self.awaited[0]
     }
 

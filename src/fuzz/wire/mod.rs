@@ -16,7 +16,7 @@ use crate::judge::{Findings, Observation};
 use crate::runner::{Flow, Halt, Harness, Script, Session};
 
 /// Requests in flight. Each takes a connection on HTTP.
-const WINDOW_ON_STDIO: usize = 64;
+const WINDOW_ON_STDIO: usize = 128;
 const WINDOW_ON_HTTP: usize = 16;
 const BACK_OFF: Duration = Duration::from_secs(1);
 
@@ -32,6 +32,8 @@ pub struct Rig<'a> {
 
 /// What came of many inputs in flight together.
 pub struct Screening {
+    /// All that were drawn. Those after a loss or a stall have no trial.
+    pub inputs: Vec<Input>,
     pub trials: Vec<Trial>,
     pub strays: Vec<Symptom>,
     /// How the server was lost, if it was.
@@ -50,17 +52,18 @@ impl<'a> Rig<'a> {
         Self { harness, oracle, catalog, session, serial: 0, last_words: None }
     }
 
-    /// Sends them all, a window at a time.
-    pub async fn screen(&mut self, inputs: &[Input]) -> Flow<Screening> {
+    /// Sends all that `draw` gives, a window at a time. It draws while the server is at work.
+    pub async fn screen(&mut self, draw: impl FnMut(&Model) -> Option<Input>) -> Flow<Screening> {
         let window =
             if self.oracle.model.subject.is_http() { WINDOW_ON_HTTP } else { WINDOW_ON_STDIO };
-        self.fly(inputs, |_| window).await
+        self.fly(draw, window).await
     }
 
     /// Sends one input with nothing else in flight, so that all that comes is its doing.
     pub async fn try_alone(&mut self, input: &Input) -> Flow<Trial> {
-        let window = |input: &Input| if input.overlapping { usize::MAX } else { 0 };
-        let mut screening = self.fly(std::slice::from_ref(input), window).await?;
+        let window = if input.overlapping { input.messages.len() } else { 0 };
+        let mut only = Some(input);
+        let mut screening = self.fly(|_| only.take().cloned(), window).await?;
         let mut trial = screening.trials.pop().unwrap_or_default();
         let is_trusted =
             |stray: &Symptom| trial.rulings.iter().all(|ruling| ruling.trusts(&stray.requirement));
@@ -74,27 +77,20 @@ impl<'a> Rig<'a> {
         Ok(trial)
     }
 
-    async fn fly(&mut self, inputs: &[Input], window: impl Fn(&Input) -> usize) -> Flow<Screening> {
+    async fn fly(
+        &mut self,
+        mut draw: impl FnMut(&Model) -> Option<Input>,
+        window: usize,
+    ) -> Flow<Screening> {
         let mut session = match self.session.take() {
             Some(session) => session,
             None => self.start().await?,
         };
         let mut flight = Flight::new(&mut session, &self.oracle, &mut self.serial);
-        let mut is_flowing = true;
-        for input in inputs {
-            flight.begin(input.overlapping);
-            for message in &input.messages {
-                flight.send(message);
-                // Sending half a window at once saves system calls on both sides.
-                let most = window(input);
-                is_flowing = flight.awaited() <= most || flight.drain(most / 2).await;
-                if !is_flowing {
-                    break;
-                }
-            }
-            if !is_flowing {
-                break;
-            }
+        let (mut inputs, mut is_flowing) = (Vec::new(), true);
+        while let Some(input) = draw(&self.oracle.model) {
+            is_flowing = is_flowing && flight.carry(&input, window).await;
+            inputs.push(input);
         }
         is_flowing = is_flowing && flight.drain(0).await;
         let landing = flight.land(inputs.len() == 1).await;
@@ -113,7 +109,7 @@ impl<'a> Rig<'a> {
         }
         let loss = if let Landing::Lost(how) = landing { Some(how) } else { None };
         self.last_words = loss.clone().map(|how| last_words(&trials, how));
-        Ok(Screening { trials, strays, loss })
+        Ok(Screening { inputs, trials, strays, loss })
     }
 
     fn check_interrupt(&self) -> Flow {
