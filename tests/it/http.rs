@@ -255,9 +255,9 @@ fn our_idle_connections_do_not_block_a_server_that_takes_one_at_a_time() {
 #[test]
 fn a_stream_that_occupies_the_only_connection_warns_and_one_that_hangs_the_server_fails() {
     let sandbox = Sandbox::new();
-    let server = Endpoint::start(&sandbox, &["--era=legacy"]);
+    let server = Endpoint::start(&sandbox, &[]);
     let url = one_at_a_time(server.address.clone());
-    let run = ["run", "--only=legacy/get", "--only=jsonrpc/ids", "--timeout=2s"];
+    let run = ["run", "--only=legacy/get", "--only=subscriptions/listen", "--timeout=2s"];
     let (output, report) = sandbox.report([&run[..], &["--url", &url]].concat());
     output.exits(0).says("one connection at a time");
     assert_eq!(with_verdict(&report, "warn"), ["robustness.survives"]);

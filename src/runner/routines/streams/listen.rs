@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{listed_uris, notifications};
-use crate::judge::{Evidence, List, Mark};
+use crate::judge::{List, Mark};
 use crate::protocol::code;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::{Ending, Exchange, Ticket};
@@ -18,7 +18,7 @@ pub async fn open_several(session: &mut Session, _: &Value) -> Flow {
     let full = open(session, everything(session), Value::from).await?;
     judge_opening(session, &full)?;
     judge_grant(session, &full);
-    judge_blocking(session, &full).await?;
+    session.sync().await?;
     let partial = json!({"toolsListChanged": false, "promptsListChanged": true});
     open(session, partial, |id| id.to_string().into()).await?;
     open(session, json!({}), |id| format!("listen-{id}").into()).await?;
@@ -124,26 +124,6 @@ fn judge_grant(session: &mut Session, listen: &Exchange) {
         let flaw = "resources.subscribe is declared, but granted for no listed resource";
         session.findings().warn("subscriptions.ack-subset", flaw, listen);
     }
-}
-
-/// The session would find the hang by itself, but would not show the listen as its cause.
-async fn judge_blocking(session: &mut Session, listen: &Exchange) -> Flow {
-    let patience = &session.harness.patience;
-    let mut evidence = Evidence::from(listen);
-    for wait in [patience.answer(), patience.short()] {
-        let control = session.control();
-        let ticket = session.send(control)?;
-        let control = session.watch(ticket, wait, Exchange::is_settled).await?;
-        if control.is_settled() {
-            return Ok(());
-        }
-        evidence = evidence.and(&control);
-    }
-    session.harness.patience.saw_wait_expire();
-    session.findings().tentative = true;
-    let flaw = "the server answers nothing while a listen is open";
-    session.findings().broke("robustness.survives", flaw, evidence);
-    session.sync().await.map(drop)
 }
 
 /// Only HTTP shows a subscription that ends without a word.
