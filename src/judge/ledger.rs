@@ -93,7 +93,7 @@ impl Ledger {
                 let id = &frame.json["id"];
                 let by_id = self
                     .by_id(id)
-                    .filter(|track| !id.is_null() && !(track.answered && self.may_be_coerced(id)));
+                    .filter(|track| !(id.is_null() || track.answered && self.may_be_coerced(id)));
                 let guess = || {
                     self.guess(frame)
                         .map(|track| Route { ticket: track.sent.ticket, guessed: true })

@@ -284,6 +284,17 @@ fn a_call_may_change_a_list_for_every_connection() {
 }
 
 #[test]
+fn a_list_that_an_earlier_case_unlocked_does_not_pass() {
+    let rules = r#"
+        - { when: { params/name: add }, set: { "memory/${connection}": true } }
+        - when: { method: tools/list, result/nextCursor: $absent, "memory/${connection}": true }
+          set: { result/tools/-: { name: unlocked, inputSchema: { type: object } } }"#;
+    let (earlier, id) = ("--only=subscriptions/*", ["tools.list-no-side-effects"]);
+    Run::of(rules, &[MODERN, ADD, earlier, HTTP]).gives("fail", &id);
+    Run::of(rules, &[MODERN, ADD, earlier]).gives("untested", &id);
+}
+
+#[test]
 fn a_template_that_matches_anything_leaves_nothing_missing() {
     let rules = r#"
         - set: { result/resourceTemplates/name=incident/uriTemplate: "{+uri}" }

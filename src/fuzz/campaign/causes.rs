@@ -83,7 +83,7 @@ pub fn face(symptom: &Symptom, trial: &Trial, model: &Model) -> Option<Traits> {
         Sign::Expected | Sign::Watched if symptom.verdict == Verdict::Warn => {
             return Some(Traits::default());
         }
-        Sign::Loss(_) if trial.standing() == Standing::Junk => Traits::of_junk(),
+        Sign::Loss(_) | Sign::Watched if trial.standing() == Standing::Junk => Traits::of_junk(),
         Sign::Slow => Traits::of_call(&trial.input, model),
         Sign::Watched => of(Grain::Places),
         Sign::Expected | Sign::Silence | Sign::Loss(_) => of(Grain::Values),

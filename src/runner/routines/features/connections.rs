@@ -182,13 +182,18 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
     compared
 }
 
-/// After real calls: a list that is no longer as `before` must have changed for everyone.
+/// After real calls: a list that is no longer as `before`, or as at first, must have changed for everyone.
 pub async fn check_side_effects(session: &mut Session, before: Views) -> Flow {
-    let mut changed = Vec::new();
+    let (subject, mut changed) = (session.subject(), Vec::new());
     for (list, before) in before {
         let (after, id) = (session.walk(list).await?, format!("{}.{NO_SIDE_EFFECTS}", list.area()));
-        if same_names(&before, &after) {
+        let is_as_before = same_names(&before, &after);
+        if is_as_before && same_names(subject.inventory.of(list), &after) {
             session.findings().held(&id, after.evidence);
+        } else if is_as_before && !session.is_http() {
+            // A new process cannot tell the effect of an earlier call from items that load late.
+            let reason = "The list had changed before the calls; run with --only tools/calls.";
+            session.findings().untested(&id, reason);
         } else if after.end == End::Complete && same_names(&after, &session.walk(list).await?) {
             changed.push((list, after));
         } else {

@@ -55,13 +55,14 @@ pub async fn call_each(session: &mut Session, _: &Value) -> Flow {
             Err(halt) => return Err(halt),
         }
     }
+    // Calls that overlap open more connections, and the lists must be read on the one that was used.
+    connections::check_side_effects(session, before).await?;
     let hint = |callable: &Callable, name: &str| callable.definition["annotations"][name] == true;
     quick.retain(|callable| !hint(callable, "destructiveHint") || hint(callable, "readOnlyHint"));
     if let Some(callable) = quick.into_iter().min_by_key(|callable| !hint(callable, "readOnlyHint"))
     {
         overlap(session, callable).await?;
     }
-    connections::check_side_effects(session, before).await?;
     halts.pop().map_or(Ok(()), Err)
 }
 
