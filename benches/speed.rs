@@ -69,10 +69,13 @@ fn scale() -> io::Result<()> {
 
 fn fuzz() {
     let own_rate = FUZZ_INPUTS as f64 / median(|| list_tools("ts2", FUZZ_INPUTS).1).as_secs_f64();
-    let fuzz = job(&["fuzz", "--seed=1", &format!("--runs={FUZZ_INPUTS}"), "--", &launcher("ts2")]);
+    let [short, fuzz] = [FUZZ_INPUTS / 10, FUZZ_INPUTS]
+        .map(|runs| job(&["fuzz", "--seed=1", &format!("--runs={runs}"), "--", &launcher("ts2")]));
     let rate = FUZZ_INPUTS as f64 / fuzz.took.as_secs_f64();
     let work = format!("`fuzz`, ts2, {rate:.0} inputs a second");
     fuzz.print(&work, &format!("{own_rate:.0} pipelined `tools/list` a second"), rate / own_rate);
+    let tenth = format!("{} with a tenth of the inputs", mebibytes(short.peak_kib));
+    fuzz.print("The same, by memory", &tenth, fuzz.peak_kib as f64 / short.peak_kib as f64);
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
