@@ -65,9 +65,13 @@ impl Parser {
         Ok(events)
     }
 
+    /// The bytes of the event that is not complete yet.
+    pub(crate) fn held(&self) -> usize {
+        self.line.len() + self.event.as_ref().map_or(0, |event| event.data.len())
+    }
+
     fn extend_line(&mut self, text: &[u8]) {
-        let held = self.line.len() + self.event.as_ref().map_or(0, |event| event.data.len());
-        if held + text.len() > self.limit {
+        if self.held() + text.len() > self.limit {
             *self = Self { overflowed: true, ..Self::new(self.limit) };
         } else {
             self.line.extend_from_slice(text);

@@ -16,6 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Delivery;
 use super::dial::{Body, Link, Origin, explain};
 use super::pool::{Owner, Pool};
+use super::room::Room;
 use super::stdio::SPLIT_PAUSE;
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
@@ -181,13 +182,14 @@ impl Call {
         mut body: Incoming,
         accepted: bool,
     ) -> Result<Ending, String> {
-        let mut bytes = Vec::new();
+        let (mut bytes, mut room) = (Vec::new(), Room::default());
         while let Some(chunk) = next_chunk(&mut body).await? {
             if bytes.len() + chunk.len() > MAX_MESSAGE_BYTES {
                 self.deliver(Frame::oversized()).await;
                 return Ok(Ending::Complete);
             }
             bytes.extend_from_slice(&chunk);
+            room.fit(bytes.len()).await;
         }
         let frame = Frame::read(&std::mem::take(&mut bytes));
         // A server that refused without reading our body may take that for the next request.
@@ -201,7 +203,7 @@ impl Call {
     }
 
     async fn read_stream(&mut self, link: Link, mut body: Incoming) -> Result<Ending, String> {
-        let mut parser = sse::Parser::new(MAX_MESSAGE_BYTES);
+        let (mut parser, mut room) = (sse::Parser::new(MAX_MESSAGE_BYTES), Room::default());
         let resumed = self.resume.is_some();
         loop {
             let chunk = match self.answered_at {
@@ -220,6 +222,7 @@ impl Call {
             for event in events {
                 self.take(event).await;
             }
+            room.fit(parser.held()).await;
             // A resumed stream is a GET, which a server may keep open after the answer.
             if resumed && self.resume.is_none() {
                 return Ok(Ending::Complete);

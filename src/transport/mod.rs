@@ -5,6 +5,7 @@ mod http;
 mod lines;
 mod pool;
 mod process;
+mod room;
 mod spelling;
 mod stdio;
 

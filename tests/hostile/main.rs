@@ -153,7 +153,9 @@ impl Job {
             command.args(["--timeout=2s", "--startup-timeout=4s"]);
         }
         if quirk == "schema-bombs" {
-            command.args(["--allow-tool=add", "--allow-tool=echo"]);
+            let settings =
+                "allow.tools = ['add', 'echo']\ncalls = [{ tool = 'add', arguments = {} }]";
+            fs::write(folder.path().join("mcp-conform.toml"), settings).unwrap();
         }
         if quirk.ends_with("-body") || quirk.ends_with("-stream") {
             command.arg("--url=http://127.0.0.1:{port}/mcp");
