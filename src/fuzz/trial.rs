@@ -12,6 +12,8 @@ use crate::transcript::{Exchange, Standing};
 
 pub const SURVIVES: &str = "robustness.survives";
 pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
+/// How a server is lost that is still there.
+pub const HUNG: &str = "stopped answering";
 /// Past this, an error message mostly quotes the input.
 const TELLING_WORDS: usize = 12;
 

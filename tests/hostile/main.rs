@@ -15,6 +15,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 const MEMORY_LIMIT_KIB: u64 = 256 << 10;
+/// Enough to fill the window of requests in flight. Each may draw 32 MiB, or a wait.
+const FEW_INPUTS: &str = "--runs=24";
 
 /// A quirk, the exit status of `run` on it, and what that prints.
 const QUIRKS: &[(&str, i32, &str)] = &[
@@ -54,10 +56,12 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for &(quirk, status, says) in QUIRKS {
         trials.push(trial(format!("run::{quirk}"), move || {
-            let ended = Job::start(quirk, &["run"]).finish();
+            // An unoptimised build takes a minute to wade through a flood for every case.
+            let only = if quirk == "notification-flood" { "--only=discover/*" } else { "--only=*" };
+            let ended = Job::start(quirk, &["run", only]).finish();
             assert!(ended.status == Some(status) && ended.text.contains(says), "{ended:#?}");
         }));
-        for job in [&["fuzz", "--seed=1", "--runs=200"][..], &["snapshot", "--update"]] {
+        for job in [&["fuzz", "--seed=1", FEW_INPUTS][..], &["snapshot", "--update"]] {
             // All three jobs wait and stop through the same code, so CI alone pays for every pairing.
             let trial = trial(format!("{}::{quirk}", job[0]), move || {
                 let ended = Job::start(quirk, job).finish();
@@ -65,6 +69,15 @@ fn main() -> ExitCode {
             });
             trials.push(trial.with_ignored_flag(true));
         }
+    }
+    for (quirk, status, says) in [
+        ("dies-halfway", 1, "FAIL robustness.survives"),
+        ("dies-once", 3, "but not when its inputs"),
+    ] {
+        trials.push(trial(format!("no_pass_after_a_crash::{quirk}"), move || {
+            let ended = Job::start(quirk, &["fuzz", "--seed=1", "--runs=200"]).finish();
+            assert!(ended.status == Some(status) && ended.text.contains(says), "{ended:#?}");
+        }));
     }
     for &(oddity, era) in ODDITIES {
         trials.push(trial(format!("not_blamed::{oddity}"), move || {

@@ -28,6 +28,9 @@ pub fn serve(quirk: &str) -> io::Result<()> {
             "mute-halfway" if nth >= HALFWAY => continue,
             "stops-reading-halfway" if nth == HALFWAY => sleep_for_ever(),
             "dies-halfway" if nth == HALFWAY => process::exit(7),
+            "dies-once" if nth == HALFWAY && fs::File::create_new("died").is_ok() => {
+                process::exit(7)
+            }
             "endless-line-halfway" if nth == HALFWAY => flood(io::stdout(), &[b'x'; 1 << 16]),
             _ => {}
         }

@@ -1,5 +1,6 @@
 //! What has been found so far, one entry for each cause.
 
+use super::shrink::SHORT_SEQUENCE;
 use super::traits::{Grain, Traits};
 use crate::fuzz::case::CaseFile;
 use crate::fuzz::model::{Input, Model};
@@ -39,6 +40,19 @@ impl Causes {
         traits: &Traits,
     ) -> Option<&mut Cause> {
         self.0.iter_mut().find(|cause| cause.is(revision, symptom) && cause.explains(traits))
+    }
+
+    /// The proven cause of `symptom` that lies in no one input, but in how many the process has had.
+    pub fn find_wear(&mut self, revision: Revision, symptom: &Symptom) -> Option<&mut Cause> {
+        let mut proven = self.0.iter_mut().filter(|cause| cause.proof.is_some());
+        proven.find(|cause| cause.is(revision, symptom) && cause.faces.is_empty())
+    }
+
+    /// Whether a failure is known, or anything that loses the server.
+    pub fn account_for_trouble(&self) -> bool {
+        let fails =
+            |cause: &Cause| cause.proof.as_ref().is_some_and(|it| it.verdict == Verdict::Fail);
+        self.0.iter().any(|cause| fails(cause) || cause.symptom.is_costly())
     }
 
     /// How many causes of `symptom` are known.
@@ -88,6 +102,7 @@ pub fn face(symptom: &Symptom, trial: &Trial, model: &Model) -> Option<Traits> {
         Sign::Watched => of(Grain::Places),
         Sign::Expected | Sign::Silence | Sign::Loss(_) => of(Grain::Values),
     };
-    // Of plain requests that do harm only together, none is to blame.
-    (trial.input.messages.len() == 1 || !face.is_empty()).then_some(face)
+    // Of plain requests that do harm only together, or of many, none is to blame.
+    let length = trial.input.messages.len();
+    (length == 1 || (length <= SHORT_SEQUENCE && !face.is_empty())).then_some(face)
 }

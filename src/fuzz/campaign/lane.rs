@@ -12,7 +12,6 @@ use super::triage::Triage;
 use crate::fuzz::model::{Input, Model};
 use crate::fuzz::trial::{Symptom, Trial, fingerprint};
 use crate::fuzz::wire::{Rig, Screening};
-use crate::protocol::Revision;
 use crate::runner::{Flow, Halt};
 use crate::transcript::Standing;
 
@@ -39,10 +38,6 @@ impl<'a> Lane<'a> {
     pub fn new(rig: Rig<'a>, campaign: &'a Campaign<'a>, seed: u64) -> Self {
         let (triage, source) = (Triage::new(rig, campaign), Source::new(seed));
         Self { triage, campaign, source, traces: HashMap::new(), batch: SMALL_BATCH, sent: 0 }
-    }
-
-    pub fn revision(&self) -> Revision {
-        self.triage.rig.oracle.model.revision()
     }
 
     /// Sends so many `inputs` more, or as many as it can before `deadline`.
@@ -74,6 +69,7 @@ impl<'a> Lane<'a> {
         let harness = self.triage.rig.harness;
         if !harness.is_interrupted() {
             self.triage.report_last_words();
+            self.triage.report_unrepeated();
             let model = &self.triage.rig.oracle.model;
             let what = if model.opens { "the handshake" } else { model.revision().as_str() };
             harness.remark(format!("The fuzzing of {what} was cut short. {}", halt.reason));
@@ -147,6 +143,7 @@ impl<'a> Lane<'a> {
         }
         let Some(how) = screening.loss.filter(|_| !is_explained) else { return Ok(()) };
         let clear = screening.trials.iter().filter(|it| it.rulings.iter().all(|it| !it.is_unclear));
+        let clear = clear.filter(|trial| trial.standing() < Standing::Junk);
         let messages: Vec<_> = clear.flat_map(|trial| trial.input.messages.clone()).collect();
         self.triage.search_history(&Symptom::loss(how, Standing::Valid), &messages).await
     }

@@ -31,6 +31,8 @@ const LONGEST_ROUND: u64 = 4096;
 const MODERN_WEIGHT: u64 = 12;
 const LEGACY_WEIGHT: u64 = 3;
 const HANDSHAKE_WEIGHT: u64 = 1;
+const NO_CASE_HINT: &str = "No case shows that on a fresh process. Look for a race or a leak; \
+    raise --timeout if it is slow, or use --jobs 1 if it does not run beside other instances.";
 
 pub struct Options {
     pub seed: u64,
@@ -57,6 +59,8 @@ struct Campaign<'a> {
     inputs: Cell<u64>,
     distinct: Cell<u64>,
     began: Instant,
+    /// What went wrong with the server. Unless a cause accounts for it, the campaign cannot pass.
+    trouble: RefCell<Option<String>>,
 }
 
 /// A lane, and its part in the campaign.
@@ -72,9 +76,10 @@ struct Seat<'a> {
 pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progress) -> Report {
     let nothing = Job::Fuzz(Fuzz { seed: options.seed, ..Fuzz::default() });
     drive(settings, nothing, async |harness| {
-        let (causes, inputs, distinct) = Default::default();
+        let (causes, inputs, distinct, trouble) = Default::default();
         let (survey, began) = (survey(harness).await?, Instant::now());
-        let campaign = Campaign { options, plan, progress, causes, inputs, distinct, began };
+        let campaign =
+            Campaign { options, plan, progress, causes, inputs, distinct, began, trouble };
         campaign.run(harness, survey).await?;
         Ok(Job::Fuzz(Fuzz {
             seed: options.seed,
@@ -100,15 +105,22 @@ impl Campaign<'_> {
             // Revisions share no cause, so that a seed repeats although they run side by side.
             let teams: Vec<_> = match harness.jobs.get() {
                 1 => vec![&mut lanes[..]],
-                _ => lanes.chunk_by_mut(|a, b| a.lane.revision() == b.lane.revision()).collect(),
+                _ => lanes
+                    .chunk_by_mut(|a, b| a.lane.triage.revision() == b.lane.triage.revision())
+                    .collect(),
             };
             let turns = stream::iter(teams).map(|team| self.take_turns(team));
             turns.buffer_unordered(harness.jobs.get()).count().await;
             lanes.retain(|seat| !seat.has_given_up);
             round = LONGEST_ROUND.min(round * 2);
         }
+        lanes.iter().for_each(|seat| seat.lane.triage.report_unrepeated());
         join_all(lanes.iter_mut().map(|seat| seat.lane.triage.rig.close())).await;
-        Ok(())
+        let is_accounted_for = self.causes.borrow().account_for_trouble();
+        match self.trouble.take().filter(|_| !is_accounted_for && !harness.is_interrupted()) {
+            Some(trouble) => Err(Problem::new(trouble).hint(NO_CASE_HINT)),
+            None => Ok(()),
+        }
     }
 
     fn share_out(&self, lanes: &mut [Seat], round: u64) {
@@ -192,6 +204,10 @@ impl Campaign<'_> {
     /// Saves a case at once, so that not even a second Ctrl-C loses it.
     fn keep(&self, proof: Option<Proof>, harness: &Harness) -> Option<Proof> {
         proof.inspect(|proof| save::write(&proof.file, harness, &self.options.out))
+    }
+
+    fn note_trouble(&self, trouble: &str) {
+        self.trouble.borrow_mut().get_or_insert_with(|| trouble.to_owned());
     }
 
     fn show(&self, doing: &str) {

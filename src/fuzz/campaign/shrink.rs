@@ -9,6 +9,8 @@ use crate::protocol::meta::PROTOCOL_VERSION;
 
 /// Of a long text or list, only so many single items are tried without.
 const MAX_CUTS: usize = 24;
+/// A sequence that is longer is only cut, and none of its messages is made simpler.
+pub const SHORT_SEQUENCE: usize = 8;
 /// No server can claim that this one is malformed, or that it speaks it.
 const STOCK_VERSION: &str = "1900-01-01";
 
@@ -28,8 +30,8 @@ pub fn simpler(input: &Input, model: &Model, stage: Stage) -> Vec<Input> {
         all.push(Input { overlapping: false, ..input.clone() });
     }
     all.extend(cuts(&input.messages).filter(|messages| !messages.is_empty()).map(with));
-    // A long sequence is first made short.
-    for (at, message) in input.messages.iter().enumerate().filter(|_| input.messages.len() <= 8) {
+    let is_short = input.messages.len() <= SHORT_SEQUENCE;
+    for (at, message) in input.messages.iter().enumerate().filter(|_| is_short) {
         for simpler in messages(message, model, stage) {
             let mut messages = input.messages.clone();
             messages[at] = simpler;

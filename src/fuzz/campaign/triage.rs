@@ -1,6 +1,6 @@
 //! From a symptom to a cause: shrinking the input, and confirming the case on a fresh process.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::Campaign;
 use super::causes::{Cause, Proof, face};
@@ -10,10 +10,11 @@ use crate::catalog::Opening;
 use crate::fuzz::case::{CaseFile, Heading};
 use crate::fuzz::model::{Input, Message};
 use crate::fuzz::oracle::family;
-use crate::fuzz::trial::{ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
+use crate::fuzz::trial::{HUNG, ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
 use crate::fuzz::wire::Rig;
 use crate::judge::{Evidence, Mark, Observation};
 use crate::outcome::Verdict;
+use crate::protocol::Revision;
 use crate::runner::{Flow, Halt};
 use crate::transcript::{Sent, Standing};
 
@@ -21,7 +22,11 @@ use crate::transcript::{Sent, Standing};
 const HISTORY: usize = 2048;
 /// Of the history, what may have been in flight together.
 const OVERLAP: usize = 128;
-const REPLAYS_OF_HISTORY: usize = 3;
+/// The messages that may be replayed for one requirement, and what a short replay counts as.
+const REPLAY_BUDGET: usize = 3 * HISTORY;
+const SHORT_REPLAY: usize = HISTORY / 4;
+/// Each cause of silence takes a full timeout to confirm.
+const CAUSES_OF_SILENCE: usize = 4;
 const CAUSES_OF_A_SYMPTOM: usize = 12;
 /// What shrinking one input may spend, and what a restart or a wait counts as.
 const SHRINKING_BUDGET: usize = 4000;
@@ -32,8 +37,10 @@ pub struct Triage<'a> {
     pub rig: Rig<'a>,
     campaign: &'a Campaign<'a>,
     history: VecDeque<Trial>,
-    replays: HashMap<String, usize>,
+    replayed: HashMap<String, usize>,
     costly_investigations: usize,
+    /// The ways in which the server was lost, and was not lost again by the same inputs.
+    unrepeated: BTreeSet<String>,
     /// Warnings to confirm together on one process: the place of each cause, and its case.
     unconfirmed: Vec<(usize, CaseFile)>,
 }
@@ -47,8 +54,12 @@ enum Process {
 
 impl<'a> Triage<'a> {
     pub fn new(rig: Rig<'a>, campaign: &'a Campaign<'a>) -> Self {
-        let (history, replays, unconfirmed) = Default::default();
-        Self { rig, campaign, history, replays, costly_investigations: 0, unconfirmed }
+        let (history, replayed, unrepeated, unconfirmed) = Default::default();
+        Self { rig, campaign, history, replayed, costly_investigations: 0, unrepeated, unconfirmed }
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.rig.oracle.model.revision()
     }
 
     pub fn remember(&mut self, trial: Trial) {
@@ -91,7 +102,14 @@ impl<'a> Triage<'a> {
     pub async fn investigate(&mut self, symptom: &Symptom, trial: &Trial) -> Flow {
         self.costly_investigations += usize::from(symptom.is_costly());
         if self.costly_investigations > MAX_COSTLY_INVESTIGATIONS {
-            return Err(Halt::new("The server kept dying or leaving requests unanswered."));
+            let reason = "The server kept dying or leaving requests unanswered.";
+            self.campaign.note_trouble(reason);
+            return Err(Halt::new(reason));
+        }
+        let known = self.campaign.causes.borrow().count(self.revision(), symptom);
+        if symptom.sign == Sign::Silence && known >= CAUSES_OF_SILENCE {
+            self.rig.harness.remark("More inputs went unanswered; mend these and run again.");
+            return Ok(());
         }
         if symptom.sign == Sign::Slow {
             let calls = trial.input.messages.iter().map(|message| &message.json);
@@ -104,7 +122,10 @@ impl<'a> Triage<'a> {
             self.record(symptom, &[trial], None);
             return Ok(());
         }
-        if !self.establish(symptom, trial, Process::Reused).await? {
+        // A process that was about to die anyway would do so at random while the input is shrunk.
+        let is_repeatable = !matches!(symptom.sign, Sign::Loss(_))
+            || self.rig.try_alone(&trial.input).await?.shows(symptom);
+        if !is_repeatable || !self.establish(symptom, trial, Process::Reused).await? {
             self.search_history(symptom, &trial.input.messages).await?;
         }
         Ok(())
@@ -112,14 +133,22 @@ impl<'a> Triage<'a> {
 
     /// For a symptom that `last` does not draw alone: tries them after what came before.
     pub async fn search_history(&mut self, symptom: &Symptom, last: &[Message]) -> Flow {
-        let replays = self.replays.entry(symptom.requirement.clone()).or_default();
-        *replays += usize::from(symptom.verdict == Verdict::Fail);
-        if symptom.verdict != Verdict::Fail || *replays > REPLAYS_OF_HISTORY {
+        if let Some(cause) = self.campaign.causes.borrow_mut().find_wear(self.revision(), symptom) {
+            cause.hits += 1;
             return Ok(());
         }
-        let earlier = self.history.iter().filter(|trial| !trial.shows(symptom));
+        let replayed = self.replayed.entry(symptom.requirement.clone()).or_default();
+        if symptom.verdict != Verdict::Fail || *replayed >= REPLAY_BUDGET {
+            return Ok(());
+        }
+        // With junk among the inputs, a loss would only warn.
+        let is_loss = matches!(symptom.sign, Sign::Loss(_));
+        let earlier = self.history.iter().filter(|trial| {
+            !(trial.shows(symptom) || is_loss && trial.standing() >= Standing::Junk)
+        });
         let all: Vec<_> =
             earlier.flat_map(|trial| &trial.input.messages).chain(last).cloned().collect();
+        *replayed += all.len().max(SHORT_REPLAY);
         let recent = all[all.len().saturating_sub(OVERLAP.max(last.len()))..].to_vec();
         for (messages, overlapping) in [(all, false), (recent, true)] {
             self.rig.stop().await;
@@ -128,12 +157,28 @@ impl<'a> Triage<'a> {
                 return Ok(());
             }
         }
+        // What the replay has done to the process must not be laid to the next input.
+        self.rig.stop().await;
         if let Sign::Loss(how) = &symptom.sign {
-            self.rig
-                .harness
-                .remark(format!("The server {how}, but not when its inputs were repeated."));
+            self.unrepeated.insert(how.clone());
         }
         Ok(())
+    }
+
+    /// Tells of the losses for which no cause has turned up by the end.
+    pub fn report_unrepeated(&self) {
+        for how in &self.unrepeated {
+            let symptom = Symptom::loss(how.clone(), Standing::Valid);
+            if self.campaign.causes.borrow_mut().find_wear(self.revision(), &symptom).is_some() {
+                continue;
+            }
+            let remark = format!("The server {how}, but not when its inputs were repeated.");
+            // A busy machine can make any server miss one short wait.
+            if how != HUNG {
+                self.campaign.note_trouble(&remark);
+            }
+            self.rig.harness.remark(remark);
+        }
     }
 
     /// Whether the symptom now has a cause.
@@ -263,7 +308,10 @@ impl<'a> Triage<'a> {
             let file = self.case(symptom, trial, *opening);
             let seen = self.rig.replay(&[&file.case]).await?;
             if let Some(proof) = self.proof(symptom, file, seen.iter()) {
-                return Ok(Some(proof));
+                let is_sequence = trial.input.messages.len() > 1;
+                let context =
+                    is_sequence.then_some("It takes the sequence of messages in the case.");
+                return Ok(Some(Proof { context, ..proof }));
             }
         }
         Ok(None)
@@ -311,7 +359,7 @@ impl<'a> Triage<'a> {
     pub fn report_last_words(&mut self) {
         let Some(trial) = self.rig.last_words.take() else { return };
         let [symptom @ Symptom { sign: Sign::Loss(how), .. }] = &trial.symptoms[..] else { return };
-        let revision = self.rig.oracle.model.revision();
+        let revision = self.revision();
         let sent = trial
             .input
             .messages

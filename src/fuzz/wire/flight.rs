@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use crate::fuzz::model::{Input, Message, Taken, key_of};
 use crate::fuzz::oracle::Oracle;
-use crate::fuzz::trial::{Sign, Symptom, Trial, kind_of_answer};
+use crate::fuzz::trial::{HUNG, Sign, Symptom, Trial, kind_of_answer};
 use crate::protocol::{code, headers, json};
 use crate::runner::{Draft, Session};
 use crate::transcript::{Ending, Event, Exchange, Frame, Reading, Ticket};
@@ -206,7 +206,7 @@ impl<'a> Flight<'a> {
             None if control.is_some_and(|it| is_broken(&it)) => {
                 "no longer accepts connections".into()
             }
-            None => "stopped answering".into(),
+            None => HUNG.into(),
         })
     }
 
