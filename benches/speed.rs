@@ -118,7 +118,8 @@ fn measure(command: &mut Command) -> Cost {
             .lines()
             .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
         peak_kib = peak.unwrap_or(peak_kib);
-        thread::sleep(Duration::from_millis(2));
+        // Looking more often would take processor time from what is measured.
+        thread::sleep(Duration::from_millis(5).max(began.elapsed() / 200));
     }
     Cost { took: began.elapsed(), peak_kib, starts: 0 }
 }
