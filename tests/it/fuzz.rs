@@ -12,8 +12,8 @@ use crate::support::{BINARY, Output, Sandbox};
 
 const OVER_HTTP: [&str; 5] =
     ["--url=http://127.0.0.1:{port}/mcp", "--", BINARY, "reference", "--http={port}"];
-/// The longest that a shrunk case may be; its heading alone takes about 220 bytes.
-const SHRUNK_BYTES: usize = 700;
+/// The longest that a shrunk case may be, spaces aside; its heading alone takes about 160 bytes.
+const SHRUNK_BYTES: usize = 450;
 
 fn fuzz(sandbox: &Sandbox, options: &[&str]) -> (Output, Value) {
     sandbox.report([&["fuzz", "--timeout=3s"], options].concat())
@@ -35,7 +35,8 @@ fn found(fault: &str, id: &str, options: &[&str]) -> String {
     assert!(findings.iter().all(|(found, _)| *found == id), "{fault}: {findings:?}");
     let (suite, case) =
         (["run", "--timeout=3s", "--suite", findings[0].1], sandbox.read(findings[0].1));
-    assert!(case.len() <= SHRUNK_BYTES, "{fault}:\n{case}");
+    let size: usize = case.split_whitespace().map(str::len).sum();
+    assert!(size <= SHRUNK_BYTES, "{fault}:\n{case}");
     sandbox.run([&suite[..], &target].concat()).exits(1).says(id);
     let clean = if case.contains("needs: http") { &OVER_HTTP[..] } else { &["--reference"] };
     sandbox.run([&suite, clean].concat()).exits(0);
