@@ -32,6 +32,8 @@ const CAUSES_OF_A_SYMPTOM: usize = 12;
 const SHRINKING_BUDGET: usize = 4000;
 const COSTLY_TRY: usize = 80;
 const MAX_COSTLY_INVESTIGATIONS: usize = 32;
+/// What a hang that repeats counts as: each step in shrinking it waits, where a crash shows at once.
+const WEIGHT_OF_A_HANG: usize = 16;
 
 pub struct Triage<'a> {
     pub rig: Rig<'a>,
@@ -125,6 +127,9 @@ impl<'a> Triage<'a> {
         // A process that was about to die anyway would do so at random while the input is shrunk.
         let is_repeatable = !matches!(symptom.sign, Sign::Loss(_))
             || self.rig.try_alone(&trial.input).await?.shows(symptom);
+        if is_repeatable && matches!(&symptom.sign, Sign::Loss(how) if how == HUNG) {
+            self.costly_investigations += WEIGHT_OF_A_HANG - 1;
+        }
         if !is_repeatable || !self.establish(symptom, trial, Process::Reused).await? {
             self.search_history(symptom, &trial.input.messages).await?;
         }
