@@ -200,7 +200,12 @@ impl<'a> Triage<'a> {
         if self.merge(symptom, &shapes) {
             return Ok(true);
         }
-        if !self.is_wanted(symptom) {
+        // An answer under a wrong id leaves its request waiting, and is a finding of its own.
+        let is_watched_failure =
+            |it: &Symptom| it.sign == Sign::Watched && it.verdict == Verdict::Fail;
+        let is_side_effect =
+            symptom.sign == Sign::Silence && unified.symptoms.iter().any(is_watched_failure);
+        if is_side_effect || !self.is_wanted(symptom) {
             self.record(symptom, &shapes, None);
         } else if symptom.verdict == Verdict::Warn && !symptom.is_costly() {
             let place = self.record(symptom, &shapes, None);

@@ -110,7 +110,7 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     }
     let detail =
         format!("expected id {}, got {}", brief(id), found.map_or("none".to_owned(), brief));
-    if found.is_some_and(Value::is_string) && id.as_str().is_some_and(|id| !id.is_ascii()) {
+    if id.as_str().zip(found.and_then(Value::as_str)).is_some_and(is_misdecoded) {
         return watch.broke("jsonrpc.utf8", detail);
     }
     // A server may give up on a flawed message, or on its headers, before it reads the id.
@@ -122,5 +122,25 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
         watch.warn(requirement, detail)
     } else {
         watch.broke(requirement, detail)
+    }
+}
+
+/// Whether an id and its echo differ only beyond ASCII. Some decoders put `?` for what they cannot read.
+fn is_misdecoded((sent, echoed): (&str, &str)) -> bool {
+    let is_kept = |byte: &u8| byte.is_ascii() && *byte != b'?';
+    !sent.is_ascii() && sent.bytes().filter(is_kept).eq(echoed.bytes().filter(is_kept))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_misdecoded;
+
+    #[test]
+    fn only_a_garbled_id_is_laid_to_the_encoding() {
+        for garbled in ["id-Ã©-1", "id-??-1", "id-\u{fffd}-1", "id--1"] {
+            assert!(is_misdecoded(("id-é-1", garbled)), "{garbled}");
+        }
+        assert!(!is_misdecoded(("id-é-1", "id-é")));
+        assert!(!is_misdecoded(("id?", "id")));
     }
 }

@@ -54,18 +54,18 @@
   breaks: [meta.other-keys-accepted]
   needs: [fuzz]
   rules:
-    - at: request
-      when: { era: modern, meta/@clientInfo/name: '~[\x{10000}-\x{10FFFF}]' }
-      answer: { error: { code: -32603, message: The name cannot be stored. } }
+    - when: { era: modern, result: $present, meta/@clientInfo/name: '~[\x{10000}-\x{10FFFF}]' }
+      set: { reply/error: { code: -32603, message: The name cannot be stored. } }
+      remove: [reply/result]
 
 - fault: deep-later-traceparent
   about: A traceparent of a later version, with a further field, is refused.
   breaks: [meta.other-keys-accepted]
   needs: [fuzz]
   rules:
-    - at: request
-      when: { era: modern, meta/traceparent: '~^[0-9a-f]{2}(-[0-9a-f]+){3}-' }
-      answer: { error: { code: -32602, message: The traceparent has too many fields. } }
+    - when: { era: modern, result: $present, meta/traceparent: '~^[0-9a-f]{2}(-[0-9a-f]+){3}-' }
+      set: { reply/error: { code: -32602, message: The traceparent has too many fields. } }
+      remove: [reply/result]
 
 - fault: deep-version-by-prefix
   about: Any version that merely starts with the right one is served.
