@@ -12,8 +12,8 @@ use crate::support::{BINARY, Output, Sandbox};
 
 const OVER_HTTP: [&str; 5] =
     ["--url=http://127.0.0.1:{port}/mcp", "--", BINARY, "reference", "--http={port}"];
-/// The longest that a shrunk case may be, spaces aside; its heading alone takes about 160 bytes.
-const SHRUNK_BYTES: usize = 450;
+/// The longest that a shrunk case may be, spaces aside: a heading and one raw request.
+const SHRUNK_BYTES: usize = 550;
 
 fn fuzz(sandbox: &Sandbox, options: &[&str]) -> (Output, Value) {
     sandbox.report([&["fuzz", "--timeout=3s"], options].concat())

@@ -5,6 +5,7 @@ use std::iter;
 use serde_json::{Map, Value, json};
 
 use crate::fuzz::model::{Damage, Input, MARK, Message, Model, Style};
+use crate::fuzz::trial::fingerprint;
 use crate::protocol::meta::PROTOCOL_VERSION;
 
 /// Of a long text or list, only so many single items are tried without.
@@ -31,14 +32,27 @@ pub fn simpler(input: &Input, model: &Model, stage: Stage) -> Vec<Input> {
     }
     all.extend(cuts(&input.messages).filter(|messages| !messages.is_empty()).map(with));
     let is_short = input.messages.len() <= SHORT_SEQUENCE;
+    let mut edits = Vec::new();
     for (at, message) in input.messages.iter().enumerate().filter(|_| is_short) {
-        for simpler in messages(message, model, stage) {
+        for (rank, simpler) in messages(message, model, stage).into_iter().enumerate() {
             let mut messages = input.messages.clone();
             messages[at] = simpler;
-            all.push(with(messages));
+            edits.push((rank, with(messages)));
         }
     }
+    // Each try of a sequence costs a restart, so the bold edits of every message come first.
+    edits.sort_by_key(|(rank, _)| *rank);
+    all.extend(edits.into_iter().map(|(_, input)| input));
     all
+}
+
+/// Names the step from one input to a simpler one. In a sequence, an edit that failed would fail
+/// again after another message has changed.
+pub fn step(from: &Input, to: &Input) -> u64 {
+    let is_edit = from.messages.len() == to.messages.len();
+    let unchanged = |(at, message): &(usize, &Message)| is_edit && from.messages[*at] == **message;
+    let changed: Vec<_> = to.messages.iter().enumerate().filter(|it| !unchanged(it)).collect();
+    fingerprint((changed, to.messages.len(), to.overlapping))
 }
 
 /// `items` without a half, a quarter and so on, down to single ones.

@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::Campaign;
 use super::causes::{Cause, Proof, face};
-use super::shrink::{Stage, simpler};
+use super::shrink::{Stage, simpler, step};
 use super::traits::{Grain, Traits};
 use crate::catalog::Opening;
 use crate::fuzz::case::{CaseFile, Heading};
 use crate::fuzz::model::{Input, Message};
 use crate::fuzz::oracle::family;
-use crate::fuzz::trial::{HUNG, ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial, fingerprint};
+use crate::fuzz::trial::{HUNG, ONE_RESPONSE, SURVIVES, Sign, Symptom, Trial};
 use crate::fuzz::wire::Rig;
 use crate::judge::{Evidence, Mark, Observation};
 use crate::outcome::Verdict;
@@ -229,15 +229,15 @@ impl<'a> Triage<'a> {
         stage: Stage,
         process: Process,
     ) -> Flow<Trial> {
-        let key = |input: &Input| fingerprint((&input.messages, input.overlapping));
         let (mut best, mut spent) = (trial.clone(), 0);
-        let mut tried = HashSet::from([key(&trial.input)]);
+        let mut tried = HashSet::new();
         'shrinking: loop {
             for input in simpler(&best.input, &self.rig.oracle.model, stage) {
                 // It must not slide into another cause that is already known.
                 let is_known = stage == Stage::Reduce
                     && self.campaign.causes.borrow().forbid(&input, &self.rig.oracle.model);
-                if spent > SHRINKING_BUDGET || is_known || !tried.insert(key(&input)) {
+                if spent > SHRINKING_BUDGET || is_known || !tried.insert(step(&best.input, &input))
+                {
                     continue;
                 }
                 if process == Process::Fresh || input.messages.len() > 1 {
