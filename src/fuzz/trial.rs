@@ -1,19 +1,17 @@
 //! What came of one input.
 
+use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
 use super::model::Input;
 use super::oracle::{Oracle, Ruling, family};
-use crate::judge::Observation;
+pub use crate::judge::ONE_RESPONSE;
+use crate::judge::{Observation, SURVIVES};
 use crate::outcome::Verdict;
 use crate::transcript::{Exchange, Standing};
 
-pub const SURVIVES: &str = "robustness.survives";
-pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
-/// How a server is lost that is still there.
-pub const HUNG: &str = "stopped answering";
 /// Past this, an error message mostly quotes the input.
 const TELLING_WORDS: usize = 12;
 
@@ -44,10 +42,28 @@ pub enum Sign {
     Watched,
     /// No answer named a request that was owed one.
     Silence,
-    /// The server died or hung, as this says.
-    Loss(String),
+    /// The answer came, but under another id, which a watcher reports. It costs a wait all the same.
+    Misnamed,
+    Loss(Loss),
     /// A real call took longer than the timeout, which is nobody's fault.
     Slow,
+}
+
+/// How a server was lost.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Loss {
+    Hang,
+    /// Completes "the server …".
+    Death(String),
+}
+
+impl fmt::Display for Loss {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hang => "stopped answering",
+            Self::Death(how) => how,
+        })
+    }
 }
 
 impl Symptom {
@@ -64,13 +80,18 @@ impl Symptom {
     }
 
     /// The loss of a server to a message of this standing.
-    pub fn loss(how: String, standing: Standing) -> Self {
+    pub fn loss(how: Loss, standing: Standing) -> Self {
         let verdict = if standing >= Standing::Junk { Verdict::Warn } else { Verdict::Fail };
         Self { requirement: SURVIVES.to_owned(), verdict, sign: Sign::Loss(how) }
     }
 
     pub fn unanswered(sign: Sign) -> Self {
         Self { requirement: ONE_RESPONSE.to_owned(), verdict: Verdict::Fail, sign }
+    }
+
+    /// Whether it is held against the server, once it is confirmed.
+    pub fn is_reported(&self) -> bool {
+        !matches!(self.sign, Sign::Slow | Sign::Misnamed)
     }
 
     /// Whether each input that draws it costs a wait or a restart.

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Findings, Mark, NOT_ON_STDIO, Subject};
+use super::{Findings, Mark, NOT_ON_STDIO, Subject, excuse, rests_on};
 use crate::catalog::{Alternative, Catalog, Expectation, Mismatch, Pattern, Then, Variables};
 use crate::transcript::{Exchange, Frame, Kind, Reading, Standing};
 
@@ -25,14 +25,15 @@ pub fn judge_expectations(
             continue;
         }
         let (mark, detail, wrong_kind) = scene.judge(&expectation.alternatives);
-        if mark >= Mark::Warn && scene.has_quoted_code() {
-            findings.untested(id, "It rests on jsonrpc.error-code-integer, which did not hold.");
+        if let Some(reason) = excuse::quoted_code(exchange, subject).filter(|_| mark >= Mark::Warn)
+        {
+            findings.untested(id, reason);
             continue;
         }
         if wrong_kind {
-            off_course = Some(format!("It rests on {id}, which did not hold."));
+            off_course = Some(rests_on(id));
         }
-        findings.add(id, mark, false, || (detail, exchange.into()));
+        findings.record(id, mark, || (detail, exchange.into()));
     }
 }
 
@@ -52,27 +53,21 @@ enum Departure {
 impl Scene<'_> {
     /// A refusal for want of rights says nothing of the probe, unless the step foresaw it.
     fn refused_access(&self, expectations: &[Expectation]) -> Option<String> {
-        let status = self.exchange.status().filter(|status| matches!(status, 401 | 403))?;
+        let reason = excuse::unauthorized(self.exchange)?;
         let mut alternatives =
             expectations.iter().flat_map(|expectation| &expectation.alternatives);
-        let foreseen = alternatives.any(|one| one.status.is_some() && self.compare(one).is_ok());
-        (!foreseen).then(|| {
-            format!("The probe was refused with status {status}; give credentials that allow it.")
-        })
+        let foreseen = alternatives
+            .any(|one| one.status.is_some() && self.applies(one) && self.compare(one).is_ok());
+        (!foreseen).then_some(reason)
     }
 
-    /// Whether the error has a string for its code, in an answer that the watchers judge.
-    fn has_quoted_code(&self) -> bool {
-        let is_judged = self.exchange.status().is_none_or(|status| {
-            status == 200 || (matches!(status, 400 | 404) && self.subject.revision.is_modern())
-        });
-        is_judged && self.exchange.error().is_some_and(|error| error["code"].is_string())
+    fn applies(&self, alternative: &Alternative) -> bool {
+        self.subject.unmet(&alternative.when).is_none()
     }
 
     /// The mark, its detail, and whether the answer was of the wrong kind.
     fn judge(&self, alternatives: &[Alternative]) -> (Mark, String, bool) {
-        let alternatives: Vec<_> =
-            alternatives.iter().filter(|one| self.subject.unmet(&one.when).is_none()).collect();
+        let alternatives: Vec<_> = alternatives.iter().filter(|one| self.applies(one)).collect();
         if !self.subject.is_http() && alternatives.iter().all(|one| one.is_only_about_http()) {
             return (Mark::Skip, NOT_ON_STDIO.to_owned(), false);
         }

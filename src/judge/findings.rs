@@ -5,6 +5,14 @@ use indexmap::IndexMap;
 use super::Evidence;
 use crate::transcript::Ticket;
 
+pub const SURVIVES: &str = "robustness.survives";
+pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
+
+/// The reason why something is untested that depends on the broken requirement `id`.
+pub fn rests_on(id: &str) -> String {
+    format!("It rests on {id}, which did not hold.")
+}
+
 /// What one look at a requirement showed, from least to most telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
@@ -58,20 +66,20 @@ pub struct Findings {
 
 impl Findings {
     pub fn held(&mut self, id: &str, evidence: impl Into<Evidence>) {
-        self.add(id, Mark::Held, false, || (String::new(), evidence.into()));
+        self.record(id, Mark::Held, || (String::new(), evidence.into()));
     }
 
     /// A failure for a `must`, and otherwise a warning.
     pub fn broke(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
-        self.add(id, Mark::Broken, false, || (detail.into(), evidence.into()));
+        self.record(id, Mark::Broken, || (detail.into(), evidence.into()));
     }
 
     pub fn warn(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
-        self.add(id, Mark::Warn, false, || (detail.into(), evidence.into()));
+        self.record(id, Mark::Warn, || (detail.into(), evidence.into()));
     }
 
     pub fn note(&mut self, id: &str, detail: impl Into<String>, evidence: impl Into<Evidence>) {
-        self.add(id, Mark::Note, false, || (detail.into(), evidence.into()));
+        self.record(id, Mark::Note, || (detail.into(), evidence.into()));
     }
 
     /// Held if there is no `flaw`, and otherwise broken by it.
@@ -84,15 +92,30 @@ impl Findings {
 
     /// It does not apply to this server.
     pub fn skip(&mut self, id: &str, reason: impl Into<String>) {
-        self.add(id, Mark::Skip, false, || (reason.into(), Evidence::default()));
+        self.record(id, Mark::Skip, || (reason.into(), Evidence::default()));
     }
 
     /// It applies, but could not be exercised; `reason` says what would.
     pub fn untested(&mut self, id: &str, reason: impl Into<String>) {
-        self.add(id, Mark::Untested, false, || (reason.into(), Evidence::default()));
+        self.record(id, Mark::Untested, || (reason.into(), Evidence::default()));
     }
 
-    pub fn add(
+    /// For a mark that is worked out. `what` gives the detail and evidence, and is called only if they are kept.
+    pub fn record(&mut self, id: &str, mark: Mark, what: impl FnOnce() -> (String, Evidence)) {
+        self.add(id, mark, false, what);
+    }
+
+    /// Like [`Self::record`], for what was seen in passing, and is no verdict on the case under way.
+    pub fn record_watched(
+        &mut self,
+        id: &str,
+        mark: Mark,
+        what: impl FnOnce() -> (String, Evidence),
+    ) {
+        self.add(id, mark, true, what);
+    }
+
+    fn add(
         &mut self,
         id: &str,
         mark: Mark,

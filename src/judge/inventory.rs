@@ -1,11 +1,15 @@
 //! What the server lists.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use serde_json::Value;
 
 use super::Evidence;
+use crate::protocol::json;
 use crate::transcript::Exchange;
+
+const MAX_READ_BYTES: f64 = 1e6;
 
 /// One of the four lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +60,28 @@ impl Inventory {
     pub fn of(&self, list: List) -> &Listing {
         &self.0[list as usize]
     }
+
+    pub fn serves(&self, list: List) -> bool {
+        !self.of(list).pages.is_empty()
+    }
+
+    pub fn served(&self) -> impl Iterator<Item = List> {
+        List::ALL.into_iter().filter(|list| self.serves(*list))
+    }
+
+    /// The listed resources that are not declared to be large, and so may be read.
+    pub fn small_resources(&self) -> impl Iterator<Item = &Item> {
+        let is_small = |item: &Item| item.json()["size"].as_f64() <= Some(MAX_READ_BYTES);
+        self.of(List::Resources).items.iter().filter(move |it| !it.name.is_empty() && is_small(it))
+    }
+
+    /// Whether a template may offer `uri`, although no list names it.
+    pub fn may_fit_a_template(&self, uri: &str) -> bool {
+        self.of(List::Templates).names().any(|template| match template.split_once('{') {
+            Some((start, _)) => uri.starts_with(start),
+            None => uri == template,
+        })
+    }
 }
 
 /// One walk through the pages of a list.
@@ -72,7 +98,7 @@ impl Listing {
     /// Returns the cursor of the next page. An empty one is a cursor; null is a flaw of shape, and the end.
     pub fn add_page(&mut self, list: List, page: &Exchange) -> Option<String> {
         let result = page.result()?;
-        let items = result[list.member()].as_array().map_or(&[][..], Vec::as_slice);
+        let items = json::items(&result[list.member()]);
         self.items.extend(items.iter().map(|item| Item::new(list, item)));
         let text = |member: &str| result[member].as_str().map(str::to_owned);
         self.pages.push(Page {
@@ -96,6 +122,10 @@ impl Listing {
             items
         });
         ours == theirs
+    }
+
+    pub fn has_same_names(&self, other: &Self) -> bool {
+        self.names().collect::<HashSet<_>>() == other.names().collect()
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

@@ -19,6 +19,8 @@ pub struct Track {
     pub sent: Arc<Sent>,
     pub head: Option<Arc<Head>>,
     pub answered: bool,
+    /// Whether output past our limits has come for it, which may or may not have been its answer.
+    pub has_unread: bool,
     pub cancelled: bool,
     /// Whether a notification has come for it.
     pub notified: bool,
@@ -26,6 +28,10 @@ pub struct Track {
 }
 
 impl Track {
+    pub fn may_be_answered(&self) -> bool {
+        self.answered || self.has_unread
+    }
+
     /// A request that the server may still be working on.
     pub fn is_open(&self) -> bool {
         self.sent.kind != Kind::Notification && self.sent.id().is_some() && !self.answered
@@ -87,9 +93,7 @@ impl Ledger {
                 Some(named(*ticket))
             }
             Event::Received(Some(ticket), _) => Some(named(*ticket)),
-            Event::Received(None, frame)
-                if frame.is_answer() || matches!(frame.reading, Reading::Beyond(_)) =>
-            {
+            Event::Received(None, frame) if frame.may_be_answer() => {
                 let id = &frame.json["id"];
                 let by_id = self
                     .by_id(id)
@@ -117,17 +121,18 @@ impl Ledger {
 
     /// The likeliest cause of an answer that has no id of ours, blaming a valid request last.
     fn guess(&self, answer: &Frame) -> Option<&Track> {
-        let unanswered =
-            || self.tracks().filter(|track| !track.answered && track.sent.kind != Kind::Response);
+        let unanswered = || {
+            self.tracks()
+                .filter(|track| !track.may_be_answered() && track.sent.kind != Kind::Response)
+        };
         let is_recent = |track: &&Track| Some(track.sent.ticket) > self.read_up_to;
         let is_flawed = |track: &&Track| track.sent.standing != Standing::Valid;
         let is_notification = |track: &&Track| track.sent.kind == Kind::Notification;
         let is_awaited = |track: &&Track| {
             track.is_open() && !track.cancelled && !(track.sent.is_listen() && track.notified)
         };
-        let id_text = |id: &Value| id.as_str().map_or_else(|| id.to_string(), str::to_owned);
         let has_similar_id = |track: &&Track| {
-            track.sent.id().is_some_and(|id| id_text(id) == id_text(&answer.json["id"]))
+            track.sent.id().is_some_and(|id| json::text_of(id) == json::text_of(&answer.json["id"]))
         };
         let code = json::as_integer(&answer.json["error"]["code"]);
         let blames_the_input = matches!(code, Some(code::PARSE_ERROR | code::INVALID_REQUEST));
@@ -184,9 +189,11 @@ impl Ledger {
         match event {
             Event::Head(_, head) => track.head = Some(head.clone()),
             Event::Abandoned(_) => track.cancelled = true,
-            Event::Received(_, frame)
-                if frame.is_answer() || matches!(frame.reading, Reading::Beyond(_)) =>
-            {
+            Event::Received(_, frame) if frame.may_be_answer() => {
+                if !(frame.is_answer() || track.sent.has_id(&frame.json["id"])) {
+                    track.has_unread = true;
+                    return;
+                }
                 track.answered = true;
                 if track.sent.kind == Kind::Request && route.is_some_and(|route| !route.guessed) {
                     self.read_up_to = self.read_up_to.max(Some(track.sent.ticket));
@@ -214,6 +221,7 @@ impl Ledger {
             sent,
             head: None,
             answered: false,
+            has_unread: false,
             cancelled: false,
             notified: false,
             last_progress: None,

@@ -2,6 +2,7 @@
 
 mod client_feature;
 mod evidence;
+pub mod excuse;
 mod expect;
 mod findings;
 mod inventory;
@@ -14,7 +15,7 @@ use std::rc::Rc;
 pub use self::client_feature::{ClientFeature, TASKS_EXTENSION};
 pub use self::evidence::Evidence;
 pub use self::expect::judge_expectations;
-pub use self::findings::{Findings, Mark, Observation};
+pub use self::findings::{Findings, Mark, ONE_RESPONSE, Observation, SURVIVES, rests_on};
 pub use self::inventory::{End, Inventory, Item, List, Listing};
 use self::ledger::Ledger;
 pub use self::subject::{Circumstances, NOT_ON_STDIO, Subject};

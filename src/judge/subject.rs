@@ -9,6 +9,7 @@ use crate::catalog::{Fact, Need, Requirement};
 use crate::config::{Permissions, Secrets};
 use crate::outcome::{Era, Transport};
 use crate::protocol::Revision;
+use crate::transcript::Exchange;
 
 pub const NOT_ON_STDIO: &str = "It concerns HTTP, and this server speaks stdio.";
 /// A first page above this makes a list too slow to serve as the control.
@@ -75,7 +76,7 @@ impl Subject {
 
     /// A method that the server is known to serve and that runs nothing: a list, if it has one.
     pub fn control(&self) -> &'static str {
-        let served = |list: &List| !self.inventory.of(*list).pages.is_empty();
+        let served = |list: &List| self.inventory.serves(*list);
         let size =
             |list: &List| self.inventory.of(*list).pages.first().map_or(0, |page| page.bytes);
         let lists = [List::Tools, List::Prompts, List::Resources].into_iter().filter(served);
@@ -84,6 +85,11 @@ impl Subject {
             None if self.revision.is_modern() => "server/discover",
             None => "ping",
         }
+    }
+
+    /// Whether a gateway may have refused it, which is free to choose the status and the body.
+    pub fn is_gateway_refusal(&self, exchange: &Exchange) -> bool {
+        self.circumstances.behind_gateway && matches!(exchange.status(), Some(400..500))
     }
 
     pub fn is_bound_by(&self, requirement: &Requirement) -> bool {

@@ -42,6 +42,26 @@ pub fn brief(value: &Value) -> String {
     shorten(&value.to_string(), 80).into_owned()
 }
 
+/// A server's word in quotes, cut to fit in a sentence.
+pub fn quoted(word: &str) -> String {
+    brief(&word.into())
+}
+
+/// The items of an array, and none of anything else.
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The items of an array, or else the value itself.
+pub fn one_or_many(value: &Value) -> &[Value] {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
+/// A string without its quotes, and anything else as JSON.
+pub fn text_of(value: &Value) -> Cow<'_, str> {
+    value.as_str().map_or_else(|| value.to_string().into(), Cow::Borrowed)
+}
+
 /// At most `chars` characters of `text`, with `…` where it was cut.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     match (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten() {

@@ -1,11 +1,11 @@
 //! The real tool calls that the user allows.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{Draft, Session};
+use super::{Draft, MADE_UP_URI, Session};
 use crate::generate::Generator;
 use crate::judge::{Item, List};
-use crate::protocol::json::brief;
+use crate::protocol::json::{brief, items};
 
 /// The reason for a requirement that only a real call can exercise.
 pub const HOW_TO_ALLOW: &str = "Allow a real call with --allow-tool, [[calls]] or --fixtures.";
@@ -75,8 +75,18 @@ impl Callable {
 
     /// A call that may take its time: a timeout leaves the case untested and blames nobody.
     pub fn draft(&self, session: &mut Session) -> Draft {
-        let draft =
-            session.request("tools/call", json!({"name": self.name, "arguments": self.arguments}));
-        Draft { may_be_slow: true, ..draft }
+        session
+            .request("tools/call", json!({"name": self.name, "arguments": self.arguments}))
+            .slow()
     }
+}
+
+/// A prompt's arguments have no schema. A digit also suits one that the server reads as a number.
+pub fn required_arguments(prompt: &Item) -> Map<String, Value> {
+    let prompt = prompt.json();
+    let declared = items(&prompt["arguments"]).iter();
+    let required = declared.filter(|argument| argument["required"] == true);
+    let example = |name: &str| if name.to_lowercase().ends_with("uri") { MADE_UP_URI } else { "1" };
+    let names = required.filter_map(|argument| argument["name"].as_str());
+    names.map(|name| (name.to_owned(), example(name).into())).collect()
 }

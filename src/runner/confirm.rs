@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::lane::Stage;
+use crate::judge::SURVIVES;
 use crate::judge::{Evidence, Mark, Observation};
 use crate::protocol::Revision;
 
-const SURVIVES: &str = "robustness.survives";
 /// Full timeouts that confirmation may spend.
 const MAX_EXPIRED_WAITS: u32 = 3;
 const MAX_REPLAYS: usize = 24;

@@ -10,6 +10,7 @@ use crate::transport::Delivery;
 pub const MADE_UP: &str = "mcp-conform-no-such-thing";
 /// Under a scheme of its own, so that it matches no template but a catch-all.
 pub const MADE_UP_URI: &str = "mcp-conform-no-such-thing://nowhere";
+pub const MADE_UP_VERSION: &str = "1900-01-01";
 
 #[derive(Clone, Debug, Default)]
 pub struct Draft {
@@ -76,6 +77,10 @@ impl Draft {
     pub fn without_header(mut self, name: &str) -> Self {
         self.headers.push((name.to_owned(), None));
         self
+    }
+
+    pub fn slow(self) -> Self {
+        Self { may_be_slow: true, ..self }
     }
 
     pub fn on_new_connection(mut self) -> Self {

@@ -36,8 +36,7 @@ impl Gate<'_> {
             }
             // Parsers disagree on damaged bytes and repeated keys, so there we trust no reading of ours.
             if json::duplicate_keys(&sent.bytes).is_ok_and(|keys| keys.is_empty()) {
-                let messages =
-                    sent.json.as_array().map_or(std::slice::from_ref(&sent.json), Vec::as_slice);
+                let messages = json::one_or_many(&sent.json);
                 let runs = |message: &&Value| {
                     by_header
                         || members(message, "method")

@@ -10,7 +10,7 @@ use super::plan::Play;
 use super::script::Script;
 use super::{Flow, Halt, Harness, Progress, Session};
 use crate::catalog::{Catalog, Opening};
-use crate::judge::{Findings, Mark, Observation};
+use crate::judge::{Findings, Mark, Observation, SURVIVES};
 
 /// The plays of one run. An observation's owner is an index into them.
 pub struct Stage<'a> {
@@ -127,9 +127,12 @@ impl<'a> Stage<'a> {
                     index,
                     lane.session.as_mut().is_some_and(|session| session.findings().tentative),
                 );
-                play.case.requirements().for_each(|id| {
-                    findings.add(id, mark, false, || (reason.clone(), Default::default()))
-                });
+                // A case that names no requirement must not pass either.
+                let unnamed = play.case.requirements().next().is_none().then_some(SURVIVES);
+                for id in play.case.requirements().chain(unnamed.filter(|_| mark == Mark::Untested))
+                {
+                    findings.record(id, mark, || (reason.clone(), Default::default()));
+                }
             }
             let is_lost = lane.session.as_ref().is_some_and(Session::is_lost);
             if is_lost && self.harness.patience.confirming.get() {

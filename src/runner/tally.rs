@@ -11,6 +11,7 @@ use crate::catalog::{Check, Opening, Requirement};
 use crate::judge::{Evidence, Mark, Observation, Subject};
 use crate::outcome::{Judged, Level, Played, Run, Verdict};
 use crate::protocol::Revision;
+use crate::protocol::json::quoted;
 use crate::transcript::Exchange;
 
 const SPOKEN: &str = "version.revision-spoken";
@@ -130,10 +131,8 @@ impl Tally<'_> {
 
     fn unspoken(&self, revision: Revision, said: &Exchange) -> Judged {
         let agreed = said.result().and_then(|result| result["protocolVersion"].as_str());
-        let got = agreed.map_or_else(
-            || said.outcome(),
-            |version| format!("an offer of {}", crate::protocol::json::brief(&version.into())),
-        );
+        let got = agreed
+            .map_or_else(|| said.outcome(), |version| format!("an offer of {}", quoted(version)));
         Judged {
             verdict: Verdict::Fail,
             reason: Some(format!("expected the server to speak {revision}, got {got}")),
@@ -156,7 +155,6 @@ impl Tally<'_> {
                     let applies = play.subject.is_bound_by(requirement);
                     applies.then(|| (verdict_of(one.mark, requirement.level), one.detail.clone()))
                 });
-            // A case that only gives the watchers something to see has passed if it was played.
             let unmet = play
                 .subject
                 .unmet(&play.case.needs)
@@ -164,6 +162,7 @@ impl Tally<'_> {
             let (verdict, reason) = own
                 .max_by_key(|(verdict, _)| *verdict)
                 .or(unmet)
+                .or_else(|| Some((Verdict::Untested, why_untested(self.own_aim(play)?))))
                 .unwrap_or((Verdict::Pass, String::new()));
             let case = &mut cases[&play.case.id];
             if verdict >= case.verdict {
@@ -172,6 +171,13 @@ impl Tally<'_> {
             }
         }
         cases.into_values().collect()
+    }
+
+    /// A requirement that the case is to judge by itself. One that only gives the watchers something
+    /// to see has none, and has passed if it was played.
+    fn own_aim(&self, play: &Play) -> Option<&Requirement> {
+        let mut named = play.case.requirements().map(|id| &self.plan.catalog.requirements[id]);
+        named.find(|one| matches!(one.check, Check::Cases) && play.subject.is_bound_by(one))
     }
 }
 

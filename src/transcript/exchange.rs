@@ -4,7 +4,7 @@ use http::HeaderMap;
 use serde_json::Value;
 
 use super::{Frame, Kind, Sent};
-use crate::protocol::code::Band;
+use crate::protocol::code::{self, Band};
 use crate::protocol::json;
 
 /// Enough for any check, and a bound on what a flood can cost.
@@ -38,6 +38,16 @@ impl Head {
 
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
+    }
+
+    /// Whether the server wants other credentials, which says nothing of the message.
+    pub fn is_unauthorized(&self) -> bool {
+        matches!(self.status, 401 | 403)
+    }
+
+    /// Whether the server asks us to come back later, which says nothing of the message.
+    pub fn is_rate_limit(&self) -> bool {
+        self.status == 429 || (self.status == 503 && self.headers.contains_key("retry-after"))
     }
 }
 
@@ -101,6 +111,16 @@ impl Exchange {
         self.member("result")
     }
 
+    /// The result, unless it only asks for input or stands for a task.
+    pub fn finished(&self) -> Option<&Value> {
+        self.result().filter(|it| it["resultType"].as_str().is_none_or(|kind| kind == "complete"))
+    }
+
+    /// Whether it got a finished result that reports no failure.
+    pub fn succeeded(&self) -> bool {
+        self.finished().is_some_and(|result| result["isError"] != true)
+    }
+
     pub fn error(&self) -> Option<&Value> {
         self.member("error")
     }
@@ -123,13 +143,29 @@ impl Exchange {
     pub fn offered_versions(&self) -> Vec<&str> {
         let listed = self.result().map(|result| &result["supportedVersions"]);
         let listed = listed.or(self.error().map(|error| &error["data"]["supported"]));
-        listed.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str).collect()
+        listed.into_iter().flat_map(json::items).filter_map(Value::as_str).collect()
     }
 
-    /// Whether the server asks us to come back later, which says nothing of the message.
     pub fn is_rate_limited(&self) -> bool {
-        let has_date = self.header("retry-after").is_some();
-        self.status().is_some_and(|status| status == 429 || (status == 503 && has_date))
+        self.head.as_ref().is_some_and(|head| head.is_rate_limit())
+    }
+
+    pub fn is_unauthorized(&self) -> bool {
+        self.head.as_ref().is_some_and(|head| head.is_unauthorized())
+    }
+
+    /// Whether the server turned the request away, as opposed to failing.
+    pub fn is_refusal(&self) -> bool {
+        let failed = self.status().is_some_and(|status| status >= 500);
+        let denied = self.error_code().is_some_and(|found| found != code::INTERNAL_ERROR);
+        self.is_unauthorized() || self.status() == Some(404) || (denied && !failed)
+    }
+
+    /// Whether the connection broke where an answer was to come.
+    pub fn is_broken(&self) -> bool {
+        self.answer.is_none()
+            && matches!(self.ending, Some(Ending::Broken(_)))
+            && self.status().is_none_or(|status| status < 300)
     }
 
     pub fn status(&self) -> Option<u16> {

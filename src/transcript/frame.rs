@@ -106,6 +106,11 @@ impl Frame {
         self.is_message() && (!has("method") || has("result") || has("error"))
     }
 
+    /// Whether it is an answer, or is past our limits and so cannot be told from one.
+    pub fn may_be_answer(&self) -> bool {
+        self.is_answer() || matches!(self.reading, Reading::Beyond(_))
+    }
+
     /// Whether it is the event with which the HTTP+SSE transport opens.
     pub fn names_endpoint(&self) -> bool {
         self.sse.as_ref().is_some_and(|event| event.name.as_deref() == Some("endpoint"))

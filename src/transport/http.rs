@@ -13,11 +13,10 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Delivery;
 use super::dial::{Body, Link, Origin, explain};
 use super::pool::{Owner, Pool};
 use super::room::Room;
-use super::stdio::SPLIT_PAUSE;
+use super::{Delivery, SPLIT_PAUSE};
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
 use crate::transcript::{

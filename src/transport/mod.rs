@@ -27,6 +27,8 @@ use crate::transcript::{Event, Exit, Sent, Ticket};
 
 /// A port gives no sign that it has opened, so it has to be tried.
 const PORT_POLL: Duration = Duration::from_millis(10);
+/// Long enough for a server to read the first part of a split write by itself.
+const SPLIT_PAUSE: Duration = Duration::from_millis(20);
 
 /// How a message travels, beyond its bytes and headers.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,13 +2,14 @@
 //!
 //! The ignored tests are the long campaigns; run them with `--release`.
 
+use std::collections::BTreeSet;
 use std::panic::catch_unwind;
 
 use mcp_conform::Fuzzer;
 use mcp_conform::reference::{Era, InProcess};
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox};
+use crate::support::{BINARY, ODD, Output, Sandbox, reference};
 
 const OVER_HTTP: [&str; 5] =
     ["--url=http://127.0.0.1:{port}/mcp", "--", BINARY, "reference", "--http={port}"];
@@ -73,19 +74,12 @@ fn a_near_miss_that_is_served_is_shrunk_to_a_case() {
 
 #[test]
 fn two_crashes_are_two_findings_and_a_seed_finds_them_again() {
-    let faults = "
-- fault: two
-  about: A common input ends the process, and so does a rare one.
-  breaks: [robustness.survives]
-  rules:
-    - { at: request, when: { meta/progressToken: { type: string } }, exit: 1 }
-    - { at: request, when: { meta/@logLevel: alert }, exit: 1 }
-";
+    let rules = "{ at: request, when: { meta/progressToken: { type: string } }, exit: 1 },
+        { at: request, when: { meta/@logLevel: alert }, exit: 1 }";
     let campaign = || {
         let sandbox = Sandbox::new();
-        sandbox.write("faults.yaml", faults);
-        let server =
-            ["--", BINARY, "reference", "--era=modern", "--faults=faults.yaml", "--fault=two"];
+        sandbox.rules(rules);
+        let server = reference("modern", "stdio", &ODD);
         let (output, report) = fuzz(&sandbox, &[&["--seed=2", "--runs=400"], &server[..]].concat());
         output.exits(1);
         assert_eq!(report["inputs"], 400);
@@ -99,6 +93,22 @@ fn two_crashes_are_two_findings_and_a_seed_finds_them_again() {
         "{cases:#?}"
     );
     assert_eq!(cases, campaign());
+}
+
+#[test]
+fn a_dropped_request_is_found_beside_another_fault_and_a_wrong_id_is_not_one() {
+    let ids_found = |action: &str| {
+        let sandbox = Sandbox::new();
+        let when =
+            "when: { meta/progressToken: { type: string }, method: ~/list$, result: $present }";
+        sandbox.rules(&format!("{{ {when}, {action} }}"));
+        let options = ["fuzz", "--seed=2", "--runs=40", "--timeout=1s", "--skip=stdio.*"];
+        let (_, report) =
+            sandbox.report([&options[..], &reference("modern", "stdio", &ODD)].concat());
+        findings(&report).into_iter().map(|(id, _)| id.to_owned()).collect::<BTreeSet<_>>()
+    };
+    assert_eq!(ids_found("set: { reply: Oops. }"), ["jsonrpc.one-response".to_owned()].into());
+    assert_eq!(ids_found("set: { reply/id: other }"), ["jsonrpc.result-id".to_owned()].into());
 }
 
 #[cfg(unix)]

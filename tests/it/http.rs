@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use self::listener::{Listener, discovery_only, one_at_a_time, response};
 use crate::reference::client::Endpoint;
+use crate::support::ODD;
 use crate::support::{Sandbox, reference, rows, verdicts, with_rules, with_verdict};
 
 #[track_caller]
@@ -184,11 +185,10 @@ fn metadata_on_another_origin_is_not_fetched() {
 #[test]
 fn a_server_may_show_its_lists_to_all_and_protect_its_tools() {
     let rules =
-        "[{ at: request, when: { method: ~/list$, token: $absent }, set: { token: admin-token } }]";
+        "{ at: request, when: { method: ~/list$, token: $absent }, set: { token: admin-token } }";
     let sandbox = Sandbox::new();
-    sandbox
-        .write("open.yaml", format!("- {{ fault: open, about: '', breaks: [], rules: {rules} }}"));
-    let target = reference("modern", "http", &["--auth", "--faults=open.yaml", "--fault=open"]);
+    sandbox.rules(rules);
+    let target = reference("modern", "http", &["--auth", ODD[0], ODD[1]]);
     let options =
         ["run", "--only=auth/*", "--strict", "--header=Authorization: Bearer admin-token"];
     let (output, report) = sandbox.report([&options[..], &target].concat());
@@ -215,9 +215,8 @@ fn a_rate_limit_changes_neither_the_era_nor_a_verdict() {
 fn a_bogus_token_may_be_called_malformed() {
     let rules = "{ when: { status: 401, token: $present }, set: { status: 400 } }";
     let sandbox = Sandbox::new();
-    sandbox
-        .write("odd.yaml", format!("- {{ fault: odd, about: '', breaks: [], rules: [{rules}] }}"));
-    let target = reference("modern", "http", &["--auth", "--faults=odd.yaml", "--fault=odd"]);
+    sandbox.rules(rules);
+    let target = reference("modern", "http", &["--auth", ODD[0], ODD[1]]);
     let options = ["run", "-v", "--only=auth/*", "--header=Authorization: Bearer admin-token"];
     sandbox.run([&options[..], &target].concat()).exits(0).says("for a malformed one");
 }
@@ -279,6 +278,7 @@ fn a_server_may_look_a_name_up_before_it_checks_the_headers() {
         with_rules(&[&cases, allowed].concat(), "modern", "http", &rules.join(",")).0
     };
     run(&[looks_up_first], &[]).exits(0);
+    run(&[looks_up_first, only_tools], &[]).exits(3).says("looks a name up before");
     run(&[looks_up_first, only_tools], &["--allow-tool=echo"]).exits(0);
     run(&[looks_up_first, unchecked], &["--allow-tool=echo"]).exits(1).says("got a result");
     run(&[unchecked, only_tools], &[])

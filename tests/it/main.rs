@@ -16,6 +16,7 @@ mod probe;
 mod proofs;
 mod reference;
 mod reports;
+mod restraint;
 mod rounds;
 mod run;
 mod secrets;

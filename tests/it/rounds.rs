@@ -2,16 +2,12 @@
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Sandbox};
+use crate::support::with_rules;
 
 /// The rows of the routine for allowed calls, on the modern reference server with `rules` around it.
 fn explore(allowed: &str, rules: &str) -> Vec<Value> {
-    let sandbox = Sandbox::new();
-    let fault = format!("- {{ fault: own, about: Odd., breaks: [], rules: [{rules}] }}");
-    sandbox.write("faults.yaml", fault);
-    let run = ["run", "--only=mrtr/allowed-calls", "--allow-tool", allowed, "--", BINARY];
-    let server = ["reference", "--era=modern", "--faults=faults.yaml", "--fault=own"];
-    let (_, report) = sandbox.report(run.into_iter().chain(server));
+    let run = ["run", "--only=mrtr/allowed-calls", "--allow-tool", allowed];
+    let (_, report) = with_rules(&run, "modern", "stdio", rules);
     report["requirements"].as_array().unwrap().clone()
 }
 

@@ -110,18 +110,8 @@ fn a_server_that_dies_at_start_is_one_message_with_its_status_and_stderr() {
 
 #[test]
 fn a_crash_is_one_finding_and_the_other_cases_go_on() {
-    let faults = "- { fault: x, about: x, breaks: [], rules: [{ at: request, when: { id: -1 }, stderr: last words, exit: 9 }] }";
-    let sandbox = Sandbox::new();
-    sandbox.write("faults.yaml", faults);
-    let (output, report) = sandbox.report([
-        "run",
-        "--only=jsonrpc/*",
-        "--",
-        BINARY,
-        "reference",
-        "--faults=faults.yaml",
-        "--fault=x",
-    ]);
+    let rules = "{ at: request, when: { id: -1 }, stderr: last words, exit: 9 }";
+    let (output, report) = with_rules(&["run", "--only=jsonrpc/*"], "dual", "stdio", rules);
     output.exits(1).says("exited with status 9").says("last words");
     assert_eq!(with_verdict(&report, "fail"), ["robustness.survives"]);
     assert_eq!(verdicts(&report, "jsonrpc.unknown-method"), ["pass", "pass"]);

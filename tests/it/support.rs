@@ -11,6 +11,9 @@ use tempfile::TempDir;
 /// The path of the binary under test.
 pub const BINARY: &str = env!("CARGO_BIN_EXE_mcp-conform");
 
+/// The arguments with which the reference server follows [`Sandbox::rules`].
+pub const ODD: [&str; 2] = ["--faults=odd.yaml", "--fault=odd"];
+
 /// An empty working directory, removed when dropped.
 pub struct Sandbox {
     directory: TempDir,
@@ -38,6 +41,14 @@ impl Sandbox {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self
+    }
+
+    /// Writes the fault that [`ODD`] names.
+    pub fn rules(&self, rules: &str) -> &Self {
+        self.write(
+            "odd.yaml",
+            format!("- {{ fault: odd, about: Odd., breaks: [], rules: [{rules}] }}"),
+        )
     }
 
     #[track_caller]
@@ -93,11 +104,7 @@ pub fn reference<'a>(era: &'a str, transport: &str, more: &[&'a str]) -> Vec<&'a
 /// Runs `command` on a reference server whose traffic `rules` rewrite.
 pub fn with_rules(command: &[&str], era: &str, transport: &str, rules: &str) -> (Output, Value) {
     let sandbox = Sandbox::new();
-    let fault =
-        format!("- {{ fault: odd, about: Odd., breaks: [], era: {era}, rules: [{rules}] }}");
-    sandbox.write("odd.yaml", fault);
-    let target = reference(era, transport, &["--faults=odd.yaml", "--fault=odd"]);
-    sandbox.report([command, &target].concat())
+    sandbox.rules(rules).report([command, &reference(era, transport, &ODD)].concat())
 }
 
 /// The verdicts of a JSON report on one requirement, newest revision first.

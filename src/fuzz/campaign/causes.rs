@@ -100,7 +100,7 @@ pub fn face(symptom: &Symptom, trial: &Trial, model: &Model) -> Option<Traits> {
         Sign::Loss(_) | Sign::Watched if trial.standing() == Standing::Junk => Traits::of_junk(),
         Sign::Slow => Traits::of_call(&trial.input, model),
         Sign::Watched => of(Grain::Places),
-        Sign::Expected | Sign::Silence | Sign::Loss(_) => of(Grain::Values),
+        Sign::Expected | Sign::Silence | Sign::Misnamed | Sign::Loss(_) => of(Grain::Values),
     };
     // Of plain requests that do harm only together, or of many, none is to blame.
     let length = trial.input.messages.len();

@@ -2,20 +2,19 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::causes::{Cause, Causes, Proof};
 use crate::catalog::Catalog;
+use crate::config::write_text;
 use crate::fuzz::case::CaseFile;
 use crate::outcome::{FuzzFinding, Judged};
 use crate::runner::{Harness, blank_row};
 
 pub fn write(file: &CaseFile, harness: &Harness, out: &Path) {
     let (path, text) = (path_of(file, out), harness.settings.secrets.mask(&file.text));
-    if let Err(cause) = fs::create_dir_all(out).and_then(|()| fs::write(&path, &*text)) {
-        let path = path.display();
-        harness.remark(format!("{path} could not be written ({cause}). It would hold:\n{text}"));
+    if let Err(error) = write_text(&path, &text) {
+        harness.remark(format!("{error}\nIt would hold:\n{text}"));
     }
 }
 

@@ -9,10 +9,10 @@ use tokio::time::Instant;
 
 use crate::fuzz::model::{Input, Message, Taken, key_of};
 use crate::fuzz::oracle::Oracle;
-use crate::fuzz::trial::{HUNG, Sign, Symptom, Trial, kind_of_answer};
+use crate::fuzz::trial::{Loss, Sign, Symptom, Trial, kind_of_answer};
 use crate::protocol::{code, headers, json};
 use crate::runner::{Draft, Session};
-use crate::transcript::{Ending, Event, Exchange, Frame, Reading, Ticket};
+use crate::transcript::{Event, Exchange, Exit, Frame, Reading, Ticket};
 
 /// For the answer to a flawed message, after a control has overtaken it.
 const LINGER: Duration = Duration::from_millis(5);
@@ -30,8 +30,10 @@ pub struct Flight<'a> {
     slots: HashMap<Ticket, Slot>,
     by_id: HashMap<String, Ticket>,
     taken: Taken,
-    /// How many owed answers are yet to come, and how many of those are to real calls.
-    awaited: [usize; 2],
+    /// How many owed answers are yet to come.
+    awaited: usize,
+    /// How many of those are to real calls.
+    awaited_calls: usize,
 }
 
 /// Where a message stands in `trials`.
@@ -48,8 +50,7 @@ pub enum Landing {
     Sound,
     /// It answers, but no longer serves what it did.
     Changed,
-    /// It died or hung, as this says.
-    Lost(String),
+    Lost(Loss),
 }
 
 impl<'a> Flight<'a> {
@@ -65,7 +66,8 @@ impl<'a> Flight<'a> {
             slots,
             by_id,
             taken,
-            awaited: [0; 2],
+            awaited: 0,
+            awaited_calls: 0,
         }
     }
 
@@ -75,7 +77,7 @@ impl<'a> Flight<'a> {
         self.trials.push(Trial { input: sent, ..Trial::default() });
         for message in &input.messages {
             self.send(message);
-            if self.awaited() > window && !self.drain(window * 3 / 4).await {
+            if self.awaited > window && !self.drain(window * 3 / 4).await {
                 return false;
             }
         }
@@ -101,8 +103,8 @@ impl<'a> Flight<'a> {
         // A more lenient parser than ours may find the id in bytes that we cannot read.
         let id = sent.id().map(key_of).or_else(|| message.id_key(*self.serial));
         self.by_id.extend(id.map(|id| (id, ticket)));
-        self.awaited[0] += usize::from(ruling.is_owed);
-        self.awaited[1] += usize::from(ruling.is_owed && ruling.is_real);
+        self.awaited += usize::from(ruling.is_owed);
+        self.awaited_calls += usize::from(ruling.is_owed && ruling.is_real);
         let at = self.trials.len() - 1;
         let trial = &mut self.trials[at];
         self.slots.insert(ticket, Slot { trial: at, message: trial.rulings.len(), is_open: true });
@@ -110,17 +112,13 @@ impl<'a> Flight<'a> {
         trial.input.messages.push(message);
     }
 
-    fn awaited(&self) -> usize {
-        self.awaited[0]
-    }
-
     /// Takes in answers until at most `most` are owed. False if they stopped coming.
     pub async fn drain(&mut self, most: usize) -> bool {
-        while self.awaited() > most {
-            let (harness, before) = (&self.session.harness, self.awaited());
-            let is_real = self.awaited[1] > 0;
+        while self.awaited > most {
+            let (harness, before) = (&self.session.harness, self.awaited);
+            let is_real = self.awaited_calls > 0;
             let wait = if is_real { harness.settings.timeout } else { harness.patience.short() };
-            if !self.pump(wait, |flight| flight.awaited() < before).await {
+            if !self.pump(wait, |flight| flight.awaited < before).await {
                 return false;
             }
         }
@@ -155,7 +153,10 @@ impl<'a> Flight<'a> {
             if ruling.is_real && ruling.is_owed && self.is_up(exchange.as_ref()) {
                 self.trials[slot.trial].add(Symptom::unanswered(Sign::Slow));
             } else if ruling.is_owed && !is_lost {
-                self.trials[slot.trial].add(Symptom::unanswered(Sign::Silence));
+                // The judge hands an answer that names nothing to the likeliest request.
+                let was_answered = alone && exchange.is_some_and(|it| it.answer.is_some());
+                let sign = if was_answered { Sign::Misnamed } else { Sign::Silence };
+                self.trials[slot.trial].add(Symptom::unanswered(sign));
             } else if let Some(exchange) = exchange.filter(|_| alone && !is_lost) {
                 self.judge(slot, &exchange);
             }
@@ -164,7 +165,7 @@ impl<'a> Flight<'a> {
     }
 
     fn is_up(&self, exchange: Option<&Exchange>) -> bool {
-        self.session.exit().is_none() && exchange.is_none_or(|exchange| !is_broken(exchange))
+        self.session.exit().is_none() && exchange.is_none_or(|exchange| !exchange.is_broken())
     }
 
     async fn control(&mut self) -> Landing {
@@ -187,7 +188,7 @@ impl<'a> Flight<'a> {
         };
         self.pump(wait, has_come).await;
         match self.session.forget(ticket) {
-            Some(exchange) if exchange.is_settled() && !is_broken(&exchange) => {
+            Some(exchange) if exchange.is_settled() && !exchange.is_broken() => {
                 let is_served =
                     own_answer(&exchange).is_some_and(|it| it.json["result"].is_object());
                 if is_served || opens || self.was_limited {
@@ -202,21 +203,21 @@ impl<'a> Flight<'a> {
 
     fn lost(&self, control: Option<Exchange>) -> Landing {
         Landing::Lost(match self.session.exit() {
-            Some(exit) => exit.how.clone(),
-            None if control.is_some_and(|it| is_broken(&it)) => {
-                "no longer accepts connections".into()
+            Some(exit) => Loss::Death(exit.how.clone()),
+            None if control.is_some_and(|it| it.is_broken()) => {
+                Loss::Death(Exit::unreachable().how)
             }
-            None => HUNG.into(),
+            None => Loss::Hang,
         })
     }
 
     fn take(&mut self, event: &Event) {
         let (ticket, frame) = match event {
-            Event::Received(None, frame) if is_reply(frame) => {
+            Event::Received(None, frame) if frame.may_be_answer() => {
                 (self.by_id.get(&key_of(&frame.json["id"])).copied(), Some(frame))
             }
             Event::Received(ticket, frame) => {
-                (*ticket, Some(frame).filter(|frame| is_reply(frame)))
+                (*ticket, Some(frame).filter(|frame| frame.may_be_answer()))
             }
             Event::Head(ticket, _) | Event::Ended(ticket, _) => (Some(*ticket), None),
             _ => (None, None),
@@ -226,7 +227,7 @@ impl<'a> Flight<'a> {
             self.session.findings().take_findings();
         }
         self.watch(slot, ticket.is_some(), frame);
-        self.was_limited |= matches!(event, Event::Head(_, head) if head.status == 429);
+        self.was_limited |= matches!(event, Event::Head(_, head) if head.is_rate_limit());
         let is_over = frame.is_some() || matches!(event, Event::Ended(..));
         match (ticket, slot) {
             (Some(ticket), Some(slot)) if slot.is_open && is_over => {
@@ -263,15 +264,15 @@ impl<'a> Flight<'a> {
 
     fn close(&mut self, ticket: Ticket, slot: Slot, reply: Option<&Arc<Frame>>) {
         // A broken connection is no answer, and the control will tell whether the server is gone.
-        if self.session.exchange(ticket).is_some_and(is_broken) {
+        if self.session.exchange(ticket).is_some_and(Exchange::is_broken) {
             return;
         }
         let Some(mut exchange) = self.session.forget(ticket) else { return };
         self.slots.insert(ticket, Slot { is_open: false, ..slot });
         let trial = &mut self.trials[slot.trial];
         let ruling = &trial.rulings[slot.message];
-        self.awaited[0] -= usize::from(ruling.is_owed);
-        self.awaited[1] -= usize::from(ruling.is_owed && ruling.is_real);
+        self.awaited -= usize::from(ruling.is_owed);
+        self.awaited_calls -= usize::from(ruling.is_owed && ruling.is_real);
         if reply.is_some_and(|reply| matches!(reply.reading, Reading::Beyond(_))) {
             return;
         }
@@ -300,18 +301,8 @@ impl<'a> Flight<'a> {
     }
 }
 
-fn is_reply(frame: &Frame) -> bool {
-    frame.is_answer() || matches!(frame.reading, Reading::Beyond(_))
-}
-
 /// Among many messages, there is no telling which one such an error answers.
 fn blames_junk(reply: &Frame) -> bool {
     let found = json::as_integer(&reply.json["error"]["code"]);
     reply.json["id"].is_null() && matches!(found, Some(code::PARSE_ERROR | code::INVALID_REQUEST))
-}
-
-fn is_broken(exchange: &Exchange) -> bool {
-    exchange.answer.is_none()
-        && matches!(exchange.ending, Some(Ending::Broken(_)))
-        && exchange.status().is_none_or(|status| status < 300)
 }

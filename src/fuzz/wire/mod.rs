@@ -11,7 +11,7 @@ use self::flight::{Flight, Landing};
 use crate::catalog::{Case, Catalog, Opening};
 use crate::fuzz::model::{Input, Model};
 use crate::fuzz::oracle::Oracle;
-use crate::fuzz::trial::{Sign, Symptom, Trial};
+use crate::fuzz::trial::{Loss, Sign, Symptom, Trial};
 use crate::judge::{Findings, Observation};
 use crate::runner::{Flow, Halt, Harness, Script, Session};
 
@@ -36,8 +36,7 @@ pub struct Screening {
     pub inputs: Vec<Input>,
     pub trials: Vec<Trial>,
     pub strays: Vec<Symptom>,
-    /// How the server was lost, if it was.
-    pub loss: Option<String>,
+    pub loss: Option<Loss>,
 }
 
 impl<'a> Rig<'a> {
@@ -98,8 +97,7 @@ impl<'a> Rig<'a> {
         let is_busy =
             !is_flowing && trials.iter().any(|it| it.shows(&Symptom::unanswered(Sign::Slow)));
         if was_limited {
-            self.harness
-                .remark("The server limited our rate (status 429); those inputs were not judged.");
+            self.harness.remark("The server limited our rate; those inputs were not judged.");
             session.pump(BACK_OFF, |_| false).await;
         }
         self.session = Some(session);
@@ -113,11 +111,7 @@ impl<'a> Rig<'a> {
     }
 
     fn check_interrupt(&self) -> Flow {
-        if self.harness.is_interrupted() {
-            Err(Halt::new("The run was interrupted."))
-        } else {
-            Ok(())
-        }
+        if self.harness.is_interrupted() { Err(Halt::interrupted()) } else { Ok(()) }
     }
 
     async fn start(&mut self) -> Flow<Session> {
@@ -199,7 +193,7 @@ impl<'a> Rig<'a> {
 }
 
 /// The inputs that got no answer, as one. The oldest is the likeliest cause.
-fn last_words(trials: &[Trial], how: String) -> Trial {
+fn last_words(trials: &[Trial], how: Loss) -> Trial {
     let mut open: Vec<_> = trials.iter().filter(|trial| trial.answer.is_none()).collect();
     if open.is_empty() {
         open.extend(trials.last());

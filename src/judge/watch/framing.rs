@@ -101,7 +101,7 @@ pub fn http(watch: &mut Watch, event: &Event) {
         Event::Ended(_, Ending::TimedOut(_)) => {
             watch.broke("http.stream-ends", "the stream stayed open after the answer")
         }
-        Event::Ended(_, Ending::Complete) if !track.answered => {
+        Event::Ended(_, Ending::Complete) if !track.may_be_answered() => {
             let accepted = watch.head().is_some_and(|head| head.is_success());
             if accepted && !track.cancelled && !(track.sent.is_listen() && track.notified) {
                 let detail = "the response ended without an answer to the request";

@@ -34,7 +34,7 @@ fn notification(watch: &mut Watch, event: &Event) {
     let status = head.status;
     match event {
         // A refusal for want of rights, or for our rate, says nothing of the notification.
-        Event::Ended(..) if status >= 400 && !matches!(status, 401 | 403 | 429) => {
+        Event::Ended(..) if status >= 400 && !head.is_unauthorized() && !head.is_rate_limit() => {
             watch.held(REFUSED);
         }
         _ if !head.is_success() => {}
@@ -44,7 +44,7 @@ fn notification(watch: &mut Watch, event: &Event) {
         Event::Received(..) => {
             watch.broke(ACCEPTED, format!("expected status 202 alone, got {status} with a body"));
         }
-        Event::Ended(_, Ending::Complete) if !track.answered => {
+        Event::Ended(_, Ending::Complete) if !track.may_be_answered() => {
             watch.require(ACCEPTED, status == 202, || format!("expected status 202, got {status}"));
         }
         _ => {}

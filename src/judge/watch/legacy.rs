@@ -9,6 +9,7 @@ use super::Watch;
 use crate::protocol::Revision;
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::json::brief;
+use crate::protocol::json::quoted;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::transcript::{Event, Frame, Head, Sent, Ticket};
 
@@ -100,8 +101,7 @@ fn event_id(watch: &mut Watch, frame: &Frame) {
     match ids.earlier(id, stream) {
         // On the same stream it may be a replay after we resumed.
         Some(earlier) if earlier != stream => {
-            let flaw =
-                format!("the event id {} was already used on another stream", brief(&id.into()));
+            let flaw = format!("the event id {} was already used on another stream", quoted(id));
             match frame.is_message() {
                 true => watch.broke(EVENT_IDS, flaw),
                 false => watch.warn(EVENT_IDS, flaw),

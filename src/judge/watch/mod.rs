@@ -15,7 +15,7 @@ mod results;
 mod structured;
 mod tasks;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -24,8 +24,9 @@ use super::{Evidence, Findings, Mark, Subject};
 use crate::outcome::Era;
 use crate::protocol::Revision;
 use crate::protocol::meta::PROTOCOL_VERSION;
+use crate::protocol::schema::Validator;
 use crate::protocol::shapes::Flaw;
-use crate::transcript::{Event, Frame, Head, Reading, Sent};
+use crate::transcript::{Event, Frame, Head, Kind, Reading, Sent};
 
 /// What watchers keep between events.
 #[derive(Debug, Default)]
@@ -36,8 +37,7 @@ pub struct Memory {
     early_log: Option<Evidence>,
     legacy: legacy::Seen,
     /// For each listed tool that was called, the usable readings of its `outputSchema`, if it has one.
-    output_schemas:
-        std::collections::HashMap<String, Option<Vec<crate::protocol::schema::Validator>>>,
+    output_schemas: HashMap<String, Option<Vec<Validator>>>,
 }
 
 /// One event, all that is known about it, and the means to judge it.
@@ -105,12 +105,13 @@ impl<'a> Watch<'a> {
         let (Some(head), Some(sent)) = (self.head(), self.sent()) else { return false };
         let off_endpoint = sent.http.as_ref().is_some_and(|request| request.path.is_some());
         off_endpoint
+            || head.is_rate_limit()
             || match head.status {
-                200..300 => sent.kind == crate::transcript::Kind::Bodiless && !head.is_stream(),
+                200..300 => sent.kind == Kind::Bodiless && !head.is_stream(),
                 400 | 404 if self.revision().is_modern() => {
                     sent.id().is_none() && sent.method().is_some() || !self.is_in_era(sent)
                 }
-                500.. => false,
+                500.. => sent.kind == Kind::Notification,
                 _ => true,
             }
     }
@@ -177,7 +178,7 @@ impl<'a> Watch<'a> {
 
     fn add(&mut self, id: &'static str, mark: Mark, detail: String) {
         let (sent, head, frame) = (self.sent(), self.head(), self.frame);
-        self.findings.add(id, mark, true, || (detail, evidence(sent, head, frame)));
+        self.findings.record_watched(id, mark, || (detail, evidence(sent, head, frame)));
     }
 }
 

@@ -72,7 +72,7 @@ fn is_surely_modern(watch: &Watch) -> bool {
     let told = || match watch.subject.is_http() {
         true => watch.sent().is_some_and(|sent| watch.is_in_era(sent)),
         false => {
-            let was_served = |track: &Track| track.answered || track.sent.is_listen();
+            let was_served = |track: &Track| track.may_be_answered() || track.sent.is_listen();
             watch.ledger.tracks().any(|track| was_served(track) && pins_era(track))
         }
     };

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Watch, meta};
+use crate::protocol::json::quoted;
 use crate::protocol::json::{as_integer, brief, same};
 use crate::protocol::meta::{SERVER_INFO, SUBSCRIPTION_ID, extension_id};
 use crate::protocol::{Revision, shapes};
@@ -29,6 +30,9 @@ pub fn result(watch: &mut Watch, method: &str, result: &Value) {
     if modern && super::tasks::result(watch, method, result) {
         return;
     }
+    if is_legacy_task(watch, result) {
+        return;
+    }
     super::asks::result(watch, method, result);
     match result["resultType"].as_str().filter(|_| modern) {
         None | Some("complete") => complete(watch, method, result),
@@ -42,6 +46,13 @@ pub fn result(watch: &mut Watch, method: &str, result: &Value) {
         }
         Some(_) => {}
     }
+}
+
+/// In 2025-11-25 a request may ask to run as a task, and then gets a handle in place of its result.
+fn is_legacy_task(watch: &Watch, result: &Value) -> bool {
+    watch.revision() == Revision::V2025_11_25
+        && result["task"].is_object()
+        && watch.sent().is_some_and(|sent| sent.params().get("task").is_some())
 }
 
 fn result_type(watch: &mut Watch, result: &Value) {
@@ -141,9 +152,8 @@ fn discovery(watch: &mut Watch, result: &Value) {
     for id in
         result["capabilities"]["extensions"].as_object().into_iter().flat_map(|all| all.keys())
     {
-        let flaw = extension_id(id)
-            .err()
-            .map(|flaw| format!("the extension {}: {flaw}", brief(&id.as_str().into())));
+        let flaw =
+            extension_id(id).err().map(|flaw| format!("the extension {}: {flaw}", quoted(id)));
         watch.check("version.extension-id", flaw);
     }
 }

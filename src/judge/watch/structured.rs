@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::Watch;
 use crate::judge::{List, Subject};
-use crate::protocol::json::{brief, same};
+use crate::protocol::json::quoted;
+use crate::protocol::json::same;
 use crate::protocol::schema::{Invalid, Validator, readings};
 use crate::transcript::{Sent, Standing};
 
@@ -52,7 +53,7 @@ fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
             return true;
         }
     };
-    watch.broke(CONFORMS, format!("the tool {} {flaw}", brief(&name.into())));
+    watch.broke(CONFORMS, format!("the tool {} {flaw}", quoted(name)));
     false
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::{Watch, asks};
 use crate::judge::TASKS_EXTENSION;
 use crate::protocol::json::brief;
+use crate::protocol::json::quoted;
 use crate::protocol::shapes::{self, Flaw};
 
 const SHAPE: &str = "tasks.task-shape";
@@ -112,8 +113,7 @@ fn acknowledgement(watch: &mut Watch, id: &'static str, result: &Value) {
         Some(_) if result.get("status").or(result.get("task")).is_some() => {
             watch.broke(id, "expected an empty result, got a task")
         }
-        Some(extra) => watch
-            .warn(id, format!("the result is not empty: it has {}", brief(&extra.as_str().into()))),
+        Some(extra) => watch.warn(id, format!("the result is not empty: it has {}", quoted(extra))),
         None => watch.held(id),
     }
 }

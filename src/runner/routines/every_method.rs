@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use crate::judge::List;
 use crate::protocol::code::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION,
 };
 use crate::protocol::{headers, meta};
+use crate::runner::draft::MADE_UP_VERSION;
 use crate::runner::{Draft, Flow, Halt, MADE_UP_URI, Session};
 
 /// One change to a request that the server serves.
@@ -20,7 +20,7 @@ struct Probe {
 const PROBES: [Probe; 8] = [
     Probe {
         requirement: "version.unsupported-error",
-        change: |draft| draft.meta(meta::PROTOCOL_VERSION, "1900-01-01"),
+        change: |draft| draft.meta(meta::PROTOCOL_VERSION, MADE_UP_VERSION),
         refusal: Some(UNSUPPORTED_VERSION),
     },
     Probe {
@@ -40,7 +40,7 @@ const PROBES: [Probe; 8] = [
     },
     Probe {
         requirement: "http.version-header-match",
-        change: |draft| draft.header(headers::PROTOCOL_VERSION, "1900-01-01"),
+        change: |draft| draft.header(headers::PROTOCOL_VERSION, MADE_UP_VERSION),
         refusal: Some(HEADER_MISMATCH),
     },
     Probe {
@@ -82,7 +82,9 @@ pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
                 Some(due) if is_served => Some(format!("error {due}")),
                 Some(due) if code == Some(due) => None,
                 None if is_served => None,
-                None if matches!(code, Some(INVALID_PARAMS | INVALID_REQUEST)) => {
+                None if matches!(code, Some(INVALID_PARAMS | INVALID_REQUEST))
+                    && is_served_now(session, &request).await? =>
+                {
                     Some("a result".to_owned())
                 }
                 _ => continue,
@@ -94,19 +96,20 @@ pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
     Ok(())
 }
 
-/// Requests that run nothing and that the server has just served, the usual control aside.
+/// Requests that run nothing and that the server has served, the usual control aside.
 async fn served_requests(session: &mut Session) -> Flow<Vec<Draft>> {
     let subject = session.subject();
-    let lists = List::ALL.into_iter().filter(|list| {
-        !subject.inventory.of(*list).pages.is_empty() && list.method() != subject.control()
-    });
-    let mut drafts: Vec<_> = lists.map(|it| session.request(it.method(), Value::Null)).collect();
-    drafts.extend(session.small_read());
-    let mut served = Vec::new();
-    for draft in drafts {
-        if session.ask(draft.clone()).await?.result().is_some() {
-            served.push(draft);
-        }
+    let lists = subject.inventory.served().filter(|list| list.method() != subject.control());
+    let mut served: Vec<_> = lists.map(|it| session.request(it.method(), Value::Null)).collect();
+    if let Some(read) = session.small_read()
+        && is_served_now(session, &read).await?
+    {
+        served.push(read);
     }
     Ok(served)
+}
+
+async fn is_served_now(session: &mut Session, request: &Draft) -> Flow<bool> {
+    let draft = request.clone().id(session.new_id());
+    Ok(session.ask(draft).await?.result().is_some())
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use crate::judge::{Evidence, List, Subject};
+use crate::judge::{Evidence, List, Subject, excuse};
 use crate::protocol::{Revision, code, headers};
 use crate::runner::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
 use crate::transcript::Exchange;
@@ -18,10 +18,10 @@ const CHARACTERS: &str = "http.header-invalid-characters";
 pub async fn omit_version_header(session: &mut Session, _: &Value) -> Flow {
     let draft = session.control().without_header(headers::PROTOCOL_VERSION);
     let exchange = session.ask(draft).await?;
-    let by_gateway = session.subject().circumstances.behind_gateway
-        && exchange.status().is_some_and(|status| (400..500).contains(&status));
-    if is_mismatch(&exchange) || by_gateway {
+    if is_mismatch(&exchange) || session.subject().is_gateway_refusal(&exchange) {
         session.findings().held(VERSION_REQUIRED, &exchange);
+    } else if let Some(reason) = excuse::unauthorized(&exchange) {
+        session.findings().untested(VERSION_REQUIRED, reason);
     } else if serves_headerless_clients(session).await? {
         let reason = "The server serves 2025-03-26, whose clients send no version header.";
         session.findings().skip(VERSION_REQUIRED, reason);

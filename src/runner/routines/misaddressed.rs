@@ -6,9 +6,10 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::judge::{Evidence, List};
+use crate::judge::{Evidence, List, excuse};
 use crate::protocol::{code, headers};
-use crate::runner::{Callable, Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
+use crate::runner::draft::MADE_UP_VERSION;
+use crate::runner::{Callable, Draft, Flow, Halt, MADE_UP, Session};
 use crate::transcript::Exchange;
 
 const RESPONSE: &str = "http.header-failure-response";
@@ -48,7 +49,7 @@ impl Flaw {
                 draft.header(headers::NAME, headers::encode(&other))
             }
             Self::OtherMethod => draft.header(headers::METHOD, "tools/list"),
-            Self::OtherVersion => draft.header(headers::PROTOCOL_VERSION, "1900-01-01"),
+            Self::OtherVersion => draft.header(headers::PROTOCOL_VERSION, MADE_UP_VERSION),
         })
     }
 }
@@ -102,6 +103,11 @@ impl Probe<'_> {
             List::Prompts => "allow a prompt with --allow-prompt",
             _ => "list a resource",
         };
+        if self.looks_up_before_any_header(list).await? {
+            let reason = format!("The server looks a name up before it checks headers; {remedy}.");
+            self.session.findings().untested(id, reason);
+            return Ok(());
+        }
         let detail = format!(
             "{}: the header is not checked, or only after the name is looked up; {remedy} to tell which",
             expected(&missing)
@@ -126,9 +132,17 @@ impl Probe<'_> {
         Ok(None)
     }
 
+    /// Whether a missing item gets past the want of `Mcp-Method`, for which a list is refused.
+    async fn looks_up_before_any_header(&mut self, list: List) -> Flow<bool> {
+        let drafts = [self.session.control(), self.session.use_missing_item(list)];
+        let [listing, missing] = drafts.map(|draft| draft.without_header(headers::METHOD));
+        let (listing, missing) =
+            (self.session.ask(listing).await?, self.session.ask(missing).await?);
+        Ok(self.is_refusal(&listing) && !self.is_refusal(&missing))
+    }
+
     async fn on_missing(&mut self, list: List) -> Flow<Option<Exchange>> {
-        let name = if list == List::Resources { MADE_UP_URI } else { MADE_UP };
-        let draft = self.session.use_item(list, name);
+        let draft = self.session.use_missing_item(list);
         self.ask(Some(draft)).await
     }
 
@@ -140,7 +154,7 @@ impl Probe<'_> {
             List::Prompts => {
                 let allowed = |name: &&str| subject.circumstances.permissions.allows_prompt(name);
                 let name = subject.inventory.of(list).names().find(allowed);
-                name.map(|name| Draft { may_be_slow: true, ..session.use_item(list, name) })
+                name.map(|name| session.use_item(list, name).slow())
             }
             _ => session.small_read(),
         };
@@ -150,17 +164,12 @@ impl Probe<'_> {
     async fn ask(&mut self, draft: Option<Draft>) -> Flow<Option<Exchange>> {
         let Some(draft) = draft.and_then(|draft| self.flaw.apply(draft)) else { return Ok(None) };
         let exchange = self.session.ask(draft).await?;
-        match exchange.status() {
-            Some(status @ (401 | 403)) if !self.is_by_gateway(&exchange) => {
-                Err(Halt::new(format!(
-                    "The probe was refused with status {status}; give credentials that allow it."
-                )))
-            }
-            _ if exchange.error().is_some_and(|error| error["code"].is_string()) => {
-                Err(Halt::new("It rests on jsonrpc.error-code-integer, which did not hold."))
-            }
-            _ => Ok(Some(exchange)),
+        let subject = self.session.subject();
+        if !subject.is_gateway_refusal(&exchange) {
+            Halt::on(excuse::unauthorized(&exchange))?;
         }
+        Halt::on(excuse::quoted_code(&exchange, &subject))?;
+        Ok(Some(exchange))
     }
 
     fn is_refusal(&self, exchange: &Exchange) -> bool {
@@ -168,13 +177,11 @@ impl Probe<'_> {
             Some(code::HEADER_MISMATCH) => true,
             Some(code::UNSUPPORTED_VERSION) if self.flaw == Flaw::OtherVersion => true,
             Some(code) if LOOKUP_CODES.contains(&code) => false,
-            _ => exchange.status() == Some(400) || self.is_by_gateway(exchange),
+            _ => {
+                exchange.status() == Some(400)
+                    || self.session.subject().is_gateway_refusal(exchange)
+            }
         }
-    }
-
-    fn is_by_gateway(&self, exchange: &Exchange) -> bool {
-        self.session.subject().circumstances.behind_gateway
-            && exchange.status().is_some_and(|status| (400..500).contains(&status))
     }
 
     fn judge_refusal(&mut self, refusal: &Exchange) {
@@ -185,7 +192,7 @@ impl Probe<'_> {
             return;
         }
         let is_proper = (refusal.status(), code) == (Some(400), Some(code::HEADER_MISMATCH));
-        let flaw = (!is_proper && !self.is_by_gateway(refusal))
+        let flaw = (!is_proper && !self.session.subject().is_gateway_refusal(refusal))
             .then(|| format!("expected status 400 with error -32020, got {}", refusal.outcome()));
         self.session.findings().check(RESPONSE, flaw, refusal);
     }

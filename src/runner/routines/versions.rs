@@ -8,6 +8,7 @@ use crate::judge::{End, List};
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{Revision, code};
+use crate::runner::draft::MADE_UP_VERSION;
 use crate::runner::{Flow, Session};
 
 const REQUIREMENT: &str = "discover.versions-truthful";
@@ -42,7 +43,7 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
             session.findings().broke(REQUIREMENT, flaw, &exchange);
         }
     }
-    let draft = session.control().meta(PROTOCOL_VERSION, "1900-01-01");
+    let draft = session.control().meta(PROTOCOL_VERSION, MADE_UP_VERSION);
     let refusal = session.ask(draft).await?;
     let offered = refusal
         .error()

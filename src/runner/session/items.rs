@@ -4,17 +4,22 @@ use serde_json::json;
 
 use super::Session;
 use crate::judge::List;
-use crate::runner::Draft;
-
-const MAX_READ_BYTES: u64 = 1 << 20;
+use crate::runner::{Draft, MADE_UP, MADE_UP_URI};
 
 impl Session {
+    pub fn read(&mut self, uri: &str) -> Draft {
+        self.use_item(List::Resources, uri).slow()
+    }
+
     /// A read of the first listed resource that is not known to be large.
     pub fn small_read(&mut self) -> Option<Draft> {
         let subject = self.subject();
-        let mut resources = subject.inventory.of(List::Resources).items.iter();
-        let small = resources.find(|item| item.json()["size"].as_u64() <= Some(MAX_READ_BYTES))?;
-        Some(Draft { may_be_slow: true, ..self.use_item(List::Resources, &small.name) })
+        subject.inventory.small_resources().next().map(|resource| self.read(&resource.name))
+    }
+
+    /// A use of an item that does not exist, and so runs nothing.
+    pub fn use_missing_item(&mut self, list: List) -> Draft {
+        self.use_item(list, if list == List::Resources { MADE_UP_URI } else { MADE_UP })
     }
 
     /// A call of a tool, a request for a prompt or a read of a resource, with no arguments.

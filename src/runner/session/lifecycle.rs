@@ -6,6 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Flow, Halt, Session};
+use crate::judge::SURVIVES;
 use crate::judge::{Evidence, Findings, Mark};
 use crate::runner::Draft;
 use crate::transcript::{Exchange, Standing, Ticket};
@@ -130,8 +131,7 @@ impl Session {
         if !self.over && self.next_ticket > 0 {
             let survived =
                 self.judge.sent(self.next_ticket - 1).map(Evidence::from).unwrap_or_default();
-            self.findings()
-                .add("robustness.survives", Mark::Held, true, || (String::new(), survived));
+            self.findings().record_watched(SURVIVES, Mark::Held, || (String::new(), survived));
         }
     }
 
@@ -225,7 +225,7 @@ impl Session {
             }
         };
         let was_tentative = mem::take(&mut self.findings().tentative);
-        self.findings().add(id, mark, true, || (detail, evidence));
+        self.findings().record_watched(id, mark, || (detail, evidence));
         self.findings().tentative = was_tentative;
     }
 }

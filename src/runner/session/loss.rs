@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::{Flow, Halt, Session};
+use crate::judge::ONE_RESPONSE;
+use crate::judge::SURVIVES;
 use crate::judge::{Evidence, Mark};
 use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
-
-const SURVIVES: &str = "robustness.survives";
 
 /// A wait that was in vain.
 pub(super) struct Lapse {
@@ -131,7 +131,7 @@ impl Session {
             true => (Mark::Warn, self.evidence_of(cause).and(exchange)),
             false => (Mark::Broken, exchange.into()),
         };
-        self.findings().add("jsonrpc.one-response", mark, false, || (detail, evidence));
+        self.findings().record(ONE_RESPONSE, mark, || (detail, evidence));
     }
 
     fn evidence_of(&self, ticket: Ticket) -> Evidence {
@@ -153,7 +153,7 @@ impl Session {
             Standing::Junk => (Mark::Warn, " after input that is no JSON-RPC message"),
             Standing::Extreme => (Mark::Warn, " after extreme input"),
         };
-        self.findings().add(SURVIVES, mark, false, || (detail + excuse, evidence));
+        self.findings().record(SURVIVES, mark, || (detail + excuse, evidence));
         Halt::new(reason)
     }
 }

@@ -50,6 +50,11 @@ impl Halt {
     pub fn interrupted() -> Self {
         Self::new(INTERRUPTED)
     }
+
+    /// Halts if there is a reason to.
+    pub fn on(reason: Option<String>) -> Flow {
+        reason.map_or(Ok(()), |reason| Err(Self::new(reason)))
+    }
 }
 
 impl From<Problem> for Halt {

@@ -183,11 +183,7 @@ impl Session {
     }
 
     fn is_broken(&self, ticket: Ticket) -> bool {
-        let exchange = self.exchange(ticket).filter(|exchange| exchange.answer.is_none());
-        exchange.is_some_and(|exchange| {
-            matches!(exchange.ending, Some(Ending::Broken(_)))
-                && exchange.status().is_none_or(|status| status < 300)
-        })
+        self.exchange(ticket).is_some_and(Exchange::is_broken)
     }
 
     fn within_limits(&self, ticket: Ticket) -> Flow {

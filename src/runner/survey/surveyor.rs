@@ -10,7 +10,8 @@ use super::attempt::{Attempt, Witness};
 use super::{Survey, diagnosis};
 use crate::judge::{End, Inventory, List, Listing, Observation, Subject};
 use crate::outcome::{Era, Problem};
-use crate::protocol::json::{brief, shorten};
+use crate::protocol::json::quoted;
+use crate::protocol::json::shorten;
 use crate::protocol::negotiation::pick;
 use crate::protocol::{Revision, code, meta};
 use crate::runner::{Harness, Session};
@@ -99,7 +100,7 @@ impl<'a> Surveyor<'a> {
             .filter(|known| !known.is_modern() && known.as_str() <= version);
         let nearest = known.max().unwrap_or(Revision::ALL[0]);
         if nearest.as_str() != version {
-            let version = brief(&version.into());
+            let version = quoted(version);
             self.harness.remark(format!("The handshake agreed on {version}, which is no legacy revision; it is judged as {nearest}."));
         }
         Some(nearest)
@@ -220,7 +221,7 @@ async fn try_older_revisions(
     for older in
         Revision::ALL.iter().copied().rev().filter(|older| *older < asked).filter(is_worth_trying)
     {
-        if opening.error().is_none() || matches!(opening.status(), Some(401 | 403)) {
+        if opening.error().is_none() || opening.is_unauthorized() {
             break;
         }
         session.learn(|subject| subject.revision = older);

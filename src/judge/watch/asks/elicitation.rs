@@ -8,7 +8,7 @@ use url::{Host, Url};
 
 use crate::judge::watch::Watch;
 use crate::protocol::Revision;
-use crate::protocol::json::brief;
+use crate::protocol::json::quoted;
 use crate::protocol::shapes::Flaw;
 
 static SECRET_FIELD: LazyLock<Regex> = LazyLock::new(|| {
@@ -39,7 +39,7 @@ fn form(watch: &mut Watch, params: &Value, flaws: Vec<Flaw>) {
     match fields.keys().find(|name| SECRET_FIELD.is_match(name)) {
         Some(name) => watch.note(
             "elicitation.no-secrets-in-forms",
-            format!("The field {} is named like a secret.", brief(&name.as_str().into())),
+            format!("The field {} is named like a secret.", quoted(name)),
         ),
         None => watch.held("elicitation.no-secrets-in-forms"),
     }
@@ -60,7 +60,7 @@ fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {
     };
     watch.held(SHAPE);
     watch.require("elicitation.url-https", url.scheme() == "https" || is_local(&url), || {
-        format!("the link's scheme is {}", brief(&url.scheme().into()))
+        format!("the link's scheme is {}", quoted(url.scheme()))
     });
     let secrets = &watch.subject.circumstances.secrets;
     if secrets.has_credential() {

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Watch;
 use crate::judge::ClientFeature;
 use crate::protocol::json::brief;
+use crate::protocol::json::quoted;
 use crate::protocol::{Revision, shapes};
 
 const MAY_ASK: &[&str] = &["tools/call", "prompts/get", "resources/read"];
@@ -53,10 +54,8 @@ fn unique_keys(watch: &mut Watch) {
     let key = repeated
         .filter_map(|path| path.strip_prefix("/result/inputRequests/"))
         .find(|key| !key.contains('/'));
-    watch.check(
-        "mrtr.unique-keys",
-        key.map(|key| format!("the key {} appears twice", brief(&key.into()))),
-    );
+    watch
+        .check("mrtr.unique-keys", key.map(|key| format!("the key {} appears twice", quoted(key))));
 }
 
 /// Judges a map of `inputRequests`. An undeclared kind breaks `kind_rule`, if not the usual one.
@@ -68,7 +67,7 @@ pub fn embedded(watch: &mut Watch, asks: &Value, kind_rule: Option<&'static str>
     let declared = watch.sent().map_or(&Value::Null, |sent| sent.capabilities());
     for (key, ask) in asks.iter().take(MAX_ASKS) {
         if let Some(flaw) = kind_flaw(ask) {
-            watch.broke(KINDS, format!("the ask {} {flaw}", brief(&key.as_str().into())));
+            watch.broke(KINDS, format!("the ask {} {flaw}", quoted(key)));
             continue;
         }
         match ask.get("id").or(ask.get("jsonrpc")) {

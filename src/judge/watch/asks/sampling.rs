@@ -1,12 +1,12 @@
 //! The conversation that a sampling request puts to the model.
 
 use std::collections::BTreeSet;
-use std::slice;
 
 use serde_json::Value;
 
 use crate::judge::watch::Watch;
 use crate::protocol::json::brief;
+use crate::protocol::json::one_or_many;
 use crate::protocol::schema::{Invalid, Validator};
 use crate::protocol::shapes::Flaw;
 
@@ -39,8 +39,7 @@ pub fn ask(watch: &mut Watch, params: &Value, flaws: &[Flaw]) {
 }
 
 fn blocks(message: &Value) -> &[Value] {
-    let content = &message["content"];
-    content.as_array().map_or(slice::from_ref(content), Vec::as_slice)
+    one_or_many(&message["content"])
 }
 
 fn of_type<'a>(message: &'a Value, kind: &'a str) -> impl Iterator<Item = &'a Value> {

@@ -43,7 +43,7 @@ pub fn early_log(watch: &mut Watch) {
     {
         let mark = if watch.subject.declares("/logging") { Mark::Held } else { Mark::Broken };
         let detail = || "the server sent a log without declaring the logging capability".to_owned();
-        watch.findings.add("logging.capability-declared", mark, true, || (detail(), seen));
+        watch.findings.record_watched("logging.capability-declared", mark, || (detail(), seen));
     }
 }
 

@@ -3,9 +3,11 @@
 use serde_json::Value;
 use url::{Position, Url};
 
+use crate::judge::rests_on;
 use crate::judge::{Evidence, Findings};
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
+use crate::protocol::json::quoted;
 use crate::runner::harness::is_loopback;
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
@@ -86,23 +88,23 @@ impl Search {
         let reason = match &self.pointer {
             Some(pointer) if pointer.origin() != self.endpoint.origin() => {
                 findings.held(DISCOVERABLE, refusal);
-                "The metadata is on another origin, which is never contacted."
+                "The metadata is on another origin, which is never contacted.".to_owned()
             }
             _ if self.fetches.iter().any(inconclusive) => {
-                "The request for the metadata was redirected or not answered."
+                "The request for the metadata was redirected or not answered.".to_owned()
             }
             Some(_) => {
                 findings.broke(DOCUMENT, "there is no document where the 401 points", evidence);
-                "It rests on auth.resource-metadata, which did not hold."
+                rests_on(DOCUMENT)
             }
             None => {
                 let detail = "neither the 401 nor a well-known path leads to the metadata";
                 findings.broke(DISCOVERABLE, detail, evidence);
-                "It rests on auth.metadata-discoverable, which did not hold."
+                rests_on(DISCOVERABLE)
             }
         };
         for id in [DISCOVERABLE, DOCUMENT, ISSUER, SLASH, TLS] {
-            findings.untested(id, reason);
+            findings.untested(id, &reason);
         }
     }
 
@@ -129,9 +131,7 @@ impl Search {
         let detail = format!("resource: expected the endpoint's URL, got {shown}");
         match (same_origin, covers_path && named.fragment().is_none()) {
             (true, true) => findings.held(DOCUMENT, fetch),
-            (false, _) if given.loopback || given.behind_gateway => {
-                findings.warn(DOCUMENT, detail, fetch);
-            }
+            (false, _) if given.loopback => findings.warn(DOCUMENT, detail, fetch),
             _ if given.behind_gateway => findings.warn(DOCUMENT, detail, fetch),
             _ => findings.broke(DOCUMENT, detail, fetch),
         }
@@ -154,7 +154,7 @@ fn judge_members(document: &Value, fetch: &Exchange, findings: &mut Findings) {
     });
     findings.check(ISSUER, flaw, fetch);
     let plain = issuers.into_iter().find(|issuer| is_plain_and_remote(issuer));
-    let flaw = plain.map(|issuer| format!("the issuer {} is not https", brief(&issuer.into())));
+    let flaw = plain.map(|issuer| format!("the issuer {} is not https", quoted(issuer)));
     findings.check(TLS, flaw, fetch);
     let offline = strings("scopes_supported").any(|scope| scope == Some("offline_access"));
     let flaw = offline.then(|| "scopes_supported holds it".to_owned());

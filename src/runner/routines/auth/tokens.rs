@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Challenge;
+use crate::judge::rests_on;
 use crate::judge::{Findings, List};
 use crate::runner::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::transcript::Exchange;
@@ -17,13 +18,12 @@ const AUDIENCE: &str = "auth.audience";
 const WEAK: &str = "auth.insufficient-403";
 const WEAK_CHALLENGE: &str = "auth.scope-challenge";
 const CONSISTENT: &str = "auth.scope-consistency";
-const MAX_REAL_CALLS: usize = 5;
 
 /// Whether the request got past authorization. One for a made-up tool then draws a JSON-RPC error.
 pub fn is_served(exchange: &Exchange) -> bool {
     let not_found = exchange.sent.params()["name"] == MADE_UP
         && exchange.error_code().is_some()
-        && !matches!(exchange.status(), Some(401 | 403));
+        && !exchange.is_unauthorized();
     exchange.result().is_some() || not_found
 }
 
@@ -51,7 +51,7 @@ impl<'a> Prober<'a> {
     pub async fn find_protected(&mut self) -> Flow<Exchange> {
         let listed = self.anonymously(self.protected.clone().on_new_connection()).await?;
         if is_served(&listed) && self.client.subject().offers(List::Tools) {
-            let call = self.client.use_item(List::Tools, MADE_UP);
+            let call = self.client.use_missing_item(List::Tools);
             let called = self.anonymously(call.clone().on_new_connection()).await?;
             if called.status() == Some(401) {
                 self.protected = call;
@@ -98,10 +98,10 @@ impl<'a> Prober<'a> {
         let is_open = is_served(anonymous);
         let refuses_bogus = judge_bogus(bogus, is_open, findings);
         if !refuses_bogus {
-            let reason = "It rests on auth.invalid-token-401, which did not hold.";
+            let reason = rests_on(INVALID);
             let rest = [CHALLENGE, FIRST, MALFORMED, AUDIENCE];
             for id in rest.into_iter().chain([WEAK, WEAK_CHALLENGE, CONSISTENT]) {
-                findings.untested(id, reason);
+                findings.untested(id, &reason);
             }
             return Ok(());
         }
@@ -144,14 +144,12 @@ impl<'a> Prober<'a> {
 
     fn harmless_requests(&mut self) -> Vec<Draft> {
         let subject = self.client.subject();
-        let served =
-            List::ALL.into_iter().filter(|list| !subject.inventory.of(*list).pages.is_empty());
+        let served = subject.inventory.served();
         let mut drafts: Vec<_> =
             served.map(|list| self.client.request(list.method(), Value::Null)).collect();
-        let resource = subject.inventory.of(List::Resources).names().next();
-        drafts.extend(resource.map(|uri| self.client.use_item(List::Resources, uri)));
+        drafts.extend(self.client.small_read());
         if subject.offers(List::Tools) {
-            drafts.push(self.client.use_item(List::Tools, MADE_UP));
+            drafts.push(self.client.use_missing_item(List::Tools));
         }
         drafts
     }
@@ -176,38 +174,41 @@ impl<'a> Prober<'a> {
     async fn judge_weak(&mut self, findings: &mut Findings) -> Flow {
         let reason = match self.client.harness.settings.target.tokens.weak.clone() {
             Some(token) => self.try_weak(&token, findings).await?,
-            None => "Set weak under [tokens] in mcp-conform.toml.",
+            None => "Set weak under [tokens] in mcp-conform.toml.".to_owned(),
         };
-        [WEAK, WEAK_CHALLENGE, CONSISTENT].into_iter().for_each(|id| findings.untested(id, reason));
+        [WEAK, WEAK_CHALLENGE, CONSISTENT]
+            .into_iter()
+            .for_each(|id| findings.untested(id, &reason));
         Ok(())
     }
 
     /// Returns the reason for whatever it leaves unjudged.
-    async fn try_weak(&mut self, token: &str, findings: &mut Findings) -> Flow<&'static str> {
+    async fn try_weak(&mut self, token: &str, findings: &mut Findings) -> Flow<String> {
         let mut drafts = vec![self.protected.clone()];
         drafts.extend(self.harmless_requests());
         let calls = Callable::all(self.client);
-        drafts.extend(calls.iter().take(MAX_REAL_CALLS).map(|call| call.draft(self.client)));
+        drafts.extend(calls.iter().map(|call| call.draft(self.client)));
         let (mut served, mut holds_back) = (None, false);
         for draft in drafts {
             let weak = self.bearing(draft.clone(), token).await?;
             match weak.status() {
                 Some(403) => {
                     judge_forbidden(&weak, &self.bearing(draft, token).await?, findings);
-                    return Ok("The 403 named no scope.");
+                    return Ok("The 403 named no scope.".to_owned());
                 }
                 Some(401) => {
                     findings.broke(WEAK, expected("403", &weak), &weak);
-                    return Ok("It rests on auth.insufficient-403, which did not hold.");
+                    return Ok(rests_on(WEAK));
                 }
                 _ => holds_back |= self.holds_back(&weak),
             }
             served.get_or_insert(weak);
         }
         if let Some(served) = served.filter(|_| !holds_back) {
-            findings.broke(WEAK, "the weak token was refused nothing that we may try", &served);
+            let detail = "the weak token was refused nothing that we may try; if it lacks only the scope for a tool, allow that tool";
+            findings.broke(WEAK, detail, &served);
         }
-        Ok("The weak token drew no 403; allow a tool for which it lacks the scope.")
+        Ok("The weak token drew no 403; allow a tool for which it lacks the scope.".to_owned())
     }
 
     /// Hiding what a token may not use is as good as refusing it.

@@ -114,7 +114,7 @@ async fn malformed(session: &mut Session, valid: &Value) -> Flow {
             _ => Mark::Warn,
         };
         let detail = format!("a request whose {part}.{member} is {value} got {}", probe.outcome());
-        session.findings().add(VALIDATES, mark, false, || (detail, (&probe).into()));
+        session.findings().record(VALIDATES, mark, || (detail, (&probe).into()));
     }
     Ok(())
 }

@@ -2,14 +2,15 @@
 //!
 //! A list may change at any time, so a difference counts only if it can be seen again.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::mem;
 
 use serde_json::Value;
 
+use super::answered;
 use super::lists::{ONE_PAGE, changes_by_itself, second_page};
-use super::{answered, quoted};
 use crate::judge::{End, Evidence, List, Listing, Mark};
+use crate::protocol::json::quoted;
 use crate::runner::{Flow, Session};
 
 const AFFINITY: &str = "meta.no-connection-affinity";
@@ -18,10 +19,6 @@ const INDEPENDENT: &str = "list-connection-independent";
 const NO_SIDE_EFFECTS: &str = "list-no-side-effects";
 
 pub type Views = Vec<(List, Listing)>;
-
-pub fn same_names(one: &Listing, other: &Listing) -> bool {
-    one.names().collect::<HashSet<_>>() == other.names().collect()
-}
 
 /// Each list that has an end, as the session sees it now.
 pub async fn views(session: &mut Session) -> Flow<Views> {
@@ -81,7 +78,12 @@ impl<'a> Pair<'a> {
     /// Records that the connections differ, unless the list turns out to change by itself.
     async fn blame(&mut self, rule: &str, list: List, ours: &Listing, theirs: &Listing) -> Flow {
         let id = format!("{}.{rule}", list.area());
-        if theirs.end != End::Complete || !self.is_steady(list, ours, theirs).await? {
+        if theirs.end != End::Complete {
+            let reason = format!("{} could not be read to its end a second time.", list.method());
+            self.session.findings().untested(&id, reason);
+            return Ok(());
+        }
+        if !self.is_steady(list, ours, theirs).await? {
             self.session.findings().untested(&id, changes_by_itself(list));
             return Ok(());
         }
@@ -96,7 +98,7 @@ impl<'a> Pair<'a> {
             list.method(),
             difference(ours, theirs)
         );
-        self.session.findings().add(&id, mark, false, || (detail, both(ours, theirs)));
+        self.session.findings().record(&id, mark, || (detail, both(ours, theirs)));
         Ok(())
     }
 
@@ -125,17 +127,19 @@ impl<'a> Pair<'a> {
     async fn compare_list(&mut self, list: List, ours: &Listing, theirs: &Listing) -> Flow {
         let subject = self.session.subject();
         let at_first = subject.inventory.of(list);
-        if self.beside.is_some() {
+        if theirs.end != End::Complete {
+            return self.blame(INDEPENDENT, list, ours, theirs).await;
+        } else if self.beside.is_some() {
             if !ours.has_same_items(theirs) {
                 let rule =
                     if theirs.has_same_items(at_first) { NO_SIDE_EFFECTS } else { INDEPENDENT };
                 return self.blame(rule, list, ours, theirs).await;
             }
-        } else if !same_names(theirs, ours) && !same_names(theirs, at_first) {
+        } else if !theirs.has_same_names(ours) && !theirs.has_same_names(at_first) {
             // The first process is gone, so only a third tells a difference from a change in between.
             self.session.reopen(0).await?;
             let third = self.session.walk(list).await?;
-            if !same_names(&third, theirs) {
+            if !third.has_same_names(theirs) {
                 return self.blame(INDEPENDENT, list, theirs, &third).await;
             }
         }
@@ -146,7 +150,7 @@ impl<'a> Pair<'a> {
     async fn compare_changed(&mut self, changed: &Views) -> Flow {
         for (list, ours) in changed {
             let theirs = self.second().walk(*list).await?;
-            if same_names(ours, &theirs) {
+            if theirs.end == End::Complete && ours.has_same_names(&theirs) {
                 let id = format!("{}.{NO_SIDE_EFFECTS}", list.area());
                 self.session.findings().held(&id, both(ours, &theirs));
             } else {
@@ -187,14 +191,14 @@ pub async fn check_side_effects(session: &mut Session, before: Views) -> Flow {
     let (subject, mut changed) = (session.subject(), Vec::new());
     for (list, before) in before {
         let (after, id) = (session.walk(list).await?, format!("{}.{NO_SIDE_EFFECTS}", list.area()));
-        let is_as_before = same_names(&before, &after);
-        if is_as_before && same_names(subject.inventory.of(list), &after) {
+        let is_as_before = before.has_same_names(&after);
+        if is_as_before && subject.inventory.of(list).has_same_names(&after) {
             session.findings().held(&id, after.evidence);
         } else if is_as_before && !session.is_http() {
             // A new process cannot tell the effect of an earlier call from items that load late.
             let reason = "The list had changed before the calls; run with --only tools/calls.";
             session.findings().untested(&id, reason);
-        } else if after.end == End::Complete && same_names(&after, &session.walk(list).await?) {
+        } else if after.end == End::Complete && after.has_same_names(&session.walk(list).await?) {
             changed.push((list, after));
         } else {
             session.findings().untested(&id, changes_by_itself(list));

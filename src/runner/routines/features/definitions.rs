@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{quoted, require_served};
+use super::require_served;
 use crate::judge::{End, Evidence, Findings, Item, List, Listing, Mark};
+use crate::protocol::json::one_or_many;
+use crate::protocol::json::quoted;
 use crate::protocol::json::{MAX_SAFE_INTEGER, brief};
 use crate::protocol::schema::{self, Dialect, SchemaVerdict};
 use crate::protocol::{Revision, headers};
@@ -39,7 +41,7 @@ impl Inspection<'_> {
     /// Held if there is no `flaw`, which completes "the tool NAME …".
     fn check(&mut self, id: &str, mark: Mark, flaw: Option<String>) {
         let mark = if flaw.is_some() { mark } else { Mark::Held };
-        self.findings.add(id, mark, false, || {
+        self.findings.record(id, mark, || {
             let name = quoted(&self.tool.name);
             let detail = match (flaw, mark) {
                 (Some(flaw), Mark::Note | Mark::Untested) => format!("The tool {name} {flaw}."),
@@ -220,25 +222,23 @@ fn annotated(root: &Value) -> Vec<(Option<&str>, &Value)> {
     all
 }
 
-/// A keyword's value, or its items if it is a list.
-fn spread(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
 /// The schema and the branches of its unions, which is how some generators write "or null".
 fn branches(schema: &Value) -> impl Iterator<Item = &Value> {
-    [schema, &schema["anyOf"], &schema["oneOf"]].into_iter().flat_map(spread)
+    [schema, &schema["anyOf"], &schema["oneOf"]].into_iter().flat_map(one_or_many)
 }
 
 fn types_of(schema: &Value) -> Vec<&str> {
-    branches(schema).flat_map(|branch| spread(&branch["type"])).filter_map(Value::as_str).collect()
+    branches(schema)
+        .flat_map(|branch| one_or_many(&branch["type"]))
+        .filter_map(Value::as_str)
+        .collect()
 }
 
 fn is_in_safe_range(schema: &Value) -> bool {
     let keywords = ["const", "enum", "default", "minimum", "maximum"];
     let declared = branches(schema).flat_map(|branch| keywords.map(|keyword| &branch[keyword]));
     declared
-        .flat_map(spread)
+        .flat_map(one_or_many)
         .filter_map(Value::as_f64)
         .all(|number| number.abs() <= MAX_SAFE_INTEGER as f64)
 }

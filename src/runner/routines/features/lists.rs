@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::connections::same_names;
-use super::{answered, expect_error, quoted, require_capabilities, require_served};
+use super::{answered, expect_error, require_capabilities, require_served};
+use crate::judge::rests_on;
 use crate::judge::{End, Evidence, List, Listing, Mark};
 use crate::protocol::code;
+use crate::protocol::json::quoted;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -51,8 +52,8 @@ async fn declared(session: &mut Session, list: List) -> Flow {
     if let Some(flaw) = flaw {
         // The legacy texts take the answer for granted, with no MUST.
         let mark = if session.revision().is_modern() { Mark::Broken } else { Mark::Warn };
-        session.findings().add(&id, mark, false, || (flaw, evidence));
-        return Err(Halt::new(format!("It rests on {id}, which did not hold.")));
+        session.findings().record(&id, mark, || (flaw, evidence));
+        return Err(Halt::new(rests_on(&id)));
     }
     session.findings().held(&id, &evidence);
     session.findings().held(&format!("{area}.capability-declared"), evidence);
@@ -185,7 +186,7 @@ async fn redeem_twice(session: &mut Session, list: List) -> Flow {
         (None, _) => Some(format!("{method} refused a cursor that it had just given")),
         (_, None) => Some(format!("{method} refused a cursor when it was used again")),
         (first, second) if first == second => None,
-        _ if same_names(&session.walk(list).await?, session.subject().inventory.of(list)) => {
+        _ if session.walk(list).await?.has_same_names(session.subject().inventory.of(list)) => {
             Some(format!("one cursor led to two different pages of {method}"))
         }
         _ => {

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
+use super::answered;
+use super::calling::{allowed, call};
 use super::refusals::expect_header_refusal;
-use super::tool_calls::{allowed, call};
-use super::{answered, quoted};
 use crate::generate::Generator;
 use crate::judge::List;
 use crate::protocol::code;
 use crate::protocol::headers::{self, Mirrored};
 use crate::protocol::json::as_integer;
+use crate::protocol::json::quoted;
 use crate::protocol::schema::Validator;
 use crate::runner::{Callable, Flow, Halt, Session};
 use crate::transcript::Exchange;

@@ -2,10 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{answered, expect_error, succeeded, wants_input};
+use super::{answered, expect_error, wants_input};
 use crate::judge::{Item, List};
 use crate::protocol::code;
-use crate::runner::{Draft, Flow, Halt, MADE_UP_URI, Session};
+use crate::runner::calls::required_arguments;
+use crate::runner::{Flow, Halt, Session};
 use crate::transcript::Exchange;
 
 const MAX_PROMPTS: usize = 100;
@@ -21,7 +22,7 @@ pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
     }
     for prompt in allowed {
         let mut arguments = required_arguments(prompt);
-        let works = succeeded(&get(session, prompt, &arguments).await?);
+        let works = get(session, prompt, &arguments).await?.succeeded();
         let Some(first) = arguments.keys().next().cloned().filter(|_| works) else { continue };
         arguments.shift_remove(&first);
         let probe = answered(get(session, prompt, &arguments).await?)?;
@@ -34,16 +35,6 @@ pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-/// Arguments have no schema. A digit also suits one that the server reads as a number.
-pub fn required_arguments(prompt: &Item) -> Map<String, Value> {
-    let prompt = prompt.json();
-    let declared = prompt["arguments"].as_array().into_iter().flatten();
-    let required = declared.filter(|argument| argument["required"] == true);
-    let example = |name: &str| if name.to_lowercase().ends_with("uri") { MADE_UP_URI } else { "1" };
-    let names = required.filter_map(|argument| argument["name"].as_str());
-    names.map(|name| (name.to_owned(), example(name).into())).collect()
-}
-
 async fn get(
     session: &mut Session,
     prompt: &Item,
@@ -51,5 +42,5 @@ async fn get(
 ) -> Flow<Exchange> {
     let draft =
         session.request("prompts/get", json!({"name": prompt.name, "arguments": arguments}));
-    session.ask(Draft { may_be_slow: true, ..draft }).await
+    session.ask(draft.slow()).await
 }

@@ -6,10 +6,11 @@ use iri_string::template::UriTemplateStr;
 use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
-use super::{answered, expect_error, quoted, require_served, succeeded, wants_input};
-use crate::judge::{End, List, Mark, Subject};
+use super::{answered, expect_error, require_served, wants_input};
+use crate::judge::{End, List, Mark};
+use crate::protocol::json::quoted;
 use crate::protocol::{Revision, code};
-use crate::runner::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
+use crate::runner::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
 use crate::transcript::Exchange;
 
 const SYNTAX: &str = "resources.uri-syntax";
@@ -17,7 +18,6 @@ const NOT_EMPTY: &str = "resources.not-found-not-empty";
 const VALIDATES: &str = "resources.validate-uri";
 const NONE_LISTED: &str = "The server lists no resource.";
 const MAX_READS: usize = 8;
-const MAX_DECLARED_BYTES: f64 = 1e6;
 
 pub async fn uris(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
@@ -33,7 +33,7 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
             Err(_) => Mark::Broken,
         };
         let detail = || format!("{} is no URI by RFC 3986", quoted(uri));
-        session.findings().add(SYNTAX, mark, false, || (detail(), resources.evidence.clone()));
+        session.findings().record(SYNTAX, mark, || (detail(), resources.evidence.clone()));
     }
     for template in templates.names() {
         // An erratum to the RFC allows the apostrophe.
@@ -48,13 +48,10 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
 pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
     let mut media_types = HashSet::new();
-    let mut candidates: Vec<_> = (subject.inventory.of(List::Resources).items.iter())
-        .filter_map(|item| {
-            let resource = item.json();
-            let is_small = resource["size"].as_f64().is_none_or(|size| size <= MAX_DECLARED_BYTES);
-            (is_small && !item.name.is_empty())
-                .then(|| (!media_types.insert(resource["mimeType"].to_string()), &item.name))
-        })
+    let mut candidates: Vec<_> = subject
+        .inventory
+        .small_resources()
+        .map(|item| (!media_types.insert(item.json()["mimeType"].to_string()), &item.name))
         .collect();
     let resources = subject.inventory.of(List::Resources);
     if resources.items.is_empty() && resources.end == End::Complete {
@@ -69,8 +66,8 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     }
     candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
     for (_, uri) in candidates.into_iter().take(MAX_READS) {
-        let draft = session.request("resources/read", json!({ "uri": uri }));
-        session.ask(Draft { may_be_slow: true, ..draft }).await?;
+        let draft = session.read(uri);
+        session.ask(draft).await?;
     }
     Ok(())
 }
@@ -81,7 +78,7 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         true => ("resources.not-found-code", code::INVALID_PARAMS),
         false => ("legacy.resource-not-found", code::RESOURCE_NOT_FOUND),
     };
-    if may_fit_a_template(&subject, MADE_UP_URI) {
+    if subject.inventory.may_fit_a_template(MADE_UP_URI) {
         for id in [not_found, NOT_EMPTY, VALIDATES] {
             session.findings().skip(id, "A template matches any URI.");
         }
@@ -112,7 +109,7 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         return Err(Halt::new("The server serves resources that do not exist; mend that first."));
     }
     let probe = read(session, &format!("{MADE_UP} is no URI")).await?;
-    let flaw = succeeded(&probe).then(|| "a read of what is no URI got a result".to_owned());
+    let flaw = probe.succeeded().then(|| "a read of what is no URI got a result".to_owned());
     session.findings().check(VALIDATES, flaw, &probe);
     Ok(())
 }
@@ -126,19 +123,13 @@ async fn missing_neighbour(session: &mut Session) -> Flow<Option<Exchange>> {
     let uri = (listed.filter(|uri| UriStr::new(uri).is_ok_and(|_| !uri.starts_with("http"))))
         .filter_map(|uri| Some(format!("{}/{MADE_UP}", uri.rsplit_once('/')?.0)))
         .take(MAX_READS)
-        .find(|uri| !may_fit_a_template(&subject, uri));
+        .find(|uri| !subject.inventory.may_fit_a_template(uri));
     let Some(uri) = uri else { return Ok(None) };
-    let draft = session.request("resources/read", json!({ "uri": uri }));
-    let probe = session.ask(Draft { may_be_slow: true, ..draft }).await?;
+    let draft = session.read(&uri);
+    let probe = session.ask(draft).await?;
     let has_code =
         matches!(probe.error_code(), Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
     Ok((has_code || is_empty(&probe)).then_some(probe))
-}
-
-fn may_fit_a_template(subject: &Subject, uri: &str) -> bool {
-    let mut templates = subject.inventory.of(List::Templates).names();
-    templates
-        .any(|template| template.split_once('{').is_some_and(|(start, _)| uri.starts_with(start)))
 }
 
 fn is_empty(read: &Exchange) -> bool {

@@ -3,14 +3,17 @@
 use arbitrary::Unstructured;
 use serde_json::Value;
 
-use super::tool_calls::{IN_RESULT, allowed, call, working};
-use super::{answered, expect_error, quoted, succeeded, wants_input};
+use super::calling::{IN_RESULT, allowed, call, working};
+use super::{answered, expect_error, wants_input};
 use crate::generate::{Blunder, Generator};
+use crate::judge::rests_on;
 use crate::judge::{List, Mark};
+use crate::protocol::json::quoted;
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Invalid, Validator, in_dialect};
 use crate::protocol::{code, headers};
+use crate::runner::draft::MADE_UP_VERSION;
 use crate::runner::{Callable, Flow, Halt, MADE_UP, Session};
 use crate::transcript::Exchange;
 
@@ -43,7 +46,7 @@ pub async fn invalid_arguments(
             return Ok(());
         }
     }
-    if succeeded(valid) { newer_keywords(session, callable, &generator).await } else { Ok(()) }
+    if valid.succeeded() { newer_keywords(session, callable, &generator).await } else { Ok(()) }
 }
 
 /// Tells whether the tool refused the blunder, and not just any call.
@@ -63,17 +66,17 @@ fn judge_blunder(
     }
     // A mirrored argument of the wrong type cannot be put in a header, and a missing one may be asked for.
     let is_excused = probe.error_code() == Some(code::HEADER_MISMATCH) || wants_input(probe);
-    if succeeded(probe) && reads_like_a_refusal(probe) {
+    if probe.succeeded() && reads_like_a_refusal(probe) {
         let detail = format!(
             "the tool {name} answered invalid arguments with what reads like an error, but without isError"
         );
         findings.broke(IN_RESULT, detail, probe);
-    } else if succeeded(probe) {
+    } else if probe.succeeded() {
         // Falling back on the default is a kind of check.
         let mark = if blunder == Blunder::MistypedOption { Mark::Warn } else { Mark::Broken };
         let detail = format!("the tool {name} succeeded with arguments that break its inputSchema");
-        findings.add(VALIDATES, mark, false, || (detail, probe.into()));
-    } else if succeeded(valid) && probe.result().is_none() && !is_excused {
+        findings.record(VALIDATES, mark, || (detail, probe.into()));
+    } else if valid.succeeded() && probe.result().is_none() && !is_excused {
         let got = probe.outcome();
         let detail = format!("expected an isError result or error -32602 from {name}, got {got}");
         findings.warn(VALIDATES, detail, probe);
@@ -103,7 +106,7 @@ async fn newer_keywords(session: &mut Session, callable: &Callable, generator: &
     } else {
         "schema.default-dialect"
     };
-    if succeeded(&probe) {
+    if probe.succeeded() {
         let name = quoted(&callable.name);
         let detail = format!(
             "the tool {name} took arguments that fit its inputSchema only if that is read as draft 7"
@@ -145,10 +148,10 @@ pub async fn flipped_name(session: &mut Session, _: &Value) -> Flow {
     let flipped = Callable { name: flip(&callable.name), ..callable.clone() };
     let probe = answered(call(session, &flipped).await?)?;
     let made_up = Callable { name: MADE_UP.to_owned(), ..callable.clone() };
-    if succeeded(&probe) && succeeded(&call(session, &made_up).await?) {
+    if probe.succeeded() && call(session, &made_up).await?.succeeded() {
         return Err(Halt::new("A call of any name succeeds, so letter case cannot be judged."));
     }
-    let flaw = succeeded(&probe).then(|| {
+    let flaw = probe.succeeded().then(|| {
         format!(
             "a call of {} succeeded, although only {} is listed",
             quoted(&flipped.name),
@@ -169,9 +172,9 @@ fn flip(name: &str) -> String {
 pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
     const ID: &str = "version.unsupported-error";
     let callable = working(session, allowed(session)?).await?;
-    let draft = callable.draft(session).meta(PROTOCOL_VERSION, "1900-01-01");
+    let draft = callable.draft(session).meta(PROTOCOL_VERSION, MADE_UP_VERSION);
     let probe = answered(session.ask(draft).await?)?;
-    if succeeded(&probe) {
+    if probe.succeeded() {
         let detail = format!("expected error -32022, but the tool {} ran", quoted(&callable.name));
         session.findings().broke(ID, detail, &probe);
     } else {
@@ -196,7 +199,7 @@ pub async fn mismatched_headers(session: &mut Session, _: &Value) -> Flow {
 
 pub fn expect_header_refusal(session: &mut Session, id: &str, probe: Exchange) -> Flow {
     let probe = answered(probe)?;
-    let by_gateway = session.subject().circumstances.behind_gateway && probe.status() == Some(400);
+    let by_gateway = session.subject().is_gateway_refusal(&probe);
     let detail = format!("expected error -32020 before the tool runs, got {}", probe.outcome());
     if probe.error_code() == Some(code::HEADER_MISMATCH) || by_gateway {
         session.findings().held(id, &probe);
@@ -205,7 +208,7 @@ pub fn expect_header_refusal(session: &mut Session, id: &str, probe: Exchange) -
     } else {
         const RESPONSE: &str = "http.header-failure-response";
         session.findings().broke(RESPONSE, detail, &probe);
-        return Err(Halt::new(format!("It rests on {RESPONSE}, which did not hold.")));
+        return Err(Halt::new(rests_on(RESPONSE)));
     }
     Ok(())
 }

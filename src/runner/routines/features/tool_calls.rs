@@ -4,41 +4,15 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::{answered, connections, quoted, refusals, succeeded};
+use super::calling::{IN_RESULT, allowed, call};
+use super::{answered, connections, refusals};
 use crate::protocol::code;
-use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, Session};
-use crate::transcript::Exchange;
+use crate::protocol::json::quoted;
+use crate::runner::{Callable, Flow, Session};
 
-pub const IN_RESULT: &str = "tools.execution-error-in-result";
-/// These well-known fixtures exist to change the lists.
-const TRIGGERS: &str = "test_trigger_";
 const MAX_SLOW_CALLS: usize = 2;
-const MAX_CONTROLS: usize = 5;
 const OVERLAPPED_CALLS: usize = 6;
 const QUICK: Duration = Duration::from_millis(300);
-
-pub fn allowed(session: &Session) -> Flow<Vec<Callable>> {
-    let mut all = Callable::all(session);
-    all.retain(|callable| !callable.name.starts_with(TRIGGERS));
-    if all.is_empty() { Err(Halt::new(HOW_TO_ALLOW)) } else { Ok(all) }
-}
-
-pub async fn call(session: &mut Session, callable: &Callable) -> Flow<Exchange> {
-    let draft = callable.draft(session);
-    session.ask(draft).await
-}
-
-/// The first of `candidates` that succeeds, so that a refusal of a variant of it means something.
-pub async fn working(session: &mut Session, candidates: Vec<Callable>) -> Flow<Callable> {
-    for callable in candidates.into_iter().take(MAX_CONTROLS) {
-        if succeeded(&call(session, &callable).await?) {
-            return Ok(callable);
-        }
-    }
-    Err(Halt::new(
-        "It needs an allowed tool that succeeds; give good arguments in [[calls]], and name it with --allow-tool.",
-    ))
-}
 
 pub async fn call_each(session: &mut Session, _: &Value) -> Flow {
     let callables = allowed(session)?;
@@ -83,7 +57,7 @@ async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
     if callable.any_arguments {
         refusals::invalid_arguments(session, callable, &valid).await?;
     }
-    Ok(is_quick && succeeded(&valid))
+    Ok(is_quick && valid.succeeded())
 }
 
 /// The session reports an answer that is lost.

@@ -4,15 +4,15 @@ use serde_json::{Value, json};
 
 use super::control_handshake;
 use crate::judge::Evidence;
+use crate::judge::rests_on;
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
+use crate::runner::draft::MADE_UP_VERSION;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::{Exchange, Frame};
 
 const COUNTER_OFFER: &str = "legacy.counter-offer";
 const WAITS: &str = "legacy.waits-for-initialized";
-/// Older than every revision, so that a server which takes the lower of two dates echoes it too.
-const NO_SUCH_VERSION: &str = "1900-01-01";
 
 /// Opens as real hosts do: with id 0 and experimental capabilities, and on stdio a second time.
 pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
@@ -46,7 +46,7 @@ pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
 
 async fn blame_capabilities(session: &mut Session, opening: &Exchange) -> Flow {
     if opening.answer.is_none() && opening.head.is_none() {
-        return Err(Halt::new("It rests on jsonrpc.one-response, which did not hold."));
+        return Err(Halt::new(rests_on("jsonrpc.one-response")));
     }
     control_handshake(session).await?;
     let flaw = format!("expected a result as for a plain initialize, got {}", opening.outcome());
@@ -76,7 +76,7 @@ async fn pause_before_initialized(session: &mut Session, opening: &Exchange) -> 
 }
 
 pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
-    let opening = session.call("initialize", json!({"protocolVersion": NO_SUCH_VERSION})).await?;
+    let opening = session.call("initialize", json!({"protocolVersion": MADE_UP_VERSION})).await?;
     let Some(result) = opening.result() else {
         control_handshake(session).await?;
         let flaw = format!("expected the offer of another revision, got {}", opening.outcome());
@@ -84,10 +84,10 @@ pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
         return Ok(());
     };
     let Some(offer) = result["protocolVersion"].as_str() else {
-        return Err(Halt::new("It rests on legacy.initialize-shape, which did not hold."));
+        return Err(Halt::new(rests_on("legacy.initialize-shape")));
     };
-    let flaw = (offer == NO_SUCH_VERSION)
-        .then(|| format!("it agreed on {NO_SUCH_VERSION}, a revision that never existed"));
+    let flaw = (offer == MADE_UP_VERSION)
+        .then(|| format!("it agreed on {MADE_UP_VERSION}, a revision that never existed"));
     session.findings().check(COUNTER_OFFER, flaw, &opening);
     if offer.parse().is_ok_and(Revision::is_modern) {
         let flaw = format!("it offers {offer}, which has no handshake");

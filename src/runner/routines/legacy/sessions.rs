@@ -4,6 +4,7 @@ use http::Method;
 use serde_json::Value;
 
 use crate::judge::Evidence;
+use crate::judge::excuse;
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -21,7 +22,7 @@ pub async fn get(session: &mut Session, _: &Value) -> Flow {
         // A stream may hold its headers back until it has an event.
         return Err(Halt::new("No response to the GET began; flush the headers of a stream."));
     };
-    check_access(&exchange)?;
+    Halt::on(excuse::unauthorized(&exchange))?;
     let flaw = (head.status != 405 && !(head.is_success() && head.is_stream())).then(|| {
         let (status, kind) = (head.status, head.media_type());
         format!("expected an event stream or status 405, got status {status} {kind}").trim().into()
@@ -34,7 +35,7 @@ pub async fn end(session: &mut Session, _: &Value) -> Flow {
     session.warm_up().await?;
     let first = session.session_id().map(str::to_owned);
     let deleted = session.ask(Draft::bodiless(Method::DELETE, None)).await?;
-    check_access(&deleted)?;
+    Halt::on(excuse::unauthorized(&deleted))?;
     let accepted = deleted.head.as_ref().is_some_and(|head| head.is_success());
     let flaw = (!accepted && deleted.status() != Some(405))
         .then(|| format!("expected a success or status 405, got {}", deleted.outcome()));
@@ -66,13 +67,4 @@ async fn check_gone(session: &mut Session, deleted: &Exchange) -> Flow {
         _ => session.findings().broke(ENDED, flaw, evidence),
     }
     Ok(())
-}
-
-fn check_access(exchange: &Exchange) -> Flow {
-    match exchange.status() {
-        Some(status @ (401 | 403)) => {
-            Err(Halt::new(format!("The probe was turned away with status {status}.")))
-        }
-        _ => Ok(()),
-    }
 }

@@ -6,12 +6,14 @@
 use std::rc::Rc;
 
 use indexmap::IndexSet;
-use serde_json::{Map, Value};
+use serde_json::json;
 
-use super::view::{Topic, finished};
+use super::view::Topic;
 use super::{Audit, Caller, HIDDEN};
+use crate::judge::rests_on;
 use crate::judge::{Evidence, Inventory, List, Listing};
 use crate::protocol::json::shorten;
+use crate::runner::calls::required_arguments;
 use crate::runner::{Callable, Draft, Flow, Session};
 use crate::transcript::Exchange;
 
@@ -144,9 +146,7 @@ impl<'a> Audit<'a> {
                 let allowed = self.may_run(target.list, target.name);
                 answers.push(
                     match allowed.then(|| request_for(session, owner, target)).flatten() {
-                        Some(draft) => {
-                            Some(session.ask(Draft { may_be_slow: true, ..draft }).await?)
-                        }
+                        Some(draft) => Some(session.ask(draft.slow()).await?),
                         None => None,
                     },
                 );
@@ -192,12 +192,15 @@ impl<'a> Audit<'a> {
                 let served = (format!("{what} is served to {who}"), before);
                 let (detail, evidence) = if at_once { served } else { (primed, all) };
                 self.findings.broke(HIDDEN, detail, evidence);
-                self.findings.untested(row, "It rests on principals.hidden, which did not hold.");
+                self.findings.untested(row, rests_on(HIDDEN));
             }
             (false, true) if is_denied(got.before) => {
                 self.findings.broke(if is_modern { CACHE } else { row }, primed, all);
             }
-            (true, _) if !fits_a_template(outsider, target) => {
+            (true, _)
+                if !(target.list == List::Resources
+                    && outsider.inventory.may_fit_a_template(target.name)) =>
+            {
                 let detail = format!("{what} is listed only to others, yet served to {who}");
                 self.findings.warn(row, detail, before);
             }
@@ -217,29 +220,16 @@ fn request_for(session: &mut Session, owner: &Caller, target: &Target) -> Option
         return Some(Callable::named(session, target.name)?.draft(session));
     }
     let draft = session.use_item(target.list, target.name);
-    let definition = item.map(|item| item.json()).unwrap_or_default();
-    let arguments = definition["arguments"].as_array().into_iter().flatten();
-    let required = arguments.filter(|argument| argument["required"] == true);
-    let filled: Map<_, _> = required
-        .filter_map(|argument| Some((argument["name"].as_str()?.into(), "1".into())))
-        .collect();
+    let filled = item.map(required_arguments).unwrap_or_default();
     Some(if filled.is_empty() { draft } else { draft.param("arguments", filled) })
 }
 
 fn is_served(exchange: &Exchange) -> bool {
-    let is_empty = |result: &Value| result["contents"].as_array().is_some_and(Vec::is_empty);
-    finished(exchange).is_some_and(|result| result["isError"] != true && !is_empty(result))
+    exchange.succeeded() && exchange.result().is_some_and(|result| result["contents"] != json!([]))
 }
 
 /// Of an exchange that was not served: whether the server said no, rather than nothing or "not yet".
 fn is_denied(exchange: &Exchange) -> bool {
     let by_status = exchange.status().is_some_and(|status| (400..500).contains(&status));
-    by_status || exchange.error().is_some() || finished(exchange).is_some()
-}
-
-/// A template offers resources that no list names.
-fn fits_a_template(caller: &Caller, target: &Target) -> bool {
-    let mut templates = caller.inventory.of(List::Templates).names();
-    target.list == List::Resources
-        && templates.any(|it| target.name.starts_with(it.split('{').next().unwrap_or_default()))
+    by_status || exchange.error().is_some() || exchange.finished().is_some()
 }

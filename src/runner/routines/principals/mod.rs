@@ -13,6 +13,7 @@ use serde_json::Value;
 use self::census::{Caller, Census};
 use self::view::{Seen, Topic};
 use self::visit::Venue;
+use crate::judge::rests_on;
 use crate::judge::{Evidence, Findings, List};
 use crate::protocol::json::shorten;
 use crate::runner::{Flow, Halt, Session};
@@ -100,7 +101,8 @@ impl<'a> Audit<'a> {
 
     /// What another caller's cached view lists is that one finding, so only a caller's own view counts here.
     fn judge_hidden_lists(&mut self, is_isolated: bool) {
-        let mut reason = "Declare what a principal must not see with `hidden` in mcp-conform.toml.";
+        let mut reason =
+            "Declare what a principal must not see with `hidden` in mcp-conform.toml.".to_owned();
         for (caller, list, name) in self.declared_hidden() {
             let topic = Topic::List(list);
             let lists = |caller: &Caller| caller.own.holds(&topic, name);
@@ -114,11 +116,12 @@ impl<'a> Audit<'a> {
                 let evidence = self.as_caller(caller).and(&seen.evidence).and(item);
                 self.findings.broke(HIDDEN, detail, evidence);
             } else if !is_isolated {
-                reason = "It rests on principals.isolated, which did not hold.";
+                reason = rests_on("principals.isolated");
             } else if lists(caller).is_some() && self.is_listed_to_others(caller, list, name) {
                 self.findings.held(HIDDEN, self.shown(caller, &topic));
             } else {
-                reason = "No principal is shown what `hidden` names; check its spelling.";
+                reason =
+                    "No principal is shown what `hidden` names; check its spelling.".to_owned();
             }
         }
         self.findings.untested(HIDDEN, reason);

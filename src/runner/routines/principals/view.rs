@@ -5,10 +5,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::iter::repeat_n;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 
 use crate::judge::{End, Evidence, List, Listing};
-use crate::protocol::code;
 use crate::protocol::json::shorten;
 use crate::transcript::Exchange;
 
@@ -65,8 +63,8 @@ impl Seen {
     /// `None` if the exchange says nothing about the caller's rights.
     pub fn of_exchange(exchange: &Exchange, members: &[&str]) -> Option<Self> {
         let evidence = exchange.into();
-        let Some(result) = finished(exchange) else {
-            return is_refusal(exchange).then(|| Self { evidence, ..Self::default() });
+        let Some(result) = exchange.finished() else {
+            return exchange.is_refusal().then(|| Self { evidence, ..Self::default() });
         };
         let part = |member: &&str| {
             let mut value = result.get(member)?.clone();
@@ -77,20 +75,6 @@ impl Seen {
         let public = result["cacheScope"] == "public";
         Some(Self { parts, served: true, public, evidence, ..Self::default() })
     }
-}
-
-/// The result, unless it only asks for input or stands for a task.
-pub fn finished(exchange: &Exchange) -> Option<&Value> {
-    exchange
-        .result()
-        .filter(|result| result["resultType"].as_str().is_none_or(|it| it == "complete"))
-}
-
-/// Whether the server turned the caller away, as opposed to failing.
-pub fn is_refusal(exchange: &Exchange) -> bool {
-    let failed = exchange.status().is_some_and(|status| status >= 500);
-    let denied = exchange.error_code().is_some_and(|code| code != code::INTERNAL_ERROR);
-    matches!(exchange.status(), Some(401 | 403 | 404)) || (denied && !failed)
 }
 
 fn digest(text: &str) -> u64 {

@@ -12,7 +12,6 @@ use crate::runner::{Draft, Flow, Halt, Harness, Session};
 use crate::transcript::Exchange;
 
 const MAX_READS: usize = 5;
-const MAX_READ_BYTES: u64 = 1 << 20;
 const DISCOVERY: &[&str] = &["capabilities", "instructions", "supportedVersions"];
 
 /// The server, as a place to visit.
@@ -29,8 +28,7 @@ pub struct Venue {
 impl Venue {
     pub fn new(session: &Session) -> Self {
         let (harness, subject) = (session.harness.clone(), session.subject());
-        let listed = subject.inventory.of(List::Resources).items.iter();
-        let small = listed.filter(|item| item.json()["size"].as_u64() <= Some(MAX_READ_BYTES));
+        let small = subject.inventory.small_resources();
         let hidden = harness.settings.principals.iter().flat_map(|one| &one.hidden.resources);
         let reads = small.map(|item| &item.name).take(MAX_READS).chain(hidden.take(MAX_READS));
         let reads = reads.cloned().collect::<indexmap::IndexSet<_>>().into_iter().collect();
@@ -95,7 +93,8 @@ impl Venue {
         // Later cases must not meet a cache that another principal has filled.
         self.reset().await;
         for found in self.watched.take() {
-            findings.add(&found.requirement, found.mark, true, || (found.detail, found.evidence));
+            findings
+                .record_watched(&found.requirement, found.mark, || (found.detail, found.evidence));
         }
     }
 
@@ -177,7 +176,8 @@ impl Visitor {
         let inventory = Rc::new(self.walk_lists(&mut view).await?);
         self.session.learn(|subject| subject.inventory = inventory.clone());
         for uri in reads {
-            let read = self.ask("resources/read", json!({ "uri": uri })).await?;
+            let draft = self.claiming()(self.session.read(uri));
+            let read = self.session.ask(draft).await?;
             let seen = Seen::of_exchange(&read, &["contents"]);
             view.extend(seen.map(|seen| (Topic::Read(uri.clone()), seen)));
         }

@@ -3,13 +3,12 @@
 use serde_json::{Map, Value, json};
 
 use super::forgery::change_last_value;
-use super::tasks;
 use crate::generate::Generator;
 use crate::judge::{ClientFeature, List, TASKS_EXTENSION};
 use crate::protocol::code;
 use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN};
 use crate::protocol::schema::Validator;
-use crate::runner::routines::features::prompts::required_arguments;
+use crate::runner::calls::required_arguments;
 use crate::runner::{Callable, Draft, Flow, Session, client};
 use crate::transcript::Exchange;
 
@@ -66,7 +65,7 @@ impl Call {
 
     pub fn draft(&self, session: &mut Session) -> Draft {
         let params = json!({"name": self.name, "arguments": self.arguments});
-        Draft { may_be_slow: true, ..session.request(self.method, params) }
+        session.request(self.method, params).slow()
     }
 
     pub fn declaring(&self, session: &mut Session, capabilities: &Value) -> Draft {
@@ -136,11 +135,20 @@ impl Call {
 pub async fn attempt(session: &mut Session, draft: Draft) -> Flow<Exchange> {
     let principal = draft.principal;
     let exchange = session.ask(draft).await?;
-    if let Some(id) = tasks::id_in(&exchange) {
-        let cancel = tasks::request(session, "tasks/cancel", id);
+    if let Some(id) = task_id_in(&exchange) {
+        let cancel = task_request(session, "tasks/cancel", id);
         session.ask(Draft { principal, ..cancel }).await?;
     }
     Ok(exchange)
+}
+
+/// The id, if the exchange ended in a task handle.
+pub fn task_id_in(exchange: &Exchange) -> Option<&str> {
+    exchange.result().filter(|result| result["resultType"] == "task")?["taskId"].as_str()
+}
+
+pub fn task_request(session: &mut Session, method: &str, id: &str) -> Draft {
+    session.request(method, json!({"taskId": id})).capabilities(everything())
 }
 
 /// A call, as it went when every ask got a good answer.

@@ -1,6 +1,6 @@
 //! A second principal tries to finish the first one's call, and to reach the first one's task.
 
-use super::call::{Call, Reaction, asks_of, attempt, everything};
+use super::call::{Call, Reaction, asks_of, attempt, everything, task_request};
 use super::state::Stateful;
 use super::tasks::{self, Task};
 use crate::runner::{Draft, Flow, Session, client};
@@ -77,13 +77,21 @@ fn is_hidden(session: &Session, call: &Call) -> bool {
 }
 
 async fn can_read(session: &mut Session, task: &Task<'_>) -> Flow<bool> {
-    let draft = as_stranger(tasks::request(session, "tasks/get", &task.id));
+    let draft = as_stranger(task_request(session, "tasks/get", &task.id));
     let poll = session.ask(draft).await?;
-    match poll.result() {
-        Some(_) => blame(session, task, "read", &poll),
-        None => session.findings().held(AUTHORIZE, [&task.handle, &poll]),
+    if poll.result().is_some() {
+        blame(session, task, "read", &poll);
+        return Ok(true);
     }
-    Ok(poll.result().is_some())
+    let control = as_stranger(session.control());
+    if poll.is_refusal() && session.ask(control).await?.result().is_some() {
+        session.findings().held(AUTHORIZE, [&task.handle, &poll]);
+    } else {
+        let reason =
+            format!("The second principal's poll got {}; check its credentials.", poll.outcome());
+        session.findings().untested(AUTHORIZE, reason);
+    }
+    Ok(false)
 }
 
 /// Principals may rightly share tasks, unless the user says that the tool is not the second one's.
@@ -101,7 +109,7 @@ async fn meddle(session: &mut Session, model: &Task<'_>) -> Flow {
     if model.has_asked() {
         answer_for_owner(session, &task).await?;
     }
-    let draft = as_stranger(tasks::request(session, "tasks/cancel", &task.id));
+    let draft = as_stranger(task_request(session, "tasks/cancel", &task.id));
     let cancel = session.ask(draft).await?;
     if cancel.result().is_some() && tasks::status_in(&task.poll(session).await?) == "cancelled" {
         blame(session, &task, "cancelled", &cancel);
@@ -113,7 +121,7 @@ async fn answer_for_owner(session: &mut Session, task: &Task<'_>) -> Flow {
     let before = task.poll_while_working(session).await?;
     let elicited = asks_of(&before).find(|(_, ask)| ask["method"] == "elicitation/create");
     let Some((key, ask)) = elicited else { return Ok(()) };
-    let draft = tasks::request(session, "tasks/update", &task.id)
+    let draft = task_request(session, "tasks/update", &task.id)
         .param("inputResponses", client::answer_all([(key, ask)]));
     let update = session.ask(as_stranger(draft)).await?;
     let after = task.poll(session).await?;

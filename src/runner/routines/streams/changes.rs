@@ -8,6 +8,7 @@ use super::listen::{self, LISTS, WATCHED_RESOURCES};
 use super::{Work, listed_uris, settle};
 use crate::judge::{End, Evidence, List};
 use crate::protocol::code;
+use crate::protocol::json::items;
 use crate::runner::{Callable, Draft, Flow, HOW_TO_ALLOW, Halt, MADE_UP_URI, Session};
 use crate::transcript::{Exchange, Frame, Ticket};
 
@@ -48,6 +49,9 @@ impl Topic {
                 (listing.end == End::Complete).then(|| listing.names().map(str::to_owned).collect())
             }
             Self::Resource(uri) => {
+                if session.subject().inventory.small_resources().all(|small| small.name != *uri) {
+                    return Ok(None);
+                }
                 let read = Work::Read(uri.clone()).run(session).await?;
                 let contents = read.result().and_then(|result| result["contents"].as_array());
                 let body = |entry: &Value| json!([entry["text"], entry["blob"]]).to_string();
@@ -78,8 +82,7 @@ impl Audience {
     fn trigger(&self, session: &Session, topic: &Topic) -> Option<&Exchange> {
         let (name, _) = TRIGGERS.into_iter().find(|(_, list)| Topic::List(*list) == *topic)?;
         let call = self.calls.iter().find(|call| call.sent.params()["name"] == name)?;
-        let worked = call.result().is_some_and(|result| result["isError"] != true);
-        (worked && session.revision().is_modern()).then_some(call)
+        (call.succeeded() && session.revision().is_modern()).then_some(call)
     }
 }
 
@@ -186,7 +189,7 @@ async fn modern_audience(session: &mut Session) -> Flow<Audience> {
     // It gives the watchers a listen that must hear nothing.
     listen::open(session, json!({}), Value::from).await?;
     let lists = LISTS.into_iter().filter(|list| granted[listen::kind(*list)] == true);
-    let uris = granted["resourceSubscriptions"].as_array().map_or(&[][..], Vec::as_slice);
+    let uris = items(&granted["resourceSubscriptions"]);
     let uris = listed_uris(session, WATCHED_RESOURCES)
         .into_iter()
         .filter(|uri| uris.iter().any(|granted| granted == uri));

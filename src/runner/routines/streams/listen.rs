@@ -3,6 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{listed_uris, notifications};
+use crate::judge::excuse;
+use crate::judge::rests_on;
 use crate::judge::{List, Mark};
 use crate::protocol::code;
 use crate::runner::{Flow, Halt, Session};
@@ -91,9 +93,7 @@ fn judge_opening(session: &mut Session, listen: &Exchange) -> Flow {
         return Ok(());
     }
     let got = listen.outcome();
-    if matches!(listen.status(), Some(401 | 403 | 429)) {
-        return Err(Halt::new(format!("The listen got {got}; give credentials that allow it.")));
-    }
+    Halt::on(excuse::unauthorized(listen))?;
     let advertises = LISTS.into_iter().any(|list| announces(session, list))
         || session.subject().declares("/resources/subscribe");
     let mark = match listen.error_code() {
@@ -104,8 +104,8 @@ fn judge_opening(session: &mut Session, listen: &Exchange) -> Flow {
     };
     session.findings().tentative |= listen.answer.is_none();
     let flaw = format!("expected an acknowledgement, got {got}");
-    session.findings().add(ACK_FIRST, mark, false, || (flaw, listen.into()));
-    Err(Halt::new(format!("It rests on {ACK_FIRST}, which did not hold.")))
+    session.findings().record(ACK_FIRST, mark, || (flaw, listen.into()));
+    Err(Halt::new(rests_on(ACK_FIRST)))
 }
 
 fn judge_grant(session: &mut Session, listen: &Exchange) {

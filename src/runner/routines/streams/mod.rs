@@ -6,7 +6,7 @@ pub mod listen;
 pub mod logs;
 pub mod progress;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::judge::List;
 use crate::protocol::meta::PROGRESS_TOKEN;
@@ -26,7 +26,8 @@ enum Work {
 impl Work {
     /// A list, a read, and every real call that is allowed.
     fn all(session: &Session) -> Vec<Self> {
-        let read = listed_uris(session, 1).into_iter().map(Self::Read);
+        let subject = session.subject();
+        let read = subject.inventory.small_resources().next().map(|it| Self::Read(it.name.clone()));
         let calls = Callable::all(session).into_iter().map(Self::Call);
         [Self::List].into_iter().chain(read).chain(calls).collect()
     }
@@ -34,10 +35,7 @@ impl Work {
     fn draft(&self, session: &mut Session) -> Draft {
         match self {
             Self::List => session.control(),
-            Self::Read(uri) => {
-                let draft = session.request("resources/read", json!({ "uri": uri }));
-                Draft { may_be_slow: true, ..draft }
-            }
+            Self::Read(uri) => session.read(uri),
             Self::Call(callable) => callable.draft(session),
         }
     }

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{
-    FAILING_FIXTURE, Task, interval, is_running, listen, request, status_in, stop_listening,
+    FAILING_FIXTURE, Task, interval, is_running, listen, status_in, stop_listening, task_request,
 };
-use crate::protocol::json::{brief, same};
+use crate::protocol::json::quoted;
+use crate::protocol::json::same;
 use crate::runner::routines::rounds::call::asks_of;
 use crate::runner::{Flow, MADE_UP, Session, client};
 use crate::transcript::Exchange;
@@ -49,7 +50,7 @@ impl Task<'_> {
         for (key, ask) in asks_of(poll) {
             let Some(earlier) = self.asked.get(key) else { continue };
             let flaw = (!same(earlier, ask))
-                .then(|| format!("the key {} stood for two asks", brief(&key.as_str().into())));
+                .then(|| format!("the key {} stood for two asks", quoted(key)));
             session.findings().check("tasks.input-keys-unique", flaw, [&self.latest, poll]);
         }
     }
@@ -81,7 +82,8 @@ impl Task<'_> {
     }
 
     async fn update(&self, session: &mut Session, answers: Value) -> Flow<Exchange> {
-        let draft = request(session, "tasks/update", &self.id).param("inputResponses", answers);
+        let draft =
+            task_request(session, "tasks/update", &self.id).param("inputResponses", answers);
         session.ask(draft).await
     }
 
@@ -103,9 +105,8 @@ impl Task<'_> {
             "" => {}
             "failed" if may_expire => {}
             now => {
-                let flaw = (now != status).then(|| {
-                    format!("a {status} task became {} after a cancel", brief(&now.into()))
-                });
+                let flaw = (now != status)
+                    .then(|| format!("a {status} task became {} after a cancel", quoted(now)));
                 session.findings().check("tasks.terminal-final", flaw, [&self.latest, &later]);
             }
         }

@@ -11,9 +11,9 @@ use tokio::time::Instant;
 
 pub use self::follow::follow;
 pub use self::probe::probe;
-use super::call::{Call, Trip, everything};
+use super::call::{Call, Trip, everything, task_id_in, task_request};
 use crate::protocol::code;
-use crate::runner::{Draft, Flow, Session};
+use crate::runner::{Flow, Session};
 use crate::transcript::{Exchange, Ticket};
 
 /// Known to end in a tool error, and to run only as a task.
@@ -40,8 +40,8 @@ impl<'a> Task<'a> {
     /// The task that `trip` ended in, if any, which is polled at once.
     pub async fn meet(session: &mut Session, trip: &Trip<'a>) -> Flow<Option<Self>> {
         const ID: &str = "tasks.durable-before-reply";
-        let Some(id) = id_in(&trip.end) else { return Ok(None) };
-        let draft = request(session, "tasks/get", id);
+        let Some(id) = task_id_in(&trip.end) else { return Ok(None) };
+        let draft = task_request(session, "tasks/get", id);
         let draft = draft.capabilities(trip.end.sent.capabilities().clone()).on_new_connection();
         let latest = session.ask(draft).await?;
         if latest.result().is_some() {
@@ -64,7 +64,7 @@ impl<'a> Task<'a> {
 
     /// Declares what the call did, so that it is clear what the task may ask for.
     pub async fn poll(&self, session: &mut Session) -> Flow<Exchange> {
-        let draft = request(session, "tasks/get", &self.id);
+        let draft = task_request(session, "tasks/get", &self.id);
         session.ask(draft.capabilities(self.handle.sent.capabilities().clone())).await
     }
 
@@ -80,7 +80,8 @@ impl<'a> Task<'a> {
     }
 
     pub async fn cancel(&self, session: &mut Session) -> Flow<Exchange> {
-        send(session, "tasks/cancel", &self.id).await
+        let draft = task_request(session, "tasks/cancel", &self.id);
+        session.ask(draft).await
     }
 
     pub fn has_asked(&self) -> bool {
@@ -91,11 +92,6 @@ impl<'a> Task<'a> {
 /// The task whose twin is likeliest to be still running when it is probed.
 pub fn longest_lived<'a, 'b>(tasks: &'a [Task<'b>]) -> Option<&'a Task<'b>> {
     tasks.iter().max_by_key(|task| (task.has_asked(), task.polls))
-}
-
-/// The id, if the exchange ended in a task handle.
-pub fn id_in(exchange: &Exchange) -> Option<&str> {
-    exchange.result().filter(|result| result["resultType"] == "task")?["taskId"].as_str()
 }
 
 /// Empty if the poll was refused.
@@ -111,15 +107,6 @@ fn interval(poll: &Exchange) -> Duration {
     let asked = poll.result().and_then(|task| task["pollIntervalMs"].as_u64());
     let asked = asked.and_then(|millis| u32::try_from(millis).ok());
     asked.map_or(USUAL_INTERVAL, |millis| Duration::from_millis(millis.into())).max(MIN_INTERVAL)
-}
-
-pub fn request(session: &mut Session, method: &str, id: &str) -> Draft {
-    session.request(method, json!({"taskId": id})).capabilities(everything())
-}
-
-pub async fn send(session: &mut Session, method: &str, id: &str) -> Flow<Exchange> {
-    let draft = request(session, method, id);
-    session.ask(draft).await
 }
 
 /// Subscribes, so that the watchers see what is announced.

@@ -4,8 +4,8 @@ use indexmap::IndexSet;
 use serde_json::json;
 
 use super::{
-    FAILING_FIXTURE, Task, id_in, is_running, listen, longest_lived, request, status_in,
-    stop_listening,
+    FAILING_FIXTURE, Task, is_running, listen, longest_lived, status_in, stop_listening,
+    task_id_in, task_request,
 };
 use crate::judge::TASKS_EXTENSION;
 use crate::protocol::json::shorten;
@@ -75,9 +75,9 @@ impl Task<'_> {
         if !session.is_http() {
             return Ok(());
         }
-        let draft = request(session, "tasks/get", &self.id).header(headers::NAME, MADE_UP);
+        let draft = task_request(session, "tasks/get", &self.id).header(headers::NAME, MADE_UP);
         let mismatched = session.ask(draft).await?;
-        let draft = request(session, "tasks/get", &self.id).without_header(headers::NAME);
+        let draft = task_request(session, "tasks/get", &self.id).without_header(headers::NAME);
         let omitted = session.ask(draft).await?;
         if mismatched.result().is_some() {
             session.findings().broke(ID, "a poll whose Mcp-Name differs was served", &mismatched);
@@ -111,7 +111,7 @@ impl Task<'_> {
 
     async fn use_undeclared(&self, session: &mut Session) -> Flow {
         for method in ["tasks/get", "tasks/update", "tasks/cancel"] {
-            let mut draft = request(session, method, &self.id).capabilities(json!({}));
+            let mut draft = task_request(session, method, &self.id).capabilities(json!({}));
             if method == "tasks/update" {
                 draft = draft.param("inputResponses", json!({MADE_UP: {"action": "cancel"}}));
             }
@@ -160,7 +160,7 @@ impl Task<'_> {
         let mut capabilities = client::all_capabilities();
         let draft = self.call.declaring(session, &capabilities);
         let plain = attempt(session, draft.clone()).await?;
-        if id_in(&plain).is_some() || plain.answer.is_none() {
+        if task_id_in(&plain).is_some() || plain.answer.is_none() {
             return Ok(());
         }
         session.findings().held("tasks.only-when-declared", &plain);
@@ -177,7 +177,9 @@ impl Task<'_> {
             let old_style = attempt(session, probe).await?;
             if old_style.result().is_some_and(|result| result["task"].is_object()) {
                 session.findings().broke(id, "the call drew a task of the old design", &old_style);
-            } else if id_in(&old_style).is_none() && old_style.error_code() == plain.error_code() {
+            } else if task_id_in(&old_style).is_none()
+                && old_style.error_code() == plain.error_code()
+            {
                 session.findings().held(id, &old_style);
             } else if old_style.error().is_some() {
                 // A tool with effects may refuse to run twice, so the control comes after.

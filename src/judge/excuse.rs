@@ -1,0 +1,18 @@
+//! Why a response may say nothing of the probe that drew it. Each gives the reason for `untested`.
+
+use super::{Subject, rests_on};
+use crate::transcript::Exchange;
+
+pub fn unauthorized(exchange: &Exchange) -> Option<String> {
+    let status = exchange.status().filter(|_| exchange.is_unauthorized())?;
+    Some(format!("The probe was refused with status {status}; give credentials that allow it."))
+}
+
+/// An error whose code is a string, in an answer that the watchers judge and so report.
+pub fn quoted_code(exchange: &Exchange, subject: &Subject) -> Option<String> {
+    let is_judged = exchange.status().is_none_or(|status| {
+        status == 200 || (matches!(status, 400 | 404) && subject.revision.is_modern())
+    });
+    (is_judged && exchange.error()?["code"].is_string())
+        .then(|| rests_on("jsonrpc.error-code-integer"))
+}

@@ -1,0 +1,95 @@
+//! What says nothing of a requirement neither breaks it nor passes it.
+
+use crate::support::{ODD, Sandbox, reference, verdicts, with_rules};
+
+#[test]
+fn a_notification_past_our_limits_is_not_taken_for_the_answer() {
+    let rules = r#"{ when: { reply/id: "7" },
+        before: ['{"jsonrpc":"2.0","method":"notifications/example","params":{"n":1e999}}'] }"#;
+    for transport in ["stdio", "http"] {
+        let (output, _) = with_rules(&["run", "--only=jsonrpc/ids"], "modern", transport, rules);
+        output.exits(0).says("A limit was hit");
+    }
+}
+
+#[test]
+fn the_body_of_an_overloaded_or_failing_http_layer_is_no_answer() {
+    let body = "reply: { jsonrpc: '2.0', id: null, error: { code: -32603, message: Later. } }";
+    let rules = format!(
+        "{{ when: {{ reply/id: '7', count: 1 }}, set: {{ status: 503, reply-headers/retry-after: '0', {body} }} }},
+         {{ when: {{ method: ~^notifications/mcp }}, set: {{ status: 500, {body} }} }}"
+    );
+    let (output, report) = with_rules(&["run", "--only=jsonrpc/*"], "modern", "http", &rules);
+    output.exits(0);
+    assert_eq!(verdicts(&report, "jsonrpc.notification-no-reply"), ["pass"]);
+}
+
+#[test]
+fn a_probe_that_is_forbidden_is_untested() {
+    let rules = "{ when: { headers/mcp-protocol-version: $absent }, set: { status: 403 }, remove: [reply] }";
+    let id = "http.version-header-required";
+    let (_, report) = with_rules(&["run", "--only", id], "modern", "http", rules);
+    assert_eq!(verdicts(&report, id), ["untested"]);
+}
+
+#[test]
+fn a_gateway_may_refuse_a_header_with_any_client_error() {
+    let sandbox = Sandbox::new();
+    let [url, _, command @ ..] = &reference("modern", "http", &ODD)[..] else { unreachable!() };
+    let url = url.trim_start_matches("--url=");
+    let server = format!("[server]\nbehind_gateway = true\nurl = {url:?}\ncommand = {command:?}");
+    sandbox.write("mcp-conform.toml", server);
+    sandbox.rules("{ when: { error/code: -32020 }, set: { status: 422 }, remove: [reply] }");
+    let cases = ["--only=tools/mismatched-headers", "--only=http/tool-name-header"];
+    sandbox.run(["run", "--allow-tool=echo", cases[0], cases[1]]).exits(0);
+}
+
+#[test]
+fn a_legacy_call_that_asks_for_a_task_may_get_one() {
+    let sandbox = Sandbox::new();
+    let case = "- case: own/task
+  steps: [{ request: tools/call, params: { name: echo, arguments: { text: a }, task: {} } }]";
+    let task = "{ taskId: a, status: working, createdAt: '2026-01-01T00:00:00Z', \
+                lastUpdatedAt: '2026-01-01T00:00:00Z', ttl: null }";
+    sandbox.write("task.yaml", case);
+    sandbox.rules(&format!(
+        "{{ when: {{ method: tools/call }}, set: {{ result: {{ task: {task} }} }} }}"
+    ));
+    let run = ["run", "--suite=task.yaml", "--allow-tool=echo"];
+    sandbox.run([&run[..], &reference("legacy", "stdio", &ODD)].concat()).exits(0);
+}
+
+#[test]
+fn lists_that_other_processes_refuse_are_not_the_same_list() {
+    let rules =
+        "{ at: request, when: { nth: 1, method: server/discover }, set: { memory/first: true } },
+        { at: request, when: { method: prompts/list, memory/first: $absent },
+          answer: { error: { code: -32603, message: Busy. } } }";
+    let id = "prompts.list-connection-independent";
+    let (_, report) = with_rules(&["run", "--only", id], "modern", "stdio", rules);
+    assert_eq!(verdicts(&report, id), ["untested"]);
+}
+
+#[test]
+fn a_stranger_whose_token_is_refused_shows_nothing_about_tasks() {
+    let sandbox = Sandbox::new();
+    let principals = "[principals]
+admin.headers.Authorization = 'Bearer admin-token'
+stranger.headers.Authorization = 'Bearer lapsed-token'";
+    let run = ["run", "--only=mrtr/allowed-calls", "--allow-tool=failing_job"];
+    let (_, report) = sandbox
+        .write("mcp-conform.toml", principals)
+        .report([&run[..], &reference("modern", "http", &["--auth"])].concat());
+    assert_eq!(verdicts(&report, "tasks.durable-before-reply"), ["pass"]);
+    assert_eq!(verdicts(&report, "tasks.authorize-each-request"), ["untested"]);
+}
+
+#[test]
+fn a_case_that_exercised_nothing_has_not_passed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.yaml", "- { case: own/halts, steps: [{ as: nobody }] }");
+    for selection in ["--only=cancel/slow-call", "--suite=own.yaml"] {
+        let (_, report) = sandbox.report(["run", selection, "--allow-tool=add", "--reference"]);
+        assert_eq!(report["cases"][0]["verdict"], "untested", "{selection}");
+    }
+}
