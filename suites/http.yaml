@@ -154,8 +154,8 @@
   ruling: &lookup-first >-
     The probe names an item that does not exist, and a server may report that first. It passes if it refuses the same
     headers on a listed resource, or on an allowed tool or prompt. Without one of those it is untested if it also reports
-    the item before a missing Mcp-Method, for which it refuses a list. Any other cannot be told from a server that lacks
-    the check, and fails.
+    the item when Mcp-Method and Mcp-Name are both missing, yet refuses a list for that. Any other cannot be told from a
+    server that lacks the check, and fails.
 
 - requirement: http.name-header-match
   level: must

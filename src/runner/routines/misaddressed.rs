@@ -132,10 +132,11 @@ impl Probe<'_> {
         Ok(None)
     }
 
-    /// Whether a missing item gets past the want of `Mcp-Method`, for which a list is refused.
+    /// Whether a missing item gets past the want of the headers for which a list is refused.
     async fn looks_up_before_any_header(&mut self, list: List) -> Flow<bool> {
         let drafts = [self.session.control(), self.session.use_missing_item(list)];
-        let [listing, missing] = drafts.map(|draft| draft.without_header(headers::METHOD));
+        let [listing, missing] =
+            drafts.map(|draft| draft.without_header(headers::METHOD).without_header(headers::NAME));
         let (listing, missing) =
             (self.session.ask(listing).await?, self.session.ask(missing).await?);
         Ok(self.is_refusal(&listing) && !self.is_refusal(&missing))
