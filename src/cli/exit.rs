@@ -9,7 +9,7 @@ pub enum Exit {
     Failure = 1,
     /// Bad usage or configuration.
     Usage = 2,
-    /// The server did not start or wants credentials, or nothing was judged.
+    /// The server did not start or wants credentials, nothing was judged, or the job was cut short.
     Untestable = 3,
     Interrupted = 130,
 }

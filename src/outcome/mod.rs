@@ -32,6 +32,9 @@ pub struct Report {
     pub stale: Vec<Stale>,
     pub strict: bool,
     pub interrupted: bool,
+    /// Whether the server failed so often that cases were left unplayed. A remark says how.
+    #[serde(default)]
+    pub cut_short: bool,
     pub duration_ms: u64,
     pub process_starts: usize,
     #[serde(flatten)]
@@ -52,6 +55,7 @@ impl Report {
             stale: Vec::new(),
             strict: false,
             interrupted: false,
+            cut_short: false,
             duration_ms: 0,
             process_starts: 0,
             job,

@@ -7,7 +7,7 @@ use super::{Change, Job, Judged, Probe, Report, Snapshot, Status, Verdict};
 pub enum Standing {
     Passed,
     Failed,
-    /// The server did not start or wants credentials, or nothing was judged.
+    /// The server did not start or wants credentials, nothing was judged, or the job was cut short.
     Untestable,
     Interrupted,
 }
@@ -20,6 +20,8 @@ impl Report {
             Standing::Untestable
         } else if !self.stale.is_empty() || self.job.failed(self.strict) {
             Standing::Failed
+        } else if self.cut_short {
+            Standing::Untestable
         } else {
             Standing::Passed
         }

@@ -22,6 +22,8 @@ pub struct Harness {
     pub interrupt: CancellationToken,
     /// Sessions at once; one for a server that allows a single instance, and on HTTP.
     pub jobs: Cell<usize>,
+    /// Set when work is given up because of the server, so that the job cannot pass.
+    pub cut_short: Cell<bool>,
     pub server: RefCell<Server>,
     /// Who sees what.
     pub views: RefCell<Vec<View>>,
@@ -53,6 +55,7 @@ impl Harness {
                 transport,
                 ..Server::default()
             }),
+            cut_short: Cell::new(false),
             views: RefCell::default(),
             remarks: RefCell::default(),
             settings: settings.clone(),
@@ -117,6 +120,7 @@ pub fn drive(
         remarks: harness.remarks.take().into_iter().collect(),
         strict: settings.strict,
         interrupted: harness.is_interrupted(),
+        cut_short: harness.cut_short.get(),
         duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
         process_starts: harness.endpoint.process_starts(),
         ..Report::new(server, job)

@@ -58,6 +58,8 @@ pub async fn judge(
     let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
     let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
     let run = tally.run(&survey.observations, &observations, &survey.unspoken);
+    harness.cut_short.set(stage.cut_short.get().is_some());
+    // A failure tells more than the problem would.
     let has_failed = run.requirements.iter().any(|row| row.verdict == Verdict::Fail);
     match stage.cut_short.get().filter(|_| !has_failed) {
         Some(stop) => Err(Problem::new(format!("The server {}.", stop.cause())).hint(stop.hint())),

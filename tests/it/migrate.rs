@@ -75,3 +75,11 @@ fn a_modern_only_server_has_yet_to_serve_legacy_clients() {
     output.exits(1).says("A legacy client cannot connect");
     assert_eq!(statuses(&report), "done done manual done done done manual todo");
 }
+
+#[test]
+fn a_migration_that_was_cut_short_does_not_pass() {
+    let rules = "{ when: { era: modern, error: $present, warm: true }, exit: 1 }";
+    let (output, report) = with_rules(&["migrate"], "dual", "stdio", rules);
+    output.exits(3).says("CUT SHORT");
+    assert!(!statuses(&report).contains("todo"));
+}

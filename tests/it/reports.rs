@@ -7,7 +7,7 @@ use std::process::Stdio;
 use junit_parser::TestSuites;
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, reference};
 
 const FILES: [&str; 5] = ["out.json", "out.xml", "out.sarif", "out.md", "out.html"];
 
@@ -269,6 +269,23 @@ fn a_real_run_goes_from_red_to_green_with_a_baseline_until_the_fault_is_mended()
     output.exits(0).says("KNOWN version.unsupported-error");
     assert_matches_schema(&report);
     run(baseline).0.exits(1).says("STALE version.unsupported-error");
+}
+
+#[test]
+fn a_baseline_does_not_excuse_a_run_that_was_cut_short() {
+    let sandbox = Sandbox::new();
+    let case = |number| format!("- {{ case: own/{number}, steps: [request: unknown] }}\n");
+    let known = "[[known]]\nid = 'robustness.survives'\n";
+    sandbox.write("own.yaml", (0..40).map(case).collect::<String>()).write("known.toml", known);
+    let run = |options: &[&str]| {
+        let target = reference("modern", "stdio", &["--fault=dies-on-unknown-method"]);
+        sandbox.report([&["run", "--suite=own.yaml"], options, &target].concat())
+    };
+    let (output, report) = run(&["--baseline=known.toml", "--report=out.xml"]);
+    output.exits(3).says("KNOWN robustness.survives").says("CUT SHORT").says("kept dying");
+    assert_eq!((&report["cut_short"], junit(&sandbox).errors), (&json!(true), 1));
+    assert_matches_schema(&report);
+    run(&["--update-baseline"]).0.exits(1).says("was not updated");
 }
 
 #[test]

@@ -186,5 +186,5 @@ fn is_whole_run(report: &Report) -> bool {
 }
 
 fn is_complete(report: &Report) -> bool {
-    matches!(report.status(), Standing::Passed | Standing::Failed)
+    !report.cut_short && matches!(report.status(), Standing::Passed | Standing::Failed)
 }

@@ -93,6 +93,17 @@ fn a_job_that_did_not_finish_is_not_excused_and_updates_nothing() {
 }
 
 #[test]
+fn a_run_that_was_cut_short_never_passes_and_shows_no_entry_to_be_stale() {
+    let cut = |report| Report { cut_short: true, ..report };
+    assert_eq!(standing(&listing(""), cut(one(Fail))), Untestable);
+    assert_eq!(standing(&listing("verdict = 'warn'"), cut(one(Fail))), Failed);
+    let mut report = cut(run([judged("a.one", Pass), judged("a.two", Fail)]));
+    listing("").apply(&mut report);
+    assert_eq!(report.stale, []);
+    assert!(listing("").updated(&report).unwrap().is_none());
+}
+
+#[test]
 fn a_mistake_is_shown_with_its_line() {
     let mistakes = [
         ("format = 2\nother = 1", "known.toml:1:10", "format 1"),

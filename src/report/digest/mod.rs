@@ -26,6 +26,8 @@ pub struct Digest {
     /// Its transport, era and revisions.
     pub traits: Text,
     pub standing: Standing,
+    /// Whether the job stopped early, and yet has verdicts to show.
+    cut_short: bool,
     /// Set if the server could not be tested.
     pub problem: Option<Trouble>,
     pub remarks: Vec<Text>,
@@ -94,6 +96,7 @@ impl Digest {
             target: Text::new(&server.target),
             traits: traits(server),
             standing: report.status(),
+            cut_short: report.cut_short && report.problem.is_none(),
             problem: trouble(report),
             remarks: report.remarks.iter().map(Text::new).collect(),
             facts: Vec::new(),
@@ -130,6 +133,7 @@ impl Digest {
         match self.standing {
             Standing::Passed => (Tone::Pass, "Passed"),
             Standing::Failed => (Tone::Fail, "Failed"),
+            Standing::Untestable if self.cut_short => (Tone::Fail, "Cut short"),
             Standing::Untestable => (Tone::Fail, "Could not be tested"),
             Standing::Interrupted => (Tone::Warn, "Interrupted"),
         }
@@ -219,7 +223,7 @@ fn trouble(report: &Report) -> Option<Trouble> {
     let Some(problem) = &report.problem else {
         let message = Text::lines("Nothing was judged.");
         let trouble = Trouble { message, stderr: Vec::new(), hint: None };
-        return (report.status() == Standing::Untestable).then_some(trouble);
+        return (report.status() == Standing::Untestable && !report.cut_short).then_some(trouble);
     };
     Some(Trouble {
         message: Text::lines(&problem.message),
