@@ -28,7 +28,6 @@ pub struct Store {
 
 #[derive(Deserialize)]
 struct Header {
-    description: String,
     info: Key,
 }
 
@@ -59,21 +58,17 @@ impl Store {
         let lines = text.lines().skip_while(|line| line.trim().is_empty()).skip(1);
         let mut lines = lines.map(str::trim_end);
         let header: Vec<_> = lines.by_ref().take_while(|line| *line != "---").collect();
-        if !header.iter().any(|line| line.starts_with("description:") && line.contains(MARK)) {
-            return Ok(());
-        }
+        let Some(format) = header.iter().find_map(|line| format_in(line)) else { return Ok(()) };
         self.own.insert(name.clone());
         if name.ends_with(PROPOSED) {
             return Ok(());
         }
-        let header = serde_saphyr::from_str::<Header>(&header.join("\n"));
-        if let Some(format) = header.as_ref().ok().and_then(|it| it.description.strip_prefix(MARK))
-            && format != FORMAT
-        {
+        if format != FORMAT {
             let cause =
                 format!("it has format {format}, and this mcp-conform reads format {FORMAT}");
             return Err(unreadable(&path, cause).hint("upgrade mcp-conform"));
         }
+        let header = serde_saphyr::from_str::<Header>(&header.join("\n"));
         let body: Vec<_> = lines.collect();
         // Blank lines stand in for the header, so that an error names the line of the file.
         let padding = "\n".repeat(text.lines().count() - body.len());
@@ -141,6 +136,12 @@ impl Store {
             })
         })
     }
+}
+
+/// Read from the text, since the rest of a later format's header may be anything.
+fn format_in(line: &str) -> Option<&str> {
+    let (_, format) = line.strip_prefix("description:")?.split_once(MARK)?;
+    Some(format.trim_end_matches(['"', '\'']))
 }
 
 fn differing<'a>(fresh: &'a Album, stored: &Album) -> impl Iterator<Item = (&'a String, &'a Shot)> {

@@ -203,12 +203,26 @@ fn files_as_people_save_them_compare_equal_and_damaged_ones_are_named() {
     assert!(files(&sandbox) == saved);
 
     let (name, tools) = ("snapshots/modern.tools.snap", &saved["modern.tools.snap"]);
-    sandbox.write(name, tools.replace("format 1", "format 2"));
-    sandbox.run(check).exits(2).says("upgrade");
     sandbox.write(name, format!("{tools}<<<<<<< HEAD"));
     sandbox.run(check).exits(2).says("modern.tools.snap");
     sandbox.run(["snapshot", "--update", "--reference"]).exits(0);
     sandbox.run(check).exits(0);
+}
+
+#[test]
+fn a_snapshot_of_a_later_format_is_not_taken_for_a_damaged_one() {
+    let (sandbox, name) = (Sandbox::new(), "snapshots/modern.tools.snap");
+    for info in ["{ scope: modern, subject: tools }", "novel", "{ no YAML"] {
+        let later = format!(
+            "---\ndescription: \"mcp-conform snapshot, format 2\"\ninfo: {info}\n---\n{{}}"
+        );
+        sandbox.write(name, &later);
+        for options in [&[][..], &["--update"]] {
+            let output = sandbox.run([&["snapshot", "--reference"], options].concat());
+            output.exits(2).says("it has format 2,").says("upgrade");
+        }
+        assert_eq!(sandbox.read(name), later);
+    }
 }
 
 #[test]
