@@ -92,6 +92,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn config(&mut self, file: schema::File) -> Result<Config> {
         let schema::Allow { tools, prompts, fixtures } = file.allow;
+        let (tools, prompts) = (self.names(&tools)?, self.names(&prompts)?);
         let calls = file.calls.into_iter().map(|call| self.call(call)).collect::<Result<_>>()?;
         Ok(Config {
             target: file.server.map(|server| self.target(&server)).transpose()?,
@@ -106,7 +107,7 @@ impl Reader<'_> {
             startup_timeout: self.limit(file.startup_timeout, parse_duration)?,
             snapshot: Snapshots {
                 dir: file.snapshot.dir.map(|path| self.path(&path)).transpose()?,
-                redact: file.snapshot.redact,
+                redact: self.names(&file.snapshot.redact)?,
             },
         })
     }
@@ -203,11 +204,12 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, call: schema::Call) -> Result<Call> {
+        let tool = self.name(&call.tool)?;
         let arguments = call.arguments.into_iter().map(|(name, value)| {
             let json = self.json(value.get_ref());
             Ok((name, self.at(&value, json)?))
         });
-        Ok(Call { tool: call.tool, arguments: arguments.collect::<Result<_>>()? })
+        Ok(Call { tool, arguments: arguments.collect::<Result<_>>()? })
     }
 
     fn json(&mut self, value: &toml::Value) -> Result<Value> {
@@ -254,6 +256,19 @@ impl Reader<'_> {
 
     fn path(&mut self, value: &Text) -> Result<PathBuf> {
         Ok(self.source.folder().join(self.text(value)?))
+    }
+
+    fn names(&self, values: &[Spanned<String>]) -> Result<Vec<String>> {
+        values.iter().map(|value| self.name(value)).collect()
+    }
+
+    /// Takes no variable: its value would be a secret, and so masked in every snapshot and report.
+    fn name(&self, value: &Spanned<String>) -> Result<String> {
+        let refuse = |_: &str| {
+            Err(UsageError::new("a variable cannot be used here")
+                .hint("write the name itself, or `$${` for a literal `${`"))
+        };
+        self.at(value, variables::expand(value.get_ref(), refuse))
     }
 
     fn texts(&mut self, values: &[Text]) -> Result<Vec<String>> {

@@ -82,7 +82,7 @@ pub struct Hidden {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Call {
-    pub tool: String,
+    pub tool: Spanned<String>,
     #[serde(default)]
     pub arguments: IndexMap<String, Spanned<toml::Value>>,
 }
@@ -90,8 +90,8 @@ pub struct Call {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Allow {
-    pub tools: Vec<String>,
-    pub prompts: Vec<String>,
+    pub tools: Vec<Spanned<String>>,
+    pub prompts: Vec<Spanned<String>>,
     pub fixtures: bool,
 }
 
@@ -99,5 +99,5 @@ pub struct Allow {
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Snapshot {
     pub dir: Option<Text>,
-    pub redact: Vec<String>,
+    pub redact: Vec<Spanned<String>>,
 }

@@ -99,6 +99,10 @@ fn each_mistake_is_named_at_its_line_without_its_values() {
         ("format = 2\nnovel = true", "this file is in format 2"),
         ("[server]\nenv = {}", "needs `command`, `url` or both"),
         ("baseline = \"${UNSET}\"", "1 | baseline = \"${UNSET}\""),
+        ("calls = [{ tool = '${ADMIN}' }]", "a variable cannot be used here"),
+        ("allow.tools = ['${ADMIN}']", "a variable cannot be used here"),
+        ("allow.prompts = ['${ADMIN}']", "a variable cannot be used here"),
+        ("snapshot.redact = ['tools/${ADMIN}']", "a variable cannot be used here"),
         ("jobs = 0", "from 1 to 256"),
         ("timeout = 'soon'", "such as 500ms"),
     ] {
