@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Exit;
-use crate::config::{Launch, Settings, UsageError, check_writable, write_text};
+use crate::config::{Settings, UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report, Standing};
 use crate::report::{Format, terminal};
 
@@ -86,7 +86,7 @@ impl Output {
     /// The report is fit to publish afterwards, even if the baseline could not be written.
     fn settle(&mut self, report: &mut Report, settings: &Settings) -> Result<(), UsageError> {
         report.strict = settings.strict;
-        report.remarks.extend(settings.target.launch.as_ref().and_then(misplaced_option));
+        report.remarks.extend(misplaced_option());
         let updated = self.update_baseline(report, settings);
         if let Some(baseline) = &self.baseline {
             baseline.apply(report);
@@ -125,11 +125,13 @@ impl Output {
 }
 
 /// Tells of an option that a server is unlikely to take, and that was typed after its command.
-fn misplaced_option(launch: &Launch) -> Option<String> {
+fn misplaced_option() -> Option<String> {
     const OURS: &str = "--report --only --skip --suite --revision --allow-tool --allow-prompt \
                         --fixtures --baseline --update-baseline --update --breaking-only";
-    let mut names = launch.command.iter().filter_map(|word| word.split('=').next());
-    let option = names.find(|name| OURS.split(' ').any(|ours| ours == *name))?;
+    let option = std::env::args_os().skip_while(|word| word != "--").find_map(|word| {
+        let name = word.to_str()?.split('=').next()?;
+        OURS.split(' ').find(|ours| *ours == name)
+    })?;
     Some(format!("{option} went to the server. The options of mcp-conform go before `--`."))
 }
 

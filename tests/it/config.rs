@@ -20,6 +20,16 @@ fn an_option_after_the_command_is_pointed_out() {
 }
 
 #[test]
+fn an_option_in_a_command_from_a_file_is_the_servers_own() {
+    let sandbox = Sandbox::new();
+    let host = r#"{"servers": {"mine": {"command": "./absent", "args": ["--only=reads"]}}}"#;
+    sandbox.write("mcp.json", host);
+    sandbox.write("mcp-conform.toml", "server.command = './absent --only=reads'");
+    sandbox.run(["run"]).exits(3).never_says("went to the server");
+    sandbox.run(["run", "--from=mcp.json"]).exits(3).never_says("went to the server");
+}
+
+#[test]
 fn a_mistake_comes_with_the_right_form() {
     let sandbox = Sandbox::new();
     sandbox.write("late.toml", "[server]\ncommand = 'x'\ntimeout = '5s'").write("mcp.json", "{}");
