@@ -7,6 +7,7 @@ use wildmatch::WildMatch;
 use super::Exit;
 use super::output::print;
 use crate::config::{Selection, UsageError, configured_suites};
+use crate::outcome::text::inert_json;
 use crate::report::Explanation;
 use crate::runner::load_catalog;
 
@@ -47,7 +48,7 @@ impl Args {
             return Err(catalog.no_match(pattern));
         }
         print(&match self.id {
-            _ if self.json => format!("{:#}\n", explanation.json()),
+            _ if self.json => inert_json(&explanation.json()),
             _ if self.markdown => explanation.markdown(),
             Some(_) => explanation.in_full(),
             None => explanation.index(),

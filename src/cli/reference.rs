@@ -20,10 +20,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     fault: Option<String>,
     /// Print each fault as a line of JSON, and exit
-    #[arg(long, conflicts_with_all = ["era", "http", "fault"])]
+    #[arg(long, hide = true, conflicts_with_all = ["era", "http", "fault"])]
     list_faults: bool,
     /// Take the faults from this file, not the built-in ones
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, hide = true, value_name = "FILE")]
     faults: Option<PathBuf>,
 }
 

@@ -199,6 +199,16 @@ fn markdown_fits_a_step_summary_however_much_went_wrong() {
 }
 
 #[test]
+fn the_json_of_explain_is_safe_to_print() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.yaml", r#"- { requirement: own.rule, about: "a\u202eb ##[error]" }"#);
+    let output = sandbox.run(["explain", "own.rule", "--suite=own.yaml", "--json"]);
+    output.exits(0).never_says("\u{202e}").never_says("##[");
+    let read: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!(read["requirements"][0]["says"], "a\u{202e}b ##[error]");
+}
+
+#[test]
 fn what_is_not_a_report_is_refused_by_name() {
     let sandbox = Sandbox::new();
     sandbox.write("newer.json", r#"{"format": 2}"#).write("package.json", r#"{"name": "x"}"#);
