@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::text::Text;
@@ -23,7 +24,15 @@ pub fn load(path: &Path) -> Result<Vec<Report>, UsageError> {
 fn parse(path: &Path, saved: Value) -> Result<Report, UsageError> {
     match saved["format"].as_u64() {
         Some(format) if format == u64::from(Report::FORMAT) => {
-            serde_json::from_value(saved).map_err(|error| not_a_report(path, error))
+            Report::deserialize(&saved).map_err(|error| match saved["version"].as_str() {
+                // Within a format, a later version may know more revisions and jobs.
+                Some(version) if numbers(version) > numbers(env!("CARGO_PKG_VERSION")) => {
+                    let why = Text::new(format!("mcp-conform {version} wrote it: {error}"));
+                    UsageError::new(format!("cannot read {}: {why}", path.display()))
+                        .hint("upgrade mcp-conform")
+                }
+                _ => not_a_report(path, error),
+            })
         }
         Some(format) if format > Report::FORMAT.into() => {
             let (path, known) = (path.display(), Report::FORMAT);
@@ -32,6 +41,10 @@ fn parse(path: &Path, saved: Value) -> Result<Report, UsageError> {
         }
         _ => Err(not_a_report(path, "it has no known `format`")),
     }
+}
+
+fn numbers(version: &str) -> Vec<u64> {
+    version.split(['.', '-', '+']).take(3).map_while(|part| part.parse().ok()).collect()
 }
 
 fn not_a_report(path: &Path, why: impl ToString) -> UsageError {

@@ -221,6 +221,20 @@ fn what_is_not_a_report_is_refused_by_name() {
 }
 
 #[test]
+fn a_report_that_only_a_later_version_can_read_names_that_version() {
+    let sandbox = Sandbox::new();
+    for (pointer, novelty) in [("/command", "bench"), ("/server/revisions/0", "2031-01-01")] {
+        let mut saved = samples()["run"].clone();
+        *saved.pointer_mut(pointer).unwrap() = novelty.into();
+        for (version, complaint) in [("99.0.0", "99.0.0 wrote it"), ("0.0.1", "is not a report")] {
+            saved["version"] = version.into();
+            sandbox.write("saved.json", saved.to_string());
+            sandbox.run(["report", "saved.json"]).exits(2).says(complaint).says(novelty);
+        }
+    }
+}
+
+#[test]
 fn a_report_that_cannot_be_written_is_refused_and_touches_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("saved.json", samples()["run"].to_string()).write("old.md", "kept");
