@@ -1,7 +1,7 @@
 //! `mcp-conform fuzz`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Exit;
@@ -10,7 +10,7 @@ use super::options::{
 };
 use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
-use crate::config::{Options, UsageError, parse_duration};
+use crate::config::{Options, UsageError, check_folder, parse_duration};
 use crate::fuzz::{self, Length};
 use crate::runner::{Plan, is_loopback};
 
@@ -82,7 +82,7 @@ impl Args {
         ])?;
         let CampaignArgs { seed, runs, time, out, allow_remote, .. } = self.campaign;
         if !allow_remote && !settings.target.url.as_deref().is_none_or(is_loopback) {
-            let message = format!("{} is not on loopback", settings.target.describe());
+            let message = format!("{} is not on loopback", settings.describe_target());
             return Err(UsageError::new(message)
                 .hint("fuzzing may bring a server down; if it is yours, add --allow-remote"));
         }
@@ -101,13 +101,6 @@ impl Args {
         drop(bar);
         output.finish(report, &settings)
     }
-}
-
-/// Refuses a folder that could not be written, without making it while there is nothing to save.
-fn check_folder(out: &Path) -> Result<(), UsageError> {
-    let nearest = out.ancestors().find(|folder| folder.exists()).unwrap_or(Path::new("."));
-    let unwritable = |cause| UsageError::new(format!("cannot write to {}: {cause}", out.display()));
-    tempfile::tempfile_in(nearest).map(drop).map_err(unwritable)
 }
 
 fn show(bar: &Bar, length: Length, began: Instant, inputs: u64, found: usize, doing: &str) {

@@ -27,9 +27,9 @@ pub use error::{UsageError, suggest};
 pub use file::configured_suites;
 pub use options::{Options, parse_duration, parse_jobs};
 pub use secrets::Secrets;
-pub use source::misread;
+pub use source::{check_format, misread};
 pub use text::read_text;
-pub use write::{check_writable, write_text};
+pub use write::{check_folder, check_writable, write_text};
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]
@@ -68,8 +68,6 @@ pub struct Target {
     pub behind_gateway: bool,
     pub allows_any_origin: bool,
     pub tokens: Tokens,
-    /// Everything in the settings that [`describe`](Self::describe) must not show.
-    pub secrets: Secrets,
 }
 
 /// How to start the server.

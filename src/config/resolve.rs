@@ -33,10 +33,10 @@ impl Settings {
             target.tokens.wrong_audience.or(config.tokens.wrong_audience);
         adjust_launch(&mut target, &options)?;
         add_headers(&mut target, &options.headers)?;
-        target.secrets = secrets(&target, &config.principals, &variables);
+        let secrets = secrets(&target, &config.principals, &variables);
         Ok(Self {
-            rerun: target.secrets.mask(&target::join(&options.words())).into_owned(),
-            secrets: target.secrets.clone(),
+            rerun: secrets.mask(&target::join(&options.words())).into_owned(),
+            secrets,
             target,
             principals: config.principals,
             permissions: Permissions {

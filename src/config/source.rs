@@ -9,11 +9,9 @@ use jsonc_parser::ParseOptions;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use toml::Spanned;
 
 use super::{UsageError, read_text, suggest};
-
-/// Added at the end of the configuration, these land in its last table.
-const TOP_KEYS: &[&str] = &["suites", "baseline", "strict", "jobs", "timeout", "startup_timeout"];
 
 pub struct Source {
     pub path: PathBuf,
@@ -49,9 +47,11 @@ impl Source {
         self.path.parent().unwrap_or(Path::new(""))
     }
 
-    pub fn toml<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
-        toml::from_str(&self.text)
-            .map_err(|error| self.unparsed(error.span().unwrap_or_default(), error.message()))
+    /// `top_keys` are as for [`misread`].
+    pub fn toml<T: DeserializeOwned>(&self, top_keys: &[&str]) -> Result<T, UsageError> {
+        toml::from_str(&self.text).map_err(|error| {
+            self.unparsed(error.span().unwrap_or_default(), misread(error.message(), top_keys))
+        })
     }
 
     /// Reads JSON that may have comments and trailing commas.
@@ -59,13 +59,15 @@ impl Source {
         // With JSON5's escapes, `C:\Users` would silently lose its backslash.
         let options = ParseOptions { allow_extended_string_escapes: false, ..Default::default() };
         jsonc_parser::parse_to_serde_value(&self.text, &options).map_err(|error| {
-            self.unparsed(error.range().start..error.range().end, &error.kind().to_string())
+            self.unparsed(
+                error.range().start..error.range().end,
+                misread(&error.kind().to_string(), &[]),
+            )
         })
     }
 
-    fn unparsed(&self, span: Range<usize>, message: &str) -> UsageError {
-        let error = misread(message).placed(&self.path, &self.text, span);
-        error.noting_slips().rewriting_line(without_values)
+    fn unparsed(&self, span: Range<usize>, error: UsageError) -> UsageError {
+        error.placed(&self.path, &self.text, span).noting_slips().rewriting_line(without_values)
     }
 
     /// Points `error` at a part of the file.
@@ -74,8 +76,28 @@ impl Source {
     }
 }
 
-/// Turns a parser's message into ours: it quotes no value, and suggests a key.
-pub fn misread(message: &str) -> UsageError {
+/// Refuses a TOML file of another format. It comes first, since a later format's keys would be
+/// reported as unknown; any other mistake is left for reading the whole file to find.
+pub fn check_format(path: &Path, text: &str, known: u32) -> Result<(), UsageError> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: Spanned<u32>,
+    }
+    match toml::from_str(text) {
+        Ok(Versioned { format }) if *format.get_ref() != known => {
+            let message = format!("this file is in format {format}");
+            let hint =
+                format!("this mcp-conform reads format {known}; a later one needs an upgrade");
+            let error = UsageError::at(path, text, format.span(), message);
+            Err(error.hint(hint).rewriting_line(without_values))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Turns a parser's message into ours: it quotes no value, and suggests a key. `top_keys` are
+/// those that belong before the file's first table.
+pub fn misread(message: &str, top_keys: &[&str]) -> UsageError {
     static QUOTED_VALUE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s)^(invalid \w+: [a-z ]+) ["`].*["`], expected"#).expect("a valid pattern")
     });
@@ -91,8 +113,8 @@ pub fn misread(message: &str) -> UsageError {
     UsageError::new(format!("unknown key `{unknown}`")).hint(
         match suggest(unknown, known.iter().copied()) {
             Some(key) => format!("did you mean `{key}`?"),
-            None if TOP_KEYS.contains(&unknown) => {
-                "it belongs at the top of mcp-conform.toml, before any [table]".to_owned()
+            None if top_keys.contains(&unknown) => {
+                "it belongs at the top of the file, before any [table]".to_owned()
             }
             None => format!("the keys here are {}", known.join(", ")),
         },

@@ -5,13 +5,13 @@ use std::path::Path;
 use http::{HeaderName, HeaderValue};
 use url::Url;
 
-use super::{Launch, Pairs, Target, UsageError};
+use super::{Launch, Pairs, Settings, UsageError};
 
-impl Target {
+impl Settings {
     /// The URL or else the command line, with secrets masked.
-    pub fn describe(&self) -> String {
-        let command = self.launch.as_ref().map(|launch| join(&launch.command));
-        self.secrets.mask(&self.url.clone().or(command).unwrap_or_default()).into_owned()
+    pub fn describe_target(&self) -> String {
+        let command = self.target.launch.as_ref().map(|launch| join(&launch.command));
+        self.secrets.mask(&self.target.url.clone().or(command).unwrap_or_default()).into_owned()
     }
 }
 

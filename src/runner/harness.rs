@@ -51,7 +51,7 @@ impl Harness {
             // One shared server that crashed under several cases would not tell which one did it.
             jobs: Cell::new(if transport == Transport::Http { 1 } else { settings.jobs }),
             server: RefCell::new(Server {
-                target: target.describe(),
+                target: settings.describe_target(),
                 transport,
                 ..Server::default()
             }),

@@ -246,6 +246,8 @@ fn a_report_that_cannot_be_written_is_refused_and_touches_nothing() {
         output.exits(2).says(path).says(complaint).never_says("FAIL");
         assert_eq!(sandbox.read("old.md"), "kept");
     }
+    sandbox.run(["run", "--reference", "--report=new/a.md", "--baseline=absent.toml"]).exits(2);
+    assert!(!sandbox.path("new").exists());
     sandbox.run(["report", "saved.json", "--report", "new/folder/a.XML"]).exits(0);
     assert_eq!(std::fs::read_dir(sandbox.path("new/folder")).unwrap().count(), 1);
 }

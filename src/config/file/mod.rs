@@ -10,7 +10,7 @@ use schema::{Command, Table, Text};
 use serde_json::Value;
 use toml::Spanned;
 
-use super::source::Source;
+use super::source::{Source, check_format};
 use super::variables::{self, Variables};
 use super::{
     Call, Hidden, Launch, Pairs, Permissions, Principal, Snapshots, Target, Tokens, UsageError,
@@ -19,6 +19,8 @@ use super::{
 
 const DEFAULT_PATH: &str = "mcp-conform.toml";
 const FORMAT: u32 = 1;
+/// Added at the end of the file, these land in its last table.
+const TOP_KEYS: &[&str] = &["suites", "baseline", "strict", "jobs", "timeout", "startup_timeout"];
 /// No process can do without these, even where a principal's settings mention them.
 const ESSENTIAL_VARIABLES: &[&str] =
     &["PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP"];
@@ -66,22 +68,9 @@ fn read(path: Option<&Path>) -> Result<Option<(Source, schema::File)>> {
         return Err(UsageError::new(format!("{} is JSON, not TOML", path.display()))
             .hint("give the file of an editor or a desktop host as --from"));
     }
-    check_format(&source)?;
-    let file = source.toml()?;
+    check_format(path, &source.text, FORMAT)?;
+    let file = source.toml(TOP_KEYS)?;
     Ok(Some((source, file)))
-}
-
-/// Comes first, since a newer format's keys would otherwise be reported as unknown.
-fn check_format(source: &Source) -> Result<()> {
-    match source.toml::<schema::Versioned>()?.format {
-        Some(format) if *format.get_ref() != FORMAT => {
-            let error = UsageError::new(format!("this file is in format {format}")).hint(format!(
-                "this mcp-conform reads format {FORMAT}; a later one needs an upgrade"
-            ));
-            Err(source.place(format.span(), error))
-        }
-        _ => Ok(()),
-    }
 }
 
 struct Reader<'a> {
@@ -131,7 +120,6 @@ impl Reader<'_> {
             behind_gateway: server.behind_gateway,
             allows_any_origin: server.allows_any_origin,
             tokens: self.tokens(&server.tokens)?,
-            ..Target::default()
         })
     }
 

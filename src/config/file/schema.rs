@@ -10,12 +10,6 @@ use crate::config::source::Scalar;
 pub type Text = Spanned<Scalar>;
 pub type Table = IndexMap<String, Text>;
 
-/// What every format has.
-#[derive(Deserialize)]
-pub struct Versioned {
-    pub format: Option<Spanned<u32>>,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct File {

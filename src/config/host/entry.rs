@@ -44,7 +44,7 @@ pub fn read(
 ) -> Result<Target> {
     let mut reader =
         Reader { project: project(&source.path), inputs: &document["inputs"], variables };
-    let entry = Entry::deserialize(entry).map_err(|error| misread(&error.to_string()));
+    let entry = Entry::deserialize(entry).map_err(|error| misread(&error.to_string(), &[]));
     entry.and_then(|entry| reader.target(entry)).map_err(|error| {
         let keys = [format!("\"{name}\":"), format!(".{name}]"), format!("\"{name}\"")];
         let span = keys

@@ -24,7 +24,7 @@ pub fn load(
 ) -> Result<Target, UsageError> {
     let source = Source::read(path)?;
     let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let document: Value = if is_toml { source.toml()? } else { source.json()? };
+    let document: Value = if is_toml { source.toml(&[])? } else { source.json()? };
     if is_toml && document.get("server").is_some() {
         return Err(UsageError::new(format!("{} is not a host's file", path.display()))
             .hint("give mcp-conform's own configuration as --config"));

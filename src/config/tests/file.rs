@@ -69,7 +69,7 @@ fn options_replace_the_server_and_keep_the_rest() {
     let text = FULL.replace("./serve", "${UNSET}");
     let options = Options { command: strings(&["other"]), jobs: Some(1), ..Options::default() };
     let settings = load(&TempDir::new().unwrap(), &text, options).unwrap();
-    assert_eq!(settings.target.describe(), "other");
+    assert_eq!(settings.describe_target(), "other");
     assert_eq!((settings.jobs, settings.timeout.as_secs(), settings.principals.len()), (1, 2, 2));
     assert_eq!(settings.target.tokens.weak, None);
     assert_eq!(settings.target.tokens.wrong_audience.as_deref(), Some("0ther-one"));

@@ -43,7 +43,7 @@ fn rerun_repeats_the_options_without_their_secrets() {
          --url 'http://127.0.0.1:{port}/mcp?key=REDACTED' \
          --header 'Authorization: Bearer REDACTED' -- node server.mjs --password 'REDACTED'"
     );
-    assert_eq!(settings.target.describe(), "http://127.0.0.1:{port}/mcp?key=REDACTED");
+    assert_eq!(settings.describe_target(), "http://127.0.0.1:{port}/mcp?key=REDACTED");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Job, Judged, Report, Stale, Standing, Transport, Verdict};
-use crate::config::{UsageError, misread, read_text, suggest};
+use crate::config::{UsageError, check_format, misread, read_text, suggest};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;
@@ -28,11 +28,6 @@ pub struct Baseline {
     entries: Vec<Entry>,
     /// The id of every requirement that exists.
     ids: Vec<String>,
-}
-
-#[derive(Deserialize)]
-struct Header {
-    format: Option<Spanned<u32>>,
 }
 
 #[derive(Deserialize)]
@@ -111,13 +106,9 @@ impl Baseline {
     fn parse(path: &Path, source: String, ids: Vec<String>) -> Result<Self, UsageError> {
         let mistake = |error: toml::de::Error| {
             let span = error.span().unwrap_or_default();
-            misread(error.message()).placed(path, &source, span).noting_slips()
+            misread(error.message(), &[]).placed(path, &source, span).noting_slips()
         };
-        let Header { format } = toml::from_str(&source).map_err(mistake)?;
-        if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
-            let message = format!("this mcp-conform reads baselines of format {FORMAT}");
-            return Err(UsageError::at(path, &source, format.span(), message));
-        }
+        check_format(path, &source, FORMAT)?;
         let File { known: entries, .. } = toml::from_str(&source).map_err(mistake)?;
         Ok(Self { path: path.to_owned(), source, entries, ids })
     }
