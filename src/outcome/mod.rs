@@ -173,6 +173,16 @@ pub enum Level {
     Hazard,
 }
 
+impl Level {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Must => "MUST",
+            Self::Should => "SHOULD",
+            Self::Hazard => "HAZARD",
+        }
+    }
+}
+
 /// Ordered so that the greatest of several verdicts on one requirement stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

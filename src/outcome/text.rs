@@ -81,14 +81,6 @@ fn push_escaped(text: &mut String, character: char) {
     let _ = write!(text, "\\u{:04x}", u32::from(character));
 }
 
-/// The first `limit` characters, with a mark if there were more.
-pub fn clip(raw: &str, limit: usize) -> String {
-    match raw.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &raw[..end]),
-        None => raw.to_owned(),
-    }
-}
-
 /// `1 input`, `2 inputs`.
 pub fn count<N: fmt::Display>(number: N, noun: &str) -> String {
     let number = number.to_string();

@@ -8,7 +8,6 @@ use serde_json::{Value, json};
 
 use super::text::{Text, join};
 use crate::catalog::{Case, Catalog, Check, Opening, Requirement};
-use crate::outcome::Level;
 use crate::protocol::Revision;
 
 const WIDTH: usize = 88;
@@ -28,7 +27,7 @@ impl Explanation<'_> {
             format!(
                 "{:<40} {:<6} {}{mark}\n",
                 Text::new(&one.id),
-                level(one.level),
+                one.level.label(),
                 Text::new(&one.about)
             )
         });
@@ -51,7 +50,7 @@ impl Explanation<'_> {
                 ("cases", Some(join(self.cases_of(one), ", "))),
             ];
             block(
-                &format!("{} ({}, {})", one.id, level(one.level), span(&one.revisions)),
+                &format!("{} ({}, {})", one.id, one.level.label(), span(&one.revisions)),
                 &one.about,
                 fields,
             )
@@ -134,7 +133,7 @@ impl Explanation<'_> {
         let how = join(how.iter().filter(|part| !part.is_empty()), " ");
         let cells = [
             id,
-            level(one.level).to_owned(),
+            one.level.label().to_owned(),
             span(&one.revisions),
             one.about.clone(),
             one.fix.clone().unwrap_or_default(),
@@ -190,14 +189,6 @@ fn judged(requirement: &Requirement) -> String {
 
 fn link(requirement: &Requirement) -> Option<String> {
     requirement.link(*requirement.revisions.end())
-}
-
-fn level(level: Level) -> &'static str {
-    match level {
-        Level::Must => "MUST",
-        Level::Should => "SHOULD",
-        Level::Hazard => "HAZARD",
-    }
 }
 
 fn span(revisions: &RangeInclusive<Revision>) -> String {

@@ -1,8 +1,9 @@
 //! GitHub-flavoured Markdown, for a step summary or a comment.
 
 use super::digest::{Digest, Entry, Table, Tone, Trouble};
-use super::text::{clip, count, join, some_of};
+use super::text::{count, join, some_of};
 use super::{comparison, terminal};
+use crate::protocol::json::shorten;
 
 /// GitHub drops a step summary above 1 MiB, and a job may put several reports in one.
 const BUDGET: usize = 256 << 10;
@@ -190,7 +191,7 @@ fn bold(raw: &str) -> String {
 
 /// Escapes whatever could become markup, a link or a block of its own.
 fn text(raw: &str) -> String {
-    let raw = clip(raw.trim(), LINE_CHARS);
+    let raw = shorten(raw.trim(), LINE_CHARS);
     let digits = raw.len() - raw.trim_start_matches(|it: char| it.is_ascii_digit()).len();
     let mut escaped = String::new();
     for (at, character) in raw.char_indices() {
@@ -208,7 +209,7 @@ fn text(raw: &str) -> String {
 }
 
 fn code(raw: &str) -> String {
-    let raw = clip(raw, LINE_CHARS);
+    let raw = shorten(raw, LINE_CHARS);
     let ticks = backticks_around(&raw, 1);
     let space = if ticks.len() > 1 || raw.is_empty() { " " } else { "" };
     format!("{ticks}{space}{raw}{space}{ticks}")
@@ -219,8 +220,9 @@ fn fenced(language: &str, lines: &[impl std::ops::Deref<Target = str>]) -> Strin
         return String::new();
     }
     let more = lines.len().saturating_sub(FENCED_LINES);
-    let shown = lines.iter().take(FENCED_LINES).map(|line| clip(line, LINE_CHARS));
-    let body = join(shown.chain((more > 0).then(|| format!("… and {more} more lines"))), "\n");
+    let shown = lines.iter().take(FENCED_LINES).map(|line| shorten(line, LINE_CHARS));
+    let body =
+        join(shown.chain((more > 0).then(|| format!("… and {more} more lines").into())), "\n");
     let fence = backticks_around(&body, 3);
     format!("{fence}{language}\n{body}\n{fence}")
 }

@@ -22,22 +22,16 @@ pub use self::client::all_capabilities;
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, client_info, valid_meta};
 pub use self::gate::Gate;
 pub use self::harness::{Harness, drive, is_loopback};
-pub use self::plan::Plan;
+pub use self::plan::{Plan, load_catalog};
 pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
 pub use self::tally::{blank_row, verdict_of};
-use crate::catalog::Catalog;
-use crate::config::{Selection, Settings, UsageError};
+use crate::config::Settings;
 use crate::outcome::{Job, Problem, Report, Run, Verdict};
 
 /// Called after each case with how many are done, how many there are, and the case's id.
 pub type Progress<'a> = &'a dyn Fn(usize, usize, &str);
-
-/// The built-in requirements, with the cases that `selection` asks for.
-pub fn load_catalog(selection: &Selection) -> Result<Catalog, UsageError> {
-    Catalog::load(selection, routines::NAMES)
-}
 
 /// Judges the server by `plan`.
 pub fn run(settings: &Settings, plan: &Plan, progress: Progress) -> Report {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use wildmatch::WildMatch;
 
+use super::routines;
 use crate::catalog::{Case, Catalog, Check, Opening, Requirement};
 use crate::config::{Selection, UsageError};
 use crate::judge::Subject;
@@ -24,6 +25,11 @@ pub struct Play<'a> {
     pub opening: Opening,
 }
 
+/// The built-in requirements, with the cases that `selection` asks for.
+pub fn load_catalog(selection: &Selection) -> Result<Catalog, UsageError> {
+    Catalog::load(selection, routines::NAMES)
+}
+
 impl Plan {
     /// Loads the cases. A glob that selects nothing is a mistake.
     pub fn new(selection: &Selection) -> Result<Self, UsageError> {
@@ -31,7 +37,7 @@ impl Plan {
             |patterns: &[String]| patterns.iter().map(|pattern| WildMatch::new(pattern)).collect();
         let own_cases = !selection.instead.is_empty();
         let plan = Self {
-            catalog: Rc::new(super::load_catalog(selection)?),
+            catalog: Rc::new(load_catalog(selection)?),
             only: globs(&selection.only),
             skip: globs(&selection.skip),
             is_filtered: own_cases

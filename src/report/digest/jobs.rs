@@ -1,6 +1,6 @@
 //! Puts probes, migrations and snapshots into words.
 
-use super::{Digest, Entry, Tone};
+use super::{Digest, Entry, Tone, noun};
 use crate::outcome::{Change, Migrate, MigrationStep, Probe, Snapshot, Standing, Status};
 use crate::report::text::{Text, count, join};
 
@@ -17,9 +17,7 @@ impl Digest {
         }
         let capabilities = probe.capabilities.as_object().into_iter().flatten();
         let capabilities = capabilities.filter(|(name, _)| *name != "extensions").map(capability);
-        let lists = probe.counts.iter().map(|(kind, number)| {
-            count(number, &kind.trim_end_matches('s').replace("Template", " template"))
-        });
+        let lists = probe.counts.iter().map(|(kind, number)| count(number, noun(kind)));
         self.add_fact("versions", probe.versions.join(", "));
         self.add_fact("capabilities", join(capabilities, ", "));
         self.add_fact("extensions", probe.extensions.join(", "));
@@ -118,11 +116,7 @@ fn change(change: &Change, snapshot: &Snapshot) -> Entry {
         (false, true) => ((Tone::Known, "ACCEPTED", "accepted"), "compatible"),
     };
     let file = std::path::Path::new(&change.file);
-    let path = if file.starts_with(&snapshot.directory) {
-        file.to_owned()
-    } else {
-        std::path::Path::new(&snapshot.directory).join(file)
-    };
+    let path = std::path::Path::new(&snapshot.directory).join(file);
     Entry {
         blocks: snapshot.blocks(change),
         in_full: !snapshot.updated,

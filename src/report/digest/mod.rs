@@ -9,8 +9,10 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::text::{Text, clip, count, join};
+use super::text::{Text, count, join};
+use crate::judge::List;
 use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
+use crate::protocol::json::shorten;
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirements;
 
@@ -198,10 +200,15 @@ pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
 fn name(server: &Server) -> Text {
     match server.name.as_ref().filter(|name| !name.trim().is_empty()) {
         Some(name) => {
-            Text::new(clip(&join([name].into_iter().chain(&server.version), " "), NAME_CHARS))
+            Text::new(shorten(&join([name].into_iter().chain(&server.version), " "), NAME_CHARS))
         }
         None => Text::new(&server.target),
     }
+}
+
+/// One item of the list that a report calls `kind`.
+fn noun(kind: &str) -> &str {
+    List::ALL.into_iter().find(|list| list.member() == kind).map_or(kind, |list| list.noun())
 }
 
 fn traits(server: &Server) -> Text {

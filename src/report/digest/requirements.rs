@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::{Digest, Entry, Row, Table, Tone, Turn};
+use super::{Digest, Entry, Row, Table, Tone, Turn, noun};
 use crate::outcome::{Fuzz, FuzzFinding, Judged, Level, Run, Stale, Verdict, View};
 use crate::report::text::{Text, count, join, some_of};
 
@@ -57,11 +57,7 @@ fn verdict(row: &Judged) -> (Tone, &'static str, &'static str) {
 }
 
 fn tags(level: Level, rows: &[&Judged]) -> Option<Text> {
-    let level = match level {
-        Level::Must => "MUST",
-        Level::Should => "SHOULD",
-        Level::Hazard => "HAZARD",
-    };
+    let level = level.label();
     Some(Text::new(format!("{level}, {}", join(rows.iter().map(|row| row.revision), " and "))))
 }
 
@@ -148,10 +144,7 @@ fn who_sees_what(views: &[View]) -> Option<Table> {
             }
         };
         let cells: Vec<_> = principals.iter().map(cell).collect();
-        let kind = match view.kind.as_str() {
-            "resourceTemplates" => "template",
-            plural => plural.trim_end_matches('s'),
-        };
+        let kind = noun(&view.kind);
         let notable = cells.iter().any(|(tone, _)| *tone != Tone::Pass);
         Row { name: Text::new(format!("{kind} {}", view.name)), cells, notable }
     };
