@@ -1,4 +1,32 @@
 //! A conformance suite and fuzzing harness for Model Context Protocol servers.
+//!
+//! The `mcp-conform` program tests a server in any language. This library runs the same cases as
+//! `cargo test`, from a test target with `harness = false`:
+//!
+//! ```no_run
+//! # macro_rules! env { ($name:literal) => { "" } }
+//! // tests/conformance.rs
+//! fn main() -> std::process::ExitCode {
+//!     mcp_conform::Server::command([env!("CARGO_BIN_EXE_my-server")]).main()
+//! }
+//! ```
+//!
+//! # Supported API
+//!
+//! - [`Server`] runs the cases, or compares snapshots, on a command or a URL.
+//! - [`Fuzzer`] puts a server in the same process under a coverage-guided fuzzer.
+//! - [`protocol`] holds the protocol's rules as pure functions and data.
+//!
+//! The modules that this documentation hides may change in any release.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli` (default) | The program, with `https` and `reference`. Turn it off in a dev-dependency. |
+//! | `https` | Servers at `https://` URLs. |
+//! | `reference` | The built-in server. Its module is not supported API. |
+//! | `fuzzing` | Hooks for this crate's own fuzz targets. Not supported API. |
 
 #![warn(missing_docs)]
 // Without the binary, what only its commands use is left over.
