@@ -5,6 +5,7 @@
 mod cases;
 mod config;
 mod features;
+mod formats;
 mod fuzz;
 mod http;
 mod interop;
