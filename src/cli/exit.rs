@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use crate::outcome::INTERRUPTED_STATUS;
+
 /// The exit statuses, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -11,7 +13,7 @@ pub enum Exit {
     Usage = 2,
     /// The server did not start or wants credentials, nothing was judged, or the job was cut short.
     Untestable = 3,
-    Interrupted = 130,
+    Interrupted = INTERRUPTED_STATUS as isize,
 }
 
 pub const HELP: &str = "\

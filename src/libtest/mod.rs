@@ -1,5 +1,6 @@
 //! Conformance as `cargo test`.
 
+mod signals;
 mod snapshots;
 mod trials;
 
@@ -12,6 +13,9 @@ use crate::config::Options;
 ///
 /// Everything that is not set here, such as principals, allowed tools and the baseline, comes from
 /// `mcp-conform.toml` beside the package's `Cargo.toml`, if there is one.
+///
+/// Once a server has been tested, and for as long as the test program runs, Ctrl-C, SIGTERM and
+/// SIGHUP stop any servers and then end the program with status 130.
 ///
 /// ```toml
 /// [[test]]

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{self, Path};
 
 use super::Server;
+use super::signals::exiting_on_signal;
 use crate::config::Settings;
 use crate::outcome::{Job, Snapshot, Standing};
 use crate::report::terminal;
@@ -20,6 +21,8 @@ impl Server {
     /// What differs is left in a `.snap.new` file for `cargo insta review`, unless `CI` is set or
     /// `INSTA_UPDATE` is `no`. With `INSTA_UPDATE=always` it is accepted at once.
     ///
+    /// From this call on, a signal ends the test program with status 130: see [`Server`].
+    ///
     /// ```no_run
     /// # macro_rules! env { ($name:literal) => { "" } }
     /// // In a plain #[test] function.
@@ -33,7 +36,7 @@ impl Server {
     #[track_caller]
     pub fn assert_snapshots(self) {
         let outcome = Settings::resolve(self.options).and_then(|settings| {
-            let mut report = snapshot::run(&settings, mode())?;
+            let mut report = exiting_on_signal(|| snapshot::run(&settings, mode()))?;
             report.mask(&settings.secrets);
             Ok(report)
         });
@@ -54,9 +57,7 @@ impl Server {
                 print!("{text}")
             }
             Standing::Failed => panic!("{text}\n{HOW_TO_ACCEPT}"),
-            Standing::Untestable => panic!("{text}"),
-            // The job took the signal in order to stop its servers, and now it has.
-            Standing::Interrupted => std::process::exit(130),
+            Standing::Untestable | Standing::Interrupted => panic!("{text}"),
         }
     }
 }

@@ -1,18 +1,18 @@
 //! One test for each case. They share a single run, of just the cases that are selected.
 
 use std::process::ExitCode;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
+use super::signals::exiting_on_signal;
 use crate::config::{Options, Settings, UsageError};
-use crate::outcome::{Baseline, Job, Judged, Played, Report, Verdict};
+use crate::outcome::text::join;
+use crate::outcome::{Baseline, Job, Judged, Played, Report, Standing, Verdict};
 use crate::report::terminal;
 use crate::runner::{self, Plan};
 
 const WATCHERS: &str = "watchers";
-const INTERRUPTED: i32 = 130;
 
 type SharedRun =
     LazyLock<Result<Report, String>, Box<dyn FnOnce() -> Result<Report, String> + Send>>;
@@ -38,6 +38,7 @@ fn trials(options: Options, arguments: &Arguments) -> Result<Vec<Trial>, UsageEr
         plan.cases().map(|case| case.id.clone()).chain([WATCHERS.to_owned()]).collect();
     let is_selected = |name: &&String| !arguments.is_filtered_out(&Trial::test(*name, || Ok(())));
     let selected: Vec<_> = names.iter().filter(is_selected).cloned().collect();
+    let last = selected.last().cloned();
     // Any case may show the watchers something.
     if !selected.iter().any(|name| name == WATCHERS) {
         settings.selection.only = selected;
@@ -45,15 +46,12 @@ fn trials(options: Options, arguments: &Arguments) -> Result<Vec<Trial>, UsageEr
     let run: Arc<SharedRun> = Arc::new(LazyLock::new(Box::new(move || {
         judge(&settings).map_err(|error| error.to_string())
     })));
-    let told = Arc::new(AtomicBool::new(false));
     let trial = |name: String| {
-        let (run, told) = (run.clone(), told.clone());
+        let (run, is_last) = (run.clone(), last.as_ref() == Some(&name));
         Trial::ignorable_test(name.clone(), move || match tested(&run) {
-            Ok(report) => outcome(report, &name),
-            Err(_) if told.swap(true, Ordering::Relaxed) => {
-                Ok(Completion::ignored_with("the server could not be tested"))
-            }
-            Err(problem) => Err(problem.into()),
+            Ok(report) => outcome(report, &name, is_last),
+            Err(problem) if is_last => Err(problem.into()),
+            Err(_) => Ok(Completion::ignored_with("the server could not be tested")),
         })
     };
     Ok(names.into_iter().map(trial).collect())
@@ -66,11 +64,7 @@ fn judge(settings: &Settings) -> Result<Report, UsageError> {
         .as_deref()
         .map(|path| Baseline::load(path, plan.catalog.requirements.keys()))
         .transpose()?;
-    let mut report = runner::run(settings, &plan, &|_, _, _| ());
-    if report.interrupted {
-        // The run took the signal in order to stop its servers, and now it has.
-        std::process::exit(INTERRUPTED);
-    }
+    let mut report = exiting_on_signal(|| Ok(runner::run(settings, &plan, &|_, _, _| ())))?;
     if let Some(baseline) = baseline {
         baseline.apply(&mut report);
     }
@@ -85,7 +79,8 @@ fn tested(run: &SharedRun) -> Result<&Report, String> {
     }
 }
 
-fn outcome(report: &Report, name: &str) -> Result<Completion, Failed> {
+/// The last of the selected tests also answers for the run as a whole.
+fn outcome(report: &Report, name: &str, is_last: bool) -> Result<Completion, Failed> {
     let Job::Run(run) = &report.job else { unreachable!("a run reports on a run") };
     let case = run.cases.iter().find(|case| case.id == name);
     let found = |case: &Played, row: &Judged| {
@@ -104,9 +99,33 @@ fn outcome(report: &Report, name: &str) -> Result<Completion, Failed> {
             }),
         );
     }
+    complaints.extend(shortfall(report, name).filter(|_| is_last));
     match case.and_then(|case| case.reason.as_ref()) {
         _ if !complaints.is_empty() => Err(complaints.join("\n").into()),
         Some(reason) => Ok(Completion::ignored_with(terminal::inert(reason))),
         None => Ok(Completion::Completed),
+    }
+}
+
+/// Why the run cannot pass, whatever its findings are.
+fn shortfall(report: &Report, name: &str) -> Option<String> {
+    if report.cut_short {
+        return Some(join(report.remarks.iter().map(|remark| terminal::inert(remark)), "\n"));
+    }
+    // Only `watchers` makes a whole run. Under nextest, a case that does not apply is run alone.
+    (name == WATCHERS && report.status() == Standing::Untestable)
+        .then(|| "Nothing was judged.".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::outcome::samples::{judged, run};
+
+    #[test]
+    fn a_whole_run_that_judged_nothing_fails_but_a_single_case_does_not() {
+        let report = run([judged("a.b", Verdict::Skip)]);
+        assert!(outcome(&report, WATCHERS, true).is_err());
+        assert!(outcome(&report, "a/case", true).is_ok());
     }
 }

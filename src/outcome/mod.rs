@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::protocol::Revision;
 pub use baseline::Baseline;
-pub use standing::Standing;
+pub use standing::{INTERRUPTED_STATUS, Standing};
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -12,6 +12,9 @@ pub enum Standing {
     Interrupted,
 }
 
+/// The exit status after a signal, as a shell gives it for Ctrl-C.
+pub const INTERRUPTED_STATUS: u8 = 130;
+
 impl Report {
     pub fn status(&self) -> Standing {
         if self.interrupted {

@@ -151,7 +151,7 @@ async fn until_interrupted<T>(
 }
 
 /// Servers run in groups of their own, which a terminal's or a CI runner's signals do not reach.
-async fn stop_signal() {
+pub async fn stop_signal() {
     #[cfg(unix)]
     {
         use tokio::signal::unix::{SignalKind, signal};

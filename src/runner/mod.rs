@@ -21,7 +21,7 @@ pub use self::calls::{Callable, HOW_TO_ALLOW};
 pub use self::client::all_capabilities;
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, client_info, valid_meta};
 pub use self::gate::Gate;
-pub use self::harness::{Harness, drive, is_loopback};
+pub use self::harness::{Harness, drive, is_loopback, stop_signal};
 pub use self::plan::{Plan, load_catalog};
 pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};
