@@ -1,5 +1,7 @@
 use std::process::ExitCode;
 
+use crate::outcome::INTERRUPTED_STATUS;
+
 /// The exit statuses, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -9,9 +11,9 @@ pub enum Exit {
     Failure = 1,
     /// Bad usage or configuration.
     Usage = 2,
-    /// The server did not start or wants credentials, or nothing was judged.
+    /// The server did not start or wants credentials, nothing was judged, or the job was cut short.
     Untestable = 3,
-    Interrupted = 130,
+    Interrupted = INTERRUPTED_STATUS as isize,
 }
 
 pub const HELP: &str = "\

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use crate::protocol::Revision;
 pub use baseline::Baseline;
-pub use standing::Standing;
+pub use standing::{INTERRUPTED_STATUS, Standing};
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,6 +32,9 @@ pub struct Report {
     pub stale: Vec<Stale>,
     pub strict: bool,
     pub interrupted: bool,
+    /// Whether the server failed so often that cases were left unplayed. A remark says how.
+    #[serde(default)]
+    pub cut_short: bool,
     pub duration_ms: u64,
     pub process_starts: usize,
     #[serde(flatten)]
@@ -52,6 +55,7 @@ impl Report {
             stale: Vec::new(),
             strict: false,
             interrupted: false,
+            cut_short: false,
             duration_ms: 0,
             process_starts: 0,
             job,
@@ -167,6 +171,16 @@ pub enum Level {
     /// Legal, but known to break real clients.
     #[serde(alias = "HAZARD")]
     Hazard,
+}
+
+impl Level {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Must => "MUST",
+            Self::Should => "SHOULD",
+            Self::Hazard => "HAZARD",
+        }
+    }
 }
 
 /// Ordered so that the greatest of several verdicts on one requirement stands.

@@ -7,10 +7,13 @@ use super::{Change, Job, Judged, Probe, Report, Snapshot, Status, Verdict};
 pub enum Standing {
     Passed,
     Failed,
-    /// The server did not start or wants credentials, or nothing was judged.
+    /// The server did not start or wants credentials, nothing was judged, or the job was cut short.
     Untestable,
     Interrupted,
 }
+
+/// The exit status after a signal, as a shell gives it for Ctrl-C.
+pub const INTERRUPTED_STATUS: u8 = 130;
 
 impl Report {
     pub fn status(&self) -> Standing {
@@ -20,6 +23,8 @@ impl Report {
             Standing::Untestable
         } else if !self.stale.is_empty() || self.job.failed(self.strict) {
             Standing::Failed
+        } else if self.cut_short {
+            Standing::Untestable
         } else {
             Standing::Passed
         }

@@ -21,23 +21,17 @@ pub use self::calls::{Callable, HOW_TO_ALLOW};
 pub use self::client::all_capabilities;
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, client_info, valid_meta};
 pub use self::gate::Gate;
-pub use self::harness::{Harness, drive, is_loopback};
-pub use self::plan::Plan;
+pub use self::harness::{Harness, drive, is_loopback, stop_signal};
+pub use self::plan::{Plan, load_catalog};
 pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
 pub use self::tally::{blank_row, verdict_of};
-use crate::catalog::Catalog;
-use crate::config::{Selection, Settings, UsageError};
+use crate::config::Settings;
 use crate::outcome::{Job, Problem, Report, Run, Verdict};
 
 /// Called after each case with how many are done, how many there are, and the case's id.
 pub type Progress<'a> = &'a dyn Fn(usize, usize, &str);
-
-/// The built-in requirements, with the cases that `selection` asks for.
-pub fn load_catalog(selection: &Selection) -> Result<Catalog, UsageError> {
-    Catalog::load(selection, routines::NAMES)
-}
 
 /// Judges the server by `plan`.
 pub fn run(settings: &Settings, plan: &Plan, progress: Progress) -> Report {
@@ -58,6 +52,8 @@ pub async fn judge(
     let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
     let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
     let run = tally.run(&survey.observations, &observations, &survey.unspoken);
+    harness.cut_short.set(stage.cut_short.get().is_some());
+    // A failure tells more than the problem would.
     let has_failed = run.requirements.iter().any(|row| row.verdict == Verdict::Fail);
     match stage.cut_short.get().filter(|_| !has_failed) {
         Some(stop) => Err(Problem::new(format!("The server {}.", stop.cause())).hint(stop.hint())),

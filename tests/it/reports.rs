@@ -7,7 +7,7 @@ use std::process::Stdio;
 use junit_parser::TestSuites;
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, reference};
 
 const FILES: [&str; 5] = ["out.json", "out.xml", "out.sarif", "out.md", "out.html"];
 
@@ -199,6 +199,16 @@ fn markdown_fits_a_step_summary_however_much_went_wrong() {
 }
 
 #[test]
+fn the_json_of_explain_is_safe_to_print() {
+    let sandbox = Sandbox::new();
+    sandbox.write("own.yaml", r#"- { requirement: own.rule, about: "a\u202eb ##[error]" }"#);
+    let output = sandbox.run(["explain", "own.rule", "--suite=own.yaml", "--json"]);
+    output.exits(0).never_says("\u{202e}").never_says("##[");
+    let read: Value = serde_json::from_str(&output.stdout).unwrap();
+    assert_eq!(read["requirements"][0]["says"], "a\u{202e}b ##[error]");
+}
+
+#[test]
 fn what_is_not_a_report_is_refused_by_name() {
     let sandbox = Sandbox::new();
     sandbox.write("newer.json", r#"{"format": 2}"#).write("package.json", r#"{"name": "x"}"#);
@@ -208,6 +218,20 @@ fn what_is_not_a_report_is_refused_by_name() {
         sandbox.run(["report", file]).exits(2).says(&format!("{file} is not a report"));
     }
     sandbox.run(["report", "absent.json"]).exits(2).says("cannot read absent.json");
+}
+
+#[test]
+fn a_report_that_only_a_later_version_can_read_names_that_version() {
+    let sandbox = Sandbox::new();
+    for (pointer, novelty) in [("/command", "bench"), ("/server/revisions/0", "2031-01-01")] {
+        let mut saved = samples()["run"].clone();
+        *saved.pointer_mut(pointer).unwrap() = novelty.into();
+        for (version, complaint) in [("99.0.0", "99.0.0 wrote it"), ("0.0.1", "is not a report")] {
+            saved["version"] = version.into();
+            sandbox.write("saved.json", saved.to_string());
+            sandbox.run(["report", "saved.json"]).exits(2).says(complaint).says(novelty);
+        }
+    }
 }
 
 #[test]
@@ -222,6 +246,8 @@ fn a_report_that_cannot_be_written_is_refused_and_touches_nothing() {
         output.exits(2).says(path).says(complaint).never_says("FAIL");
         assert_eq!(sandbox.read("old.md"), "kept");
     }
+    sandbox.run(["run", "--reference", "--report=new/a.md", "--baseline=absent.toml"]).exits(2);
+    assert!(!sandbox.path("new").exists());
     sandbox.run(["report", "saved.json", "--report", "new/folder/a.XML"]).exits(0);
     assert_eq!(std::fs::read_dir(sandbox.path("new/folder")).unwrap().count(), 1);
 }
@@ -269,6 +295,23 @@ fn a_real_run_goes_from_red_to_green_with_a_baseline_until_the_fault_is_mended()
     output.exits(0).says("KNOWN version.unsupported-error");
     assert_matches_schema(&report);
     run(baseline).0.exits(1).says("STALE version.unsupported-error");
+}
+
+#[test]
+fn a_baseline_does_not_excuse_a_run_that_was_cut_short() {
+    let sandbox = Sandbox::new();
+    let case = |number| format!("- {{ case: own/{number}, steps: [request: unknown] }}\n");
+    let known = "[[known]]\nid = 'robustness.survives'\n";
+    sandbox.write("own.yaml", (0..40).map(case).collect::<String>()).write("known.toml", known);
+    let run = |options: &[&str]| {
+        let target = reference("modern", "stdio", &["--fault=dies-on-unknown-method"]);
+        sandbox.report([&["run", "--suite=own.yaml"], options, &target].concat())
+    };
+    let (output, report) = run(&["--baseline=known.toml", "--report=out.xml"]);
+    output.exits(3).says("KNOWN robustness.survives").says("CUT SHORT").says("kept dying");
+    assert_eq!((&report["cut_short"], junit(&sandbox).errors), (&json!(true), 1));
+    assert_matches_schema(&report);
+    run(&["--update-baseline"]).0.exits(1).says("was not updated");
 }
 
 #[test]

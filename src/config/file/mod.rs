@@ -10,7 +10,7 @@ use schema::{Command, Table, Text};
 use serde_json::Value;
 use toml::Spanned;
 
-use super::source::Source;
+use super::source::{Source, check_format};
 use super::variables::{self, Variables};
 use super::{
     Call, Hidden, Launch, Pairs, Permissions, Principal, Snapshots, Target, Tokens, UsageError,
@@ -19,6 +19,8 @@ use super::{
 
 const DEFAULT_PATH: &str = "mcp-conform.toml";
 const FORMAT: u32 = 1;
+/// Added at the end of the file, these land in its last table.
+const TOP_KEYS: &[&str] = &["suites", "baseline", "strict", "jobs", "timeout", "startup_timeout"];
 /// No process can do without these, even where a principal's settings mention them.
 const ESSENTIAL_VARIABLES: &[&str] =
     &["PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP"];
@@ -66,22 +68,9 @@ fn read(path: Option<&Path>) -> Result<Option<(Source, schema::File)>> {
         return Err(UsageError::new(format!("{} is JSON, not TOML", path.display()))
             .hint("give the file of an editor or a desktop host as --from"));
     }
-    check_format(&source)?;
-    let file = source.toml()?;
+    check_format(path, &source.text, FORMAT)?;
+    let file = source.toml(TOP_KEYS)?;
     Ok(Some((source, file)))
-}
-
-/// Comes first, since a newer format's keys would otherwise be reported as unknown.
-fn check_format(source: &Source) -> Result<()> {
-    match source.toml::<schema::Versioned>()?.format {
-        Some(format) if *format.get_ref() != FORMAT => {
-            let error = UsageError::new(format!("this file is in format {format}")).hint(format!(
-                "this mcp-conform reads format {FORMAT}; a later one needs an upgrade"
-            ));
-            Err(source.place(format.span(), error))
-        }
-        _ => Ok(()),
-    }
 }
 
 struct Reader<'a> {
@@ -92,6 +81,7 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn config(&mut self, file: schema::File) -> Result<Config> {
         let schema::Allow { tools, prompts, fixtures } = file.allow;
+        let (tools, prompts) = (self.names(&tools)?, self.names(&prompts)?);
         let calls = file.calls.into_iter().map(|call| self.call(call)).collect::<Result<_>>()?;
         Ok(Config {
             target: file.server.map(|server| self.target(&server)).transpose()?,
@@ -106,7 +96,7 @@ impl Reader<'_> {
             startup_timeout: self.limit(file.startup_timeout, parse_duration)?,
             snapshot: Snapshots {
                 dir: file.snapshot.dir.map(|path| self.path(&path)).transpose()?,
-                redact: file.snapshot.redact,
+                redact: self.names(&file.snapshot.redact)?,
             },
         })
     }
@@ -130,7 +120,6 @@ impl Reader<'_> {
             behind_gateway: server.behind_gateway,
             allows_any_origin: server.allows_any_origin,
             tokens: self.tokens(&server.tokens)?,
-            ..Target::default()
         })
     }
 
@@ -203,11 +192,12 @@ impl Reader<'_> {
     }
 
     fn call(&mut self, call: schema::Call) -> Result<Call> {
+        let tool = self.name(&call.tool)?;
         let arguments = call.arguments.into_iter().map(|(name, value)| {
             let json = self.json(value.get_ref());
             Ok((name, self.at(&value, json)?))
         });
-        Ok(Call { tool: call.tool, arguments: arguments.collect::<Result<_>>()? })
+        Ok(Call { tool, arguments: arguments.collect::<Result<_>>()? })
     }
 
     fn json(&mut self, value: &toml::Value) -> Result<Value> {
@@ -254,6 +244,19 @@ impl Reader<'_> {
 
     fn path(&mut self, value: &Text) -> Result<PathBuf> {
         Ok(self.source.folder().join(self.text(value)?))
+    }
+
+    fn names(&self, values: &[Spanned<String>]) -> Result<Vec<String>> {
+        values.iter().map(|value| self.name(value)).collect()
+    }
+
+    /// Takes no variable: its value would be a secret, and so masked in every snapshot and report.
+    fn name(&self, value: &Spanned<String>) -> Result<String> {
+        let refuse = |_: &str| {
+            Err(UsageError::new("a variable cannot be used here")
+                .hint("write the name itself, or `$${` for a literal `${`"))
+        };
+        self.at(value, variables::expand(value.get_ref(), refuse))
     }
 
     fn texts(&mut self, values: &[Text]) -> Result<Vec<String>> {

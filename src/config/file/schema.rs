@@ -10,12 +10,6 @@ use crate::config::source::Scalar;
 pub type Text = Spanned<Scalar>;
 pub type Table = IndexMap<String, Text>;
 
-/// What every format has.
-#[derive(Deserialize)]
-pub struct Versioned {
-    pub format: Option<Spanned<u32>>,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct File {
@@ -82,7 +76,7 @@ pub struct Hidden {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table")]
 pub struct Call {
-    pub tool: String,
+    pub tool: Spanned<String>,
     #[serde(default)]
     pub arguments: IndexMap<String, Spanned<toml::Value>>,
 }
@@ -90,8 +84,8 @@ pub struct Call {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Allow {
-    pub tools: Vec<String>,
-    pub prompts: Vec<String>,
+    pub tools: Vec<Spanned<String>>,
+    pub prompts: Vec<Spanned<String>>,
     pub fixtures: bool,
 }
 
@@ -99,5 +93,5 @@ pub struct Allow {
 #[serde(default, deny_unknown_fields, expecting = "a table")]
 pub struct Snapshot {
     pub dir: Option<Text>,
-    pub redact: Vec<String>,
+    pub redact: Vec<Spanned<String>>,
 }

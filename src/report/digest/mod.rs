@@ -9,8 +9,10 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-use super::text::{Text, clip, count, join};
+use super::text::{Text, count, join};
+use crate::judge::List;
 use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
+use crate::protocol::json::shorten;
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirements;
 
@@ -26,6 +28,8 @@ pub struct Digest {
     /// Its transport, era and revisions.
     pub traits: Text,
     pub standing: Standing,
+    /// Whether the job stopped early, and yet has verdicts to show.
+    cut_short: bool,
     /// Set if the server could not be tested.
     pub problem: Option<Trouble>,
     pub remarks: Vec<Text>,
@@ -94,6 +98,7 @@ impl Digest {
             target: Text::new(&server.target),
             traits: traits(server),
             standing: report.status(),
+            cut_short: report.cut_short && report.problem.is_none(),
             problem: trouble(report),
             remarks: report.remarks.iter().map(Text::new).collect(),
             facts: Vec::new(),
@@ -130,6 +135,7 @@ impl Digest {
         match self.standing {
             Standing::Passed => (Tone::Pass, "Passed"),
             Standing::Failed => (Tone::Fail, "Failed"),
+            Standing::Untestable if self.cut_short => (Tone::Fail, "Cut short"),
             Standing::Untestable => (Tone::Fail, "Could not be tested"),
             Standing::Interrupted => (Tone::Warn, "Interrupted"),
         }
@@ -194,10 +200,15 @@ pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
 fn name(server: &Server) -> Text {
     match server.name.as_ref().filter(|name| !name.trim().is_empty()) {
         Some(name) => {
-            Text::new(clip(&join([name].into_iter().chain(&server.version), " "), NAME_CHARS))
+            Text::new(shorten(&join([name].into_iter().chain(&server.version), " "), NAME_CHARS))
         }
         None => Text::new(&server.target),
     }
+}
+
+/// One item of the list that a report calls `kind`.
+fn noun(kind: &str) -> &str {
+    List::ALL.into_iter().find(|list| list.member() == kind).map_or(kind, |list| list.noun())
 }
 
 fn traits(server: &Server) -> Text {
@@ -219,7 +230,7 @@ fn trouble(report: &Report) -> Option<Trouble> {
     let Some(problem) = &report.problem else {
         let message = Text::lines("Nothing was judged.");
         let trouble = Trouble { message, stderr: Vec::new(), hint: None };
-        return (report.status() == Standing::Untestable).then_some(trouble);
+        return (report.status() == Standing::Untestable && !report.cut_short).then_some(trouble);
     };
     Some(Trouble {
         message: Text::lines(&problem.message),
