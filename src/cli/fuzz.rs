@@ -12,7 +12,7 @@ use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
 use crate::config::{Options, UsageError, check_folder, parse_duration};
 use crate::fuzz::{self, Length};
-use crate::runner::{Plan, is_loopback};
+use crate::runner::Plan;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
@@ -81,7 +81,7 @@ impl Args {
             &self.verdicts,
         ])?;
         let CampaignArgs { seed, runs, time, out, allow_remote, .. } = self.campaign;
-        if !allow_remote && !settings.target.url.as_deref().is_none_or(is_loopback) {
+        if !allow_remote && !settings.target.is_local() {
             let message = format!("{} is not on loopback", settings.describe_target());
             return Err(UsageError::new(message)
                 .hint("fuzzing may bring a server down; if it is yours, add --allow-remote"));

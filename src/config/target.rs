@@ -6,6 +6,15 @@ use http::{HeaderName, HeaderValue};
 use url::Url;
 
 use super::{Launch, Pairs, Settings, UsageError};
+use crate::protocol::address::is_loopback;
+
+impl Target {
+    /// Whether it is a process, or a URL on loopback.
+    pub fn is_local(&self) -> bool {
+        let parsed = |url: &String| url::Url::parse(&url.replace("{port}", "1"));
+        self.url.as_ref().is_none_or(|url| parsed(url).is_ok_and(|url| is_loopback(&url)))
+    }
+}
 
 impl Settings {
     /// The URL or else the command line, with secrets masked.

@@ -10,9 +10,9 @@ use super::{
 };
 use crate::judge::{End, List, Subject};
 use crate::outcome::{Probe, Problem, Status};
-use crate::protocol::json::brief;
 use crate::runner::{Callable, Flow, Harness, Session, all_capabilities};
 use crate::transcript::Frame;
+use crate::protocol::json::quoted;
 
 const INPUT_REQUESTS: [&str; 3] = ["elicitation/create", "sampling/createMessage", "roots/list"];
 
@@ -37,7 +37,7 @@ pub async fn steps(
     if let Err(halt) = conduct.observe(&mut session).await {
         harness.remark(format!("Not everything could be tried. {}", halt.reason));
     }
-    crate::probe::leave(session).await;
+    session.leave().await;
     Ok([
         opening(subject, probe),
         per_request(subject, probe),
@@ -70,7 +70,7 @@ impl Conduct {
             let draft = callable.draft(session);
             let call = session.ask(draft).await?;
             self.calls += 1;
-            let occasion = format!("During the tool {}", brief(&callable.name.into()));
+            let occasion = format!("During the tool {}", quoted(&callable.name));
             self.note_requests(call.notifications(), &occasion);
         }
         Ok(())

@@ -54,15 +54,11 @@ impl Client {
         let Play { session, mut story } = play;
         let served = outcome.map(|()| session.revision()).map_err(|halt| story.push(halt.reason));
         let greeted = !session.subject().introduction.is_null();
-        leave(session).await;
+        session.leave().await;
         Visit { served: served.ok(), greeted, story: story.join(" ") }
     }
 }
 
-/// Ends an HTTP session properly; a process is simply stopped.
-pub async fn leave(mut session: Session) {
-    if session.is_http() { session.close().await } else { session.discard().await }
-}
 
 struct Play {
     session: Session,

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use futures_util::{StreamExt, stream};
 use indexmap::IndexMap;
 
-pub use self::client::leave;
 use self::client::{Client, Visit};
 use crate::config::Settings;
 use crate::judge::{End, List, Subject};
 use crate::outcome::{Clients, Era, Job, Probe, Report};
 use crate::protocol::Revision;
 use crate::runner::{self, Harness, Survey};
+use crate::runner::Session;
 
 pub fn run(settings: &Settings) -> Report {
     runner::drive(settings, Job::Probe(Probe::default()), async |harness| {
@@ -31,7 +31,7 @@ pub async fn examine(
     survey: &mut Survey,
     legacy: impl IntoIterator<Item = Revision>,
 ) -> Probe {
-    stream::iter(survey.sessions.drain(..)).for_each(leave).await;
+    stream::iter(survey.sessions.drain(..)).for_each(Session::leave).await;
     let subject = &survey.subjects[0];
     let list = List::ALL.into_iter().find(|list| subject.offers(*list)).unwrap_or(List::Tools);
     let legacy = legacy.into_iter().map(Client::Legacy);

@@ -1,5 +1,6 @@
 //! The Model Context Protocol as pure functions and data: no I/O and no verdicts.
 
+pub(crate) mod address;
 pub mod code;
 pub mod envelope;
 pub(crate) mod headers;

@@ -4,6 +4,7 @@ mod calls;
 mod client;
 mod confirm;
 mod draft;
+mod drive;
 mod gate;
 mod harness;
 mod lane;
@@ -17,11 +18,13 @@ mod tally;
 
 use std::rc::Rc;
 
-pub use self::calls::{Callable, HOW_TO_ALLOW};
+pub use self::calls::Callable;
+use self::calls::HOW_TO_ALLOW;
 pub use self::client::all_capabilities;
-pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, client_info, valid_meta};
+pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, MADE_UP_VERSION, client_info, valid_meta};
 pub use self::gate::Gate;
-pub use self::harness::{Harness, drive, is_loopback, stop_signal};
+pub use self::harness::Harness;
+pub use self::drive::{drive, stop_signal};
 pub use self::plan::{Plan, load_catalog};
 pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};

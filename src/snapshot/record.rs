@@ -12,8 +12,8 @@ use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{code, headers};
 use crate::runner::{Draft, Flow, Halt, Harness, MADE_UP, Session, survey};
 use crate::transcript::Exchange;
+use crate::runner::MADE_UP_VERSION;
 
-const UNSUPPORTED: &str = "1900-01-01";
 /// An answer may quote its id, so ids here do not depend on how many pages came before.
 const FIRST_CALL_ID: u64 = 1_000_000;
 
@@ -154,7 +154,7 @@ impl Recorder {
         let harness = self.session.harness.clone();
         for (id, call) in (FIRST_CALL_ID..).zip(&harness.settings.permissions.calls) {
             let params = json!({"name": call.tool, "arguments": call.arguments});
-            let draft = Draft { may_be_slow: true, ..self.session.request("tools/call", params) };
+            let draft = self.session.request("tools/call", params).slow();
             let exchange = self.session.ask(draft.id(id)).await?;
             let is_answered = exchange.answer.is_some() || exchange.status() == Some(403);
             if !is_answered || is_passing_trouble(&exchange) {
@@ -170,7 +170,7 @@ impl Recorder {
     async fn modern_errors(&mut self) -> Flow {
         let draft = self.session.request(MADE_UP, Value::Null);
         self.error_case("unknown-method", draft).await?;
-        let draft = self.session.control().meta(PROTOCOL_VERSION, UNSUPPORTED);
+        let draft = self.session.control().meta(PROTOCOL_VERSION, MADE_UP_VERSION);
         self.error_case("unsupported-version", draft).await?;
         if self.session.is_http() {
             let draft = self.session.control().header(headers::METHOD, MADE_UP);
@@ -192,7 +192,7 @@ impl Recorder {
         let draft = self.session.request(MADE_UP, Value::Null);
         self.error_case("unknown-method", draft).await?;
         self.session.reopen_cold(self.principal).await?;
-        let draft = self.session.request("initialize", json!({"protocolVersion": UNSUPPORTED}));
+        let draft = self.session.request("initialize", json!({"protocolVersion": MADE_UP_VERSION}));
         self.error_case("unsupported-version", draft).await
     }
 

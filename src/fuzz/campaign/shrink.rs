@@ -7,13 +7,12 @@ use serde_json::{Map, Value, json};
 use crate::fuzz::model::{Damage, Input, MARK, Message, Model, Style};
 use crate::fuzz::trial::fingerprint;
 use crate::protocol::meta::PROTOCOL_VERSION;
+use crate::runner::MADE_UP_VERSION;
 
 /// Of a long text or list, only so many single items are tried without.
 const MAX_CUTS: usize = 24;
 /// A sequence that is longer is only cut, and none of its messages is made simpler.
 pub const SHORT_SEQUENCE: usize = 8;
-/// No server can claim that this one is malformed, or that it speaks it.
-const STOCK_VERSION: &str = "1900-01-01";
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -164,10 +163,10 @@ fn objects(members: &Map<String, Value>, usual: Option<&Value>, stage: Stage) ->
     }
     for (key, value) in members.iter().filter(|(key, _)| *key != "method") {
         if stage == Stage::Unify && key == PROTOCOL_VERSION && usual_of(key) != Some(value) {
-            if value == STOCK_VERSION {
+            if value == MADE_UP_VERSION {
                 continue;
             }
-            all.push(edited(&|all| all[key] = STOCK_VERSION.into()));
+            all.push(edited(&|all| all[key] = MADE_UP_VERSION.into()));
         }
         let simpler = values(value, usual_of(key), stage).into_iter();
         all.extend(simpler.map(|value| edited(&|all| all[key] = value.clone())));

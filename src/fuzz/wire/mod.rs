@@ -157,11 +157,9 @@ impl<'a> Rig<'a> {
     }
 
     pub async fn close(&mut self) {
-        match self.session.take() {
-            Some(mut session) if session.is_http() => session.close().await,
-            Some(session) => session.discard().await,
-            None => {}
-        }
+        if let Some(session) = self.session.take() {
+ session.leave().await;
+ }
     }
 
     /// Plays cases as `run` does, on a fresh process. An observation's owner is the index of its case.

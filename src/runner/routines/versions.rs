@@ -8,8 +8,7 @@ use crate::judge::{End, List};
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{Revision, code};
-use crate::runner::draft::MADE_UP_VERSION;
-use crate::runner::{Flow, Session};
+use crate::runner::{MADE_UP_VERSION, Flow, Session};
 
 const REQUIREMENT: &str = "discover.versions-truthful";
 const MAX_TRIED: usize = 4;

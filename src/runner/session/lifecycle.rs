@@ -189,6 +189,11 @@ impl Session {
         self.hang_up().await;
     }
 
+    /// Ends an HTTP session properly; a process is simply stopped.
+    pub async fn leave(mut self) {
+        if self.is_http() { self.close().await } else { self.hang_up().await }
+    }
+
     async fn leave_http(&mut self) {
         let open: Vec<_> = self.exchanges.keys().copied().collect();
         open.into_iter().for_each(|ticket| drop(self.forget(ticket)));

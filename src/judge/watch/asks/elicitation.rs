@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
 use crate::judge::watch::Watch;
 use crate::protocol::Revision;
 use crate::protocol::json::quoted;
 use crate::protocol::shapes::Flaw;
+use crate::protocol::address::is_loopback;
 
 static SECRET_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)pass(word|phrase)|secret|(api|private).?key|token$|card.?number|cv[vc]")
@@ -70,10 +71,5 @@ fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {
 }
 
 fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => matches!(name.rsplit('.').next(), Some("localhost" | "test")),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    is_loopback(url) || url.domain().is_some_and(|name| name.rsplit('.').next() == Some("test"))
 }

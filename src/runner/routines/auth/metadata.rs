@@ -8,7 +8,7 @@ use crate::judge::{Evidence, Findings};
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
 use crate::protocol::json::quoted;
-use crate::runner::harness::is_loopback;
+use crate::protocol::address::is_loopback;
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -125,7 +125,7 @@ impl Search {
         };
         let (own, given) = (&self.endpoint, &client.harness.circumstances);
         let same_origin = named.origin() == own.origin()
-            || (given.loopback && is_loopback(named.as_str()) && named.port() == own.port());
+            || (given.loopback && is_loopback(&named) && named.port() == own.port());
         let below = format!("{}/", named.path().trim_end_matches('/'));
         let covers_path = format!("{}/", own.path()).starts_with(&below);
         let detail = format!("resource: expected the endpoint's URL, got {shown}");

@@ -1,7 +1,6 @@
 //! Choosing among the tools that the user allows, and calling one.
 
-use crate::runner::calls::HOW_TO_ALLOW;
-use crate::runner::{Callable, Flow, Halt, Session};
+use crate::runner::{HOW_TO_ALLOW, Callable, Flow, Halt, Session};
 use crate::transcript::Exchange;
 
 pub const IN_RESULT: &str = "tools.execution-error-in-result";

@@ -13,8 +13,7 @@ use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Invalid, Validator, in_dialect};
 use crate::protocol::{code, headers};
-use crate::runner::draft::MADE_UP_VERSION;
-use crate::runner::{Callable, Flow, Halt, MADE_UP, Session};
+use crate::runner::{MADE_UP_VERSION, Callable, Flow, Halt, MADE_UP, Session};
 use crate::transcript::Exchange;
 
 const VALIDATES: &str = "tools.validate-input";

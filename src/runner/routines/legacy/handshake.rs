@@ -7,8 +7,7 @@ use crate::judge::Evidence;
 use crate::judge::rests_on;
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
-use crate::runner::draft::MADE_UP_VERSION;
-use crate::runner::{Flow, Halt, Session};
+use crate::runner::{MADE_UP_VERSION, Flow, Halt, Session};
 use crate::transcript::{Exchange, Frame};
 
 const COUNTER_OFFER: &str = "legacy.counter-offer";

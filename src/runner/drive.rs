@@ -1,0 +1,88 @@
+//! The frame that every job runs in: the runtime, signals, and the making of its report.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::Harness;
+use crate::config::Settings;
+use crate::outcome::{Job, Problem, Report};
+
+/// Runs `job` to its end or to Ctrl-C, stops every process, and makes the report.
+///
+/// `nothing` stands in for the job's outcome if the server cannot be tested.
+pub fn drive(
+    settings: &Settings,
+    nothing: Job,
+    job: impl AsyncFnOnce(&Rc<Harness>) -> Result<Job, Problem>,
+) -> Report {
+    let started = Instant::now();
+    let harness = Rc::new(Harness::new(settings));
+    let outcome = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+        Ok(runtime) => {
+            let outcome = runtime.block_on(until_interrupted(&harness, job));
+            // A name lookup may still be blocking a thread.
+            runtime.shutdown_background();
+            outcome
+        }
+        Err(cause) => Some(Err(Problem::new(format!("The runtime cannot start: {cause}.")))),
+    };
+    let (job, problem) = match outcome {
+        Some(Ok(job)) => (job, None),
+        Some(Err(problem)) if !harness.is_interrupted() => (nothing, Some(problem)),
+        _ => (nothing, None),
+    };
+    let mut server = harness.server.take();
+    server.era = server.era.filter(|_| problem.is_none());
+    Report {
+        problem,
+        remarks: harness.remarks.take().into_iter().collect(),
+        strict: settings.strict,
+        interrupted: harness.is_interrupted(),
+        cut_short: harness.cut_short.get(),
+        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        process_starts: harness.endpoint.process_starts(),
+        ..Report::new(server, job)
+    }
+}
+
+/// The first signal asks the job to wind up; a second drops it, which kills its processes.
+async fn until_interrupted<T>(
+    harness: &Rc<Harness>,
+    job: impl AsyncFnOnce(&Rc<Harness>) -> T,
+) -> Option<T> {
+    let signals = async {
+        stop_signal().await;
+        harness.interrupt.cancel();
+        stop_signal().await;
+    };
+    let work = async {
+        let outcome = job(harness).await;
+        harness.endpoint.shut_down().await;
+        outcome
+    };
+    // The handlers go in first: no process may start while a signal could still end us outright.
+    tokio::select! {
+        biased;
+        () = signals => None,
+        outcome = work => Some(outcome),
+    }
+}
+
+/// Servers run in groups of their own, which a terminal's or a CI runner's signals do not reach.
+pub async fn stop_signal() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
+        if let [Ok(mut interrupt), Ok(mut terminate), Ok(mut hangup)] = kinds.map(signal) {
+            tokio::select! {
+                _ = interrupt.recv() => return,
+                _ = terminate.recv() => return,
+                _ = hangup.recv() => return,
+            }
+        }
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}
