@@ -32,7 +32,9 @@
         discover.implemented: { result: $any }
         discover.versions-truthful:
           - { result: { supportedVersions: { $contains: $revision } } }
-          - { result: { supportedVersions: { $not: $array } }, then: untested, because: Discovery lists no versions. }
+          - result: { supportedVersions: { $one_of: [$absent, { $not: $array }] } }
+            then: untested
+            because: Discovery lists no versions.
 
 - case: discover/versions-served
   about: Each modern revision that discovery lists is served, and is offered in the -32022 error too.

@@ -104,7 +104,9 @@
           - { error: { code: { $one_of: [-32602, -32600] } } }
           - { status: { $between: [400, 499] }, when: http }
           - { result: $any, then: note, because: It accepts a handshake that names no revision. }
-          - { error: { code: { $not: -32603 } }, then: note, because: It refuses with a code other than -32602. }
+          - error: { code: { $one_of: [$absent, { $not: -32603 }] } }
+            then: note
+            because: It refuses with a code other than -32602.
 
 - case: hazard/modern-meta-in-legacy
   about: Modern `_meta` keys in a legacy session are ignored.

@@ -233,7 +233,10 @@
       expect:
         jsonrpc.utf8:
           - { result: $any, id: "🦀 split" }
-          - { result: $any, id: { $not: { $mentions: split } }, then: untested, because: It rests on jsonrpc.result-id. }
+          - result: $any
+            id: { $one_of: [$absent, { $not: { $mentions: split } }] }
+            then: untested
+            because: It rests on jsonrpc.result-id.
 
 - case: jsonrpc/pipelined
   about: Requests that are sent without waiting are all answered.

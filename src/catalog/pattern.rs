@@ -48,13 +48,14 @@ pub enum Pattern {
     Items(Vec<Pattern>),
     OneOf(Vec<Pattern>),
     AllOf(Vec<Pattern>),
+    /// A value that does not match. Absence is none, or silence would pass for any answer.
     Not(Box<Pattern>),
     /// An array with such an item.
     Contains(Box<Pattern>),
     Each(Box<Pattern>),
     Between(f64, f64),
     Matches(Regex),
-    /// Its JSON text holds this string, or one of these strings.
+    /// Its JSON text holds the text of this value, or of one of these.
     Mentions(Value),
 }
 
@@ -95,7 +96,7 @@ impl Pattern {
             }
             (Self::Word((.., test)), _) => test(found),
             (Self::OneOf(patterns), _) => patterns.iter().any(|pattern| fits(pattern, found)),
-            (Self::Not(pattern), _) => !fits(pattern, found),
+            (Self::Not(pattern), Some(_)) => !fits(pattern, found),
             (Self::Exactly(template), Some(found)) => {
                 json::same(&variables.expand(template), found)
             }
@@ -136,7 +137,7 @@ impl Pattern {
             Self::Items(patterns) => format!("[{}]", all(patterns, ", ")),
             Self::OneOf(patterns) => all(patterns, " or "),
             Self::AllOf(patterns) => all(patterns, " and "),
-            Self::Not(pattern) => format!("anything but {}", pattern.describe(variables)),
+            Self::Not(pattern) => format!("any value but {}", pattern.describe(variables)),
             Self::Contains(pattern) => {
                 format!("an array that holds {}", pattern.describe(variables))
             }
@@ -253,9 +254,10 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn mentions(found: &Value, words: &Value) -> bool {
-    let text = found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let found = text(found);
     let words = words.as_array().map_or(std::slice::from_ref(words), Vec::as_slice);
-    words.iter().filter_map(Value::as_str).any(|word| text.contains(word))
+    words.iter().any(|word| found.contains(&text(word)))
 }
 
 /// Resource bodies stay out of reports.
@@ -286,6 +288,9 @@ mod tests {
             (json!({"$between": [400, 499]}), json!(499), json!(500)),
             (json!({"$matches": "^a"}), json!("ab"), json!("ba")),
             (json!({"$mentions": ["x", "y"]}), json!({"k": ["a y"]}), json!({"k": "z"})),
+            (json!({"$mentions": 404}), json!("status 404"), json!("status 400")),
+            (json!({"$mentions": [7, true]}), json!({"k": true}), json!({"k": 8})),
+            (json!({"a": {"$not": 1}}), json!({"a": null}), json!({})),
             (json!({"$exactly": {}}), json!({}), json!({"a": 1})),
             (json!({"$ref": "#"}), json!({"$ref": "#"}), json!({})),
         ];
