@@ -1,16 +1,16 @@
-//! One YAML file of requirements and cases, and every mistake that it can hold.
+//! One YAML file of requirements and cases.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 use serde_saphyr::{Location, Spanned};
 
+use super::scope::Scope;
+use super::source::Source;
 use super::step::one_or_many;
-use super::template::{BUILT_IN, references};
-use super::{Action, Case, Catalog, Check, Need, Opening, Requirement, Step, Then, pattern};
+use super::{Case, Catalog, Check, Need, Opening, Requirement, Step};
 use crate::config::UsageError;
 use crate::outcome::Level;
 use crate::protocol::Revision;
@@ -20,11 +20,6 @@ const FORMAT: u32 = 1;
 pub struct File {
     source: Source,
     items: Vec<Spanned<Item>>,
-}
-
-struct Source {
-    path: PathBuf,
-    text: Cow<'static, str>,
 }
 
 /// A `format`, a `requirement` or a `case`; one struct, so that its keys may come in any order.
@@ -80,7 +75,6 @@ impl TryFrom<u32> for Format {
 enum Era {
     Modern,
     Legacy,
-    #[serde(alias = "any")]
     Both,
 }
 
@@ -129,16 +123,8 @@ impl File {
             if catalog.cases.iter().any(|case| case.id == *id) {
                 return Err(source.error(place, format!("the case `{id}` is already defined")));
             }
-            for covered in &item.covers {
-                source.check_requirement(covered, place, catalog)?;
-            }
-            let mut scope = Scope {
-                source,
-                catalog,
-                routines,
-                variables: BUILT_IN.to_vec(),
-                labels: HashSet::new(),
-            };
+            let mut scope = Scope::new(source, catalog, routines);
+            item.covers.iter().try_for_each(|covered| scope.check_requirement(covered, place))?;
             item.steps.iter().try_for_each(|step| scope.check(&step.value, step.referenced))?;
             catalog.cases.push(item.into_case());
         }
@@ -153,34 +139,6 @@ fn without_place(flaw: &serde_saphyr::Error) -> String {
     cause
         .replace("sequence start", "a list, whose items start with `- `")
         .replace("mapping start", "`key: value` pairs")
-}
-
-impl Source {
-    fn error(&self, place: Location, message: impl Into<String>) -> UsageError {
-        let before = (place.line() as usize).saturating_sub(1);
-        let line_start: usize = self.text.split_inclusive('\n').take(before).map(str::len).sum();
-        let line = self.text[line_start..].lines().next().unwrap_or_default();
-        let column = line.char_indices().nth((place.column() as usize).saturating_sub(1));
-        let start = line_start + column.map_or(0, |(at, _)| at);
-        UsageError::at(&self.path, &self.text, start..line_start + line.len(), message)
-    }
-
-    fn check_requirement(
-        &self,
-        id: &str,
-        place: Location,
-        catalog: &Catalog,
-    ) -> Result<(), UsageError> {
-        if catalog.requirements.contains_key(id) {
-            return Ok(());
-        }
-        let message = format!(
-            "unknown requirement `{id}`, expected a built-in one or a `- requirement: {id}` item"
-        );
-        Err(self
-            .error(place, message)
-            .suggesting(id, catalog.requirements.keys().map(String::as_str)))
-    }
 }
 
 impl Item {
@@ -249,87 +207,5 @@ impl Item {
             spoils: self.spoils,
             steps: self.steps.into_iter().map(|step| step.value).collect(),
         }
-    }
-}
-
-/// The names that the next step of a case may use.
-struct Scope<'a> {
-    source: &'a Source,
-    catalog: &'a Catalog,
-    routines: &'a [&'a str],
-    variables: Vec<&'a str>,
-    labels: HashSet<&'a str>,
-}
-
-impl<'a> Scope<'a> {
-    fn check(&mut self, step: &'a Step, place: Location) -> Result<(), UsageError> {
-        let unknown =
-            |what, name: &str| self.source.error(place, format!("unknown {what} `{name}`"));
-        match &step.action {
-            Action::Send(message) => {
-                message
-                    .templates()
-                    .iter()
-                    .try_for_each(|template| self.check_variables(template, place))?;
-                self.labels.extend(message.label.as_deref());
-            }
-            Action::Await(label) | Action::Cancel(label)
-                if !self.labels.contains(label.as_str()) =>
-            {
-                return Err(unknown("label", label).hint("give an earlier step this `label`"));
-            }
-            Action::Routine(name, _) if !self.routines.contains(&name.as_str()) => {
-                return Err(
-                    unknown("routine", name).suggesting(name, self.routines.iter().copied())
-                );
-            }
-            _ => {}
-        }
-        for expectation in &step.expect {
-            self.source.check_requirement(
-                &expectation.requirement,
-                expectation.location,
-                self.catalog,
-            )?;
-            let vacuous = |one: &super::Alternative| {
-                one.then == Then::Pass && one.silence.is_none() && one.patterns().next().is_none()
-            };
-            if expectation.alternatives.is_empty() || expectation.alternatives.iter().any(vacuous) {
-                let message = "expected an outcome: result, error, id, status, headers, body, notification or silence";
-                return Err(self.source.error(expectation.location, message));
-            }
-            let patterns =
-                expectation.alternatives.iter().flat_map(|alternative| alternative.patterns());
-            for template in patterns.flat_map(pattern::Pattern::templates) {
-                self.check_variables(template, expectation.location)?;
-            }
-        }
-        if let Some(pointer) = step.capture.values().find(|pointer| !pointer.starts_with('/')) {
-            return Err(self.source.error(
-                place,
-                format!("expected a JSON pointer such as /result/nextCursor, not `{pointer}`"),
-            ));
-        }
-        self.variables.extend(step.capture.keys().map(String::as_str));
-        Ok(())
-    }
-
-    fn check_variables(
-        &self,
-        template: &serde_json::Value,
-        place: Location,
-    ) -> Result<(), UsageError> {
-        let known = |name: &&str| *name == "absent" || self.variables.contains(name);
-        let Some(name) = references(template).into_iter().find(|name| !known(name)) else {
-            return Ok(());
-        };
-        let message = format!(
-            "unknown variable `${name}`, expected a captured or built-in one, or `$$` for a dollar sign"
-        );
-        let words = pattern::WORDS.iter().map(|(word, ..)| *word);
-        Err(self
-            .source
-            .error(place, message)
-            .suggesting(name, self.variables.iter().copied().chain(words)))
     }
 }

@@ -5,6 +5,8 @@ mod file;
 mod need;
 mod pattern;
 mod requirement;
+mod scope;
+mod source;
 mod step;
 mod template;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox, rows, verdicts, with_verdict};
+use crate::support::{BINARY, Output, Sandbox, rows, verdicts, with_rules, with_verdict};
 
 const OWN: &str = "- { requirement: own.promise, about: The desk keeps its word. }\n";
 
@@ -83,6 +83,22 @@ fn an_answer_of_the_wrong_kind_is_one_finding() {
     let (_, report) = play(steps, &[]);
     assert_eq!(with_verdict(&report, "fail"), ["own.promise"]);
     assert_eq!(verdicts(&report, "version.unsupported-data"), ["untested"]);
+}
+
+#[test]
+fn a_negated_result_is_not_met_by_an_error() {
+    let steps = "
+    - request: $made_up
+      expect:
+        own.promise: { result: { $not: { isError: true } } }";
+    assert_eq!(verdicts(&play(steps, &[]).1, "own.promise"), ["fail"]);
+}
+
+#[test]
+fn discovery_without_versions_is_not_called_untruthful() {
+    let rules = "{ when: { method: server/discover }, remove: [result/supportedVersions] }";
+    let (_, report) = with_rules(&["run", "--only=discover/answered"], "modern", "stdio", rules);
+    assert_eq!(verdicts(&report, "discover.versions-truthful"), ["untested"]);
 }
 
 #[test]
@@ -167,6 +183,9 @@ fn a_mistake_is_shown_with_its_line_and_what_was_expected() {
         ("    - { request: a, expect: { result: $any } }", "own.yaml:4", "`ID: { result: $any }`"),
         ("    request: a", "own.yaml:4", "items start with `- `"),
         ("    - await: nobody", "own.yaml:4", "unknown label"),
+        ("    - { request: a, label: x }\n    - as: b\n    - await: x", "own.yaml:6", "last `as`"),
+        ("    - { request: a, label: x }\n    - as: b\n    - cancel: x", "own.yaml:6", "last `as`"),
+        ("    - request: a\n  era: any", "own.yaml:5", "both"),
         ("    - routine: nothing", "own.yaml:4", "unknown routine"),
         ("    - request: a\n  needs: [tols]", "own.yaml:5", "unknown condition `tols`"),
         ("    - request: a\n  opening: tepid", "own.yaml:5", "cold"),
