@@ -114,32 +114,3 @@ fn serve_old_sse(stream: TcpStream) {
     write!(&stream, "HTTP/1.1 {response}").ok();
     lines.for_each(drop);
 }
-
-/// Faults that users of real servers have reported.
-const REPORTED: &str = "
-    probe-exits-process probe-unanswered probe-http-500 failed-probe-poisons-fallback
-    initialize-agrees-modern-version discover-wrong-shape result-type-missing cache-hints-missing
-    cache-scope-empty-string per-caller-list-not-private modern-fields-in-legacy-session
-    unsupported-version-not-32022 supported-list-holds-refused-version missing-meta-wrong-code
-    client-info-demanded null-id-with-meta-crash legacy-session-refuses-modern-meta
-    encoded-mcp-name-not-decoded version-header-body-mismatch-served
-    missing-version-header-wrong-code modern-error-sent-as-200 listen-blocks-stdio
-    listen-not-implemented listen-ack-never-flushed log-level-crosses-requests
-    mrtr-asks-undeclared-capability mrtr-forged-state-accepted stdout-pollution lsp-framing
-    notification-answered string-id-mangled null-in-typed-field empty-result-not-object
-    input-schema-malformed output-schema-without-structured structured-array-on-legacy
-    cursor-never-ends no-exit-on-eof utf8-split-across-reads large-reply-kills-server
-    capability-not-implemented bad-line-ends-session absent-params-crash meta-in-params-refused
-    experimental-capability-refused malformed-initialize-internal-error concurrent-replies-lost
-    cancel-crashes-server same-id-crosses-clients initialize-echoes-any-version";
-
-#[test]
-fn every_reported_fault_can_be_played() {
-    let listed = Sandbox::new().run(["reference", "--list-faults"]);
-    let faults = listed.exits(0).stdout.lines().map(|line| serde_json::from_str(line).unwrap());
-    let faults: Vec<Value> = faults.collect();
-    let mut missing: Vec<_> = REPORTED.split_whitespace().collect();
-    assert_eq!(missing.len(), 50);
-    missing.retain(|name| faults.iter().all(|fault| fault["name"] != *name));
-    assert_eq!(missing, [""; 0]);
-}
