@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use self::mutants::Vocabulary;
 use super::*;
-use crate::protocol::meta::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
+use crate::protocol::keys::{CLIENT_CAPABILITIES, PROTOCOL_VERSION};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stricter {
@@ -147,10 +147,9 @@ struct Tally {
 }
 
 #[test]
+#[cfg_attr(not(official_schemas), ignore = "MCP_SCHEMA_DIR is not set")]
 fn the_shapes_agree_with_the_official_schemas() {
-    let Some(directory) = env::var_os("MCP_SCHEMA_DIR") else {
-        return println!("skipped: MCP_SCHEMA_DIR is not set");
-    };
+    let directory = env::var_os("MCP_SCHEMA_DIR").expect("MCP_SCHEMA_DIR names the schemas");
     let directory = Path::new(&directory);
     let schema_of = |revision: &Revision| read(&directory.join(format!("{revision}.json")));
     let mut vocabulary = Vocabulary::default();
