@@ -1,5 +1,13 @@
 //! Error codes, and the [bands] into which 2026-07-28 divides them.
 //!
+//! ```
+//! use mcp_conform::protocol::code::Band;
+//!
+//! assert_eq!(Band::of(-32022), Band::Mcp);
+//! assert_eq!(Band::of(-32002), Band::Retired);
+//! assert_eq!(Band::of(404), Band::Application);
+//! ```
+//!
 //! [bands]: https://modelcontextprotocol.io/specification/2026-07-28/basic/index#error-codes
 
 /// The text was not JSON.
@@ -24,14 +32,6 @@ pub const RESOURCE_NOT_FOUND: i64 = -32002;
 pub const URL_ELICITATION_REQUIRED: i64 = -32042;
 
 /// Who owns an error code in 2026-07-28.
-///
-/// ```
-/// use mcp_conform::protocol::code::Band;
-///
-/// assert_eq!(Band::of(-32022), Band::Mcp);
-/// assert_eq!(Band::of(-32002), Band::Retired);
-/// assert_eq!(Band::of(404), Band::Application);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Band {

@@ -1,24 +1,24 @@
 //! The JSON-RPC 2.0 envelope, as [MCP narrows it]: ids are never null, and `params` and `result`
 //! are objects.
 //!
+//! ```
+//! use mcp_conform::protocol::envelope::{EnvelopeError, Message};
+//! use serde_json::json;
+//!
+//! let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+//! assert!(matches!(Message::parse(&ping), Ok(Message::Request { method: "ping", .. })));
+//!
+//! let null_id = json!({"jsonrpc": "2.0", "id": null, "method": "ping"});
+//! assert_eq!(Message::parse(&null_id), Err(EnvelopeError::Id));
+//! ```
+//!
 //! [MCP narrows it]: https://modelcontextprotocol.io/specification/2026-07-28/basic/index#messages
 
 use serde_json::{Map, Value, json};
 
 use super::json::is_integer;
 
-/// A well-formed message, borrowed from its JSON.
-///
-/// ```
-/// use mcp_conform::protocol::envelope::{EnvelopeError, Message};
-/// use serde_json::json;
-///
-/// let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
-/// assert!(matches!(Message::parse(&ping), Ok(Message::Request { method: "ping", .. })));
-///
-/// let null_id = json!({"jsonrpc": "2.0", "id": null, "method": "ping"});
-/// assert_eq!(Message::parse(&null_id), Err(EnvelopeError::Id));
-/// ```
+/// A well-formed message, borrowed from its JSON. JSON-RPC has no other kinds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message<'a> {
     /// A call that is owed one answer.
@@ -134,6 +134,10 @@ pub(crate) fn is_id(value: &Value) -> bool {
 
 fn legal_id(id: &Value) -> Result<&Value, EnvelopeError> {
     is_id(id).then_some(id).ok_or(EnvelopeError::Id)
+}
+
+pub(crate) fn notification(method: &str, params: Value) -> Value {
+    json!({"jsonrpc": "2.0", "method": method, "params": params})
 }
 
 /// A successful answer to the request `id`.

@@ -2,28 +2,25 @@
 //!
 //! ```
 //! use mcp_conform::protocol::Revision;
-//! use mcp_conform::protocol::negotiation::{Unsupported, negotiate, pick};
+//! use mcp_conform::protocol::negotiation::{negotiate, pick};
 //!
 //! // The server refuses, and says what it speaks.
-//! let error = negotiate("2099-01-01", &[Revision::MODERN]).unwrap_err().to_error();
-//! assert_eq!(error["code"], -32022);
+//! let refusal = negotiate("2099-01-01", &[Revision::MODERN]).unwrap_err();
+//! assert_eq!(refusal.to_error()["code"], -32022);
 //!
 //! // The client picks from that list and tries again.
-//! let refusal = Unsupported::from_error(&error).unwrap();
 //! let retry = pick(Revision::ALL, refusal.supported.iter().map(String::as_str)).unwrap();
 //! assert_eq!(negotiate(retry.as_str(), &[Revision::MODERN]), Ok(Revision::MODERN));
 //! ```
 //!
 //! [agree on a revision]: https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning#protocol-version-negotiation
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::json::as_integer;
 use super::{Revision, code};
 
 /// A server's refusal of a version.
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("Unsupported protocol version; this server speaks {}", supported.join(", "))]
 #[non_exhaustive]
 pub struct Unsupported {
@@ -41,13 +38,6 @@ impl Unsupported {
             "message": self.to_string(),
             "data": {"supported": self.supported, "requested": self.requested},
         })
-    }
-
-    /// Reads an `error` member; `None` unless it has code -32022 and complete `data`.
-    pub fn from_error(error: &Value) -> Option<Self> {
-        let refuses = as_integer(&error["code"]) == Some(code::UNSUPPORTED_VERSION);
-        let data = error.get("data").filter(|data| refuses && data.is_object())?;
-        Self::deserialize(data).ok()
     }
 }
 
@@ -117,7 +107,8 @@ mod tests {
                         let due = ours.contains(revision) && revision.as_str() != asked;
                         prop_assert_eq!(refusal.supported.contains(&revision.to_string()), due);
                     }
-                    prop_assert_eq!(Unsupported::from_error(&refusal.to_error()), Some(refusal));
+                    let data = json!({"supported": refusal.supported, "requested": asked});
+                    prop_assert_eq!(&refusal.to_error()["data"], &data);
                 }
             }
         }
@@ -134,20 +125,6 @@ mod tests {
             let offered = theirs.iter().map(|revision| revision.as_str()).chain(["2099-01-01"]);
             let newest = Revision::ALL.iter().rfind(|r| ours.contains(r) && theirs.contains(r));
             prop_assert_eq!(pick(&ours, offered), newest.copied());
-        }
-    }
-
-    #[test]
-    fn an_incomplete_error_is_no_refusal() {
-        let errors = [
-            json!({"code": -32602, "data": {"requested": "a", "supported": []}}),
-            json!({"code": -32022, "data": {"supported": []}}),
-            json!({"code": -32022, "data": {"requested": "a", "supported": [1]}}),
-            json!({"code": -32022, "data": ["a", []]}),
-            json!(-32022),
-        ];
-        for error in errors {
-            assert_eq!(Unsupported::from_error(&error), None, "{error}");
         }
     }
 }

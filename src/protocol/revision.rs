@@ -28,7 +28,7 @@ pub enum Revision {
 }
 
 impl Revision {
-    /// Every known revision, oldest first.
+    /// Every known revision, oldest first. Later releases add to it.
     pub const ALL: &[Self] = &[
         Self::V2024_11_05,
         Self::V2025_03_26,
@@ -37,6 +37,8 @@ impl Revision {
         Self::V2026_07_28,
     ];
     /// The newest revision in which each request carries its own version.
+    ///
+    /// It moves when a release learns a newer one. To stay on one revision, name its variant.
     pub const MODERN: Self = Self::V2026_07_28;
     /// The newest revision that opens with `initialize`.
     pub const LEGACY: Self = Self::V2025_11_25;

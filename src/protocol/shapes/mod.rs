@@ -59,12 +59,12 @@ pub fn check_result(revision: Revision, method: &str, result: &Value) -> Option<
     Some(walk::flaws(shape_of(server::RESULTS, revision, method)?, result, revision))
 }
 
-/// Checks a modern result of type `input_required`, with the `params` of every ask in it.
+/// Checks a result of type `input_required` in [`Revision::MODERN`], with the `params` of its asks.
 pub fn check_input_required(result: &Value) -> Vec<Flaw> {
     walk::flaws(&server::INPUT_REQUIRED, result, Revision::MODERN)
 }
 
-/// Checks a modern result of type `task`.
+/// Checks a result of type `task` in [`Revision::MODERN`].
 pub fn check_task_handle(result: &Value) -> Vec<Flaw> {
     walk::flaws(&server::TASK_HANDLE, result, Revision::MODERN)
 }
