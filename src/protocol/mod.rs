@@ -1,9 +1,20 @@
 //! The Model Context Protocol as pure functions and data: no I/O and no verdicts.
+//!
+//! ```
+//! use mcp_conform::protocol::{Revision, envelope::Message, shapes};
+//!
+//! let json = serde_json::json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": []}});
+//! assert!(matches!(Message::parse(&json), Ok(Message::Result { .. })));
+//! let flaws = shapes::check_result(Revision::V2025_11_25, "tools/list", &json["result"]);
+//! assert_eq!(flaws, Some(vec![]));
+//! ```
 
 pub mod code;
 pub mod envelope;
 pub(crate) mod headers;
 pub(crate) mod json;
+mod keys;
+mod level;
 pub mod meta;
 pub mod negotiation;
 mod revision;

@@ -1,14 +1,10 @@
-//! Our limits, and an upper estimate of what a validation would cost.
-
-use std::iter;
+//! An upper estimate of what a validation would cost.
 
 use serde_json::Value;
 
 use super::graph::{Graph, Matching, Node, Reach, Role};
+use super::size::{MAX_NESTING, nodes, own_size, size};
 
-const MAX_NESTING: usize = 128;
-/// A metaschema's error may copy each part of a schema once for every level above it.
-const MAX_SIZE_TIMES_DEPTH: usize = 500_000;
 /// Subschemas applied within one another. A reference that consumes no input ends here.
 const MAX_APPLIED_DEPTH: usize = 256;
 const BASE_STEPS: usize = 500_000;
@@ -16,49 +12,8 @@ const STEPS_PER_SIZE: usize = 50;
 const MAX_STEPS: usize = 20_000_000;
 /// The size of the copies that explaining a mismatch may make.
 const MAX_COPIED: usize = 500_000;
-const BYTES_PER_SIZE: usize = 64;
 const STEPS_PER_MATCHED_BYTE: usize = 4;
 const STEPS_PER_BACKTRACKING_MATCH: usize = 500;
-
-/// Every value within `root`, with its depth. Uses no recursion.
-pub fn nodes(root: &Value) -> impl Iterator<Item = (usize, &Value)> {
-    let mut pending = vec![(1, root)];
-    iter::from_fn(move || {
-        let (depth, value) = pending.pop()?;
-        match value {
-            Value::Array(items) => pending.extend(items.iter().map(|item| (depth + 1, item))),
-            Value::Object(map) => pending.extend(map.values().map(|member| (depth + 1, member))),
-            _ => {}
-        }
-        Some((depth, value))
-    })
-}
-
-/// About how many values would take as much memory as `value`.
-pub fn size(value: &Value) -> usize {
-    nodes(value).map(|(_, part)| own_size(part)).sum()
-}
-
-fn own_size(value: &Value) -> usize {
-    let bytes = match value {
-        Value::String(text) => text.len(),
-        Value::Object(members) => members.keys().map(String::len).sum(),
-        _ => 0,
-    };
-    1 + bytes / BYTES_PER_SIZE
-}
-
-/// The limit that `schema` is past, if any.
-pub fn past_limits(schema: &Value) -> Option<&'static str> {
-    let mut weight = 0;
-    nodes(schema).find_map(|(depth, part)| {
-        weight += depth * own_size(part);
-        if depth > MAX_NESTING {
-            return Some("the schema is nested more than 128 deep");
-        }
-        (weight > MAX_SIZE_TIMES_DEPTH).then_some("the schema is too large")
-    })
-}
 
 /// Whether every subschema of `graph` comes to an end on a value that has no parts.
 pub fn ends(graph: &Graph) -> bool {

@@ -8,8 +8,8 @@ use indexmap::IndexSet;
 use jsonschema::{ReferencingError, Registry, Retrieve, Uri};
 use serde_json::Value;
 
-use super::cost::{nodes, past_limits, size};
 use super::legality::{Dialect, dialect, draft};
+use super::size::{nodes, past_limits, size};
 
 const BASE_URI: &str = "json-schema:///";
 const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
@@ -81,6 +81,12 @@ pub fn dangling_refs(schema: &Value) -> Vec<String> {
         return Vec::new();
     }
     Graph::of(schema).map(|graph| graph.dangling.into_iter().collect()).unwrap_or_default()
+}
+
+/// What the value of a `$ref` points at, if it is a JSON Pointer into `root`.
+pub fn referent<'a>(root: &'a Value, reference: &Value) -> Option<&'a Value> {
+    let pointer = reference.as_str()?.strip_prefix('#')?;
+    root.pointer(&percent_encoding::percent_decode_str(pointer).decode_utf8_lossy())
 }
 
 /// Stands in for every other document, so that local references can still be resolved.

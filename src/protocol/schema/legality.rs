@@ -6,8 +6,8 @@ use jsonschema::error::ValidationErrorKind;
 use jsonschema::{Draft, ValidationError, draft201909, draft202012};
 use serde_json::{Value, json};
 
-use super::cost::{nodes, past_limits};
-use super::validator::{Mismatch, branch_errors};
+use super::mismatch::{Mismatch, branch_errors};
+use super::size::{nodes, past_limits};
 use crate::protocol::Revision;
 
 /// A version of JSON Schema.

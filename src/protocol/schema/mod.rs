@@ -6,10 +6,12 @@
 mod cost;
 mod graph;
 mod legality;
+mod mismatch;
+mod size;
 #[cfg(test)]
 mod tests;
 mod validator;
 
-pub(crate) use graph::{dangling_refs, subschemas};
+pub(crate) use graph::{dangling_refs, referent, subschemas};
 pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect, in_dialect, readings};
 pub(crate) use validator::{Invalid, Unusable, Validator};

@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::cost;
 use super::graph::Graph;
 use super::legality::{SchemaVerdict, check_schema, draft};
-use crate::protocol::json::{brief, shorten};
+use super::mismatch::{Mismatch, branch_errors};
+use crate::protocol::json::shorten;
 
 const MAX_PATTERNS: usize = 128;
 const MAX_PATTERN_BYTES: usize = 4096;
@@ -35,31 +36,6 @@ pub enum Invalid {
     Mismatch(Mismatch),
     #[error("validating it would cost more than our limits allow")]
     TooCostly,
-}
-
-/// The first place where a value departs from a schema, or a schema from its metaschema.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mismatch {
-    /// A JSON Pointer into the value; empty for the value itself.
-    pub path: String,
-    pub reason: String,
-}
-
-impl Mismatch {
-    pub(super) fn of(error: &ValidationError) -> Self {
-        let reason = error.masked_with(brief(error.instance())).to_string();
-        Self {
-            path: shorten(error.instance_path().as_str(), 200).into_owned(),
-            reason: shorten(&reason, 240).into_owned(),
-        }
-    }
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let colon = if self.path.is_empty() { "" } else { ": " };
-        write!(f, "{}{colon}{}", self.path, self.reason)
-    }
 }
 
 impl Unusable {
@@ -129,17 +105,6 @@ fn compile(schema: &Value) -> Result<jsonschema::Validator, Unusable> {
     let options = encodings.into_iter().fold(options, |o, e| o.without_content_encoding_support(e));
     let compiled = options.build(schema);
     compiled.map_err(|error| Unusable::because(format!("we cannot compile the schema: {error}")))
-}
-
-/// The errors of every branch, if `error` is that of a union which no branch fits.
-pub(super) fn branch_errors<'a>(
-    error: &'a ValidationError<'a>,
-) -> impl Iterator<Item = &'a ValidationError<'static>> {
-    let branches = match error.kind() {
-        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => context.as_slice(),
-        _ => &[],
-    };
-    branches.iter().flatten()
 }
 
 /// Whether `error` rests on a pattern that the engine could not finish.

@@ -6,7 +6,7 @@ use super::content::{AUDIO, IMAGE, META, OBJECT_TYPE, ROLE, TEXT, TOOL, TOOL_OUT
 use super::shape::Shape::{self, *};
 use super::shape::{Member, OBJECT, TEXTS, optional, required, variant};
 use crate::protocol::Revision::{self, *};
-use crate::protocol::meta::PROGRESS_TOKEN;
+use crate::protocol::keys::PROGRESS_TOKEN;
 
 /// The `params` of each request that a server may make.
 pub const REQUESTS: &[Member] = &[

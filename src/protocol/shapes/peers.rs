@@ -3,7 +3,8 @@
 use super::shape::Shape::{self, *};
 use super::shape::{Member, OBJECT, TEXTS, optional, required};
 use crate::protocol::Revision::*;
-use crate::protocol::meta::{self, LogLevel};
+use crate::protocol::keys;
+use crate::protocol::level::LogLevel;
 
 pub const LOG_LEVEL: Shape = Among(LogLevel::NAMES);
 
@@ -83,9 +84,9 @@ pub const SERVER_CAPABILITIES: Shape = Extends(
 
 /// All optional, since the parser of `_meta` tells a missing field from a malformed one.
 pub const REQUEST_META: Shape = Object(&[
-    optional(meta::PROTOCOL_VERSION, &Text),
-    optional(meta::CLIENT_CAPABILITIES, &CLIENT_CAPABILITIES),
-    optional(meta::CLIENT_INFO, &IMPLEMENTATION),
-    optional(meta::LOG_LEVEL, &LOG_LEVEL),
-    optional(meta::PROGRESS_TOKEN, &Id),
+    optional(keys::PROTOCOL_VERSION, &Text),
+    optional(keys::CLIENT_CAPABILITIES, &CLIENT_CAPABILITIES),
+    optional(keys::CLIENT_INFO, &IMPLEMENTATION),
+    optional(keys::LOG_LEVEL, &LOG_LEVEL),
+    optional(keys::PROGRESS_TOKEN, &Id),
 ]);

@@ -9,7 +9,7 @@ use super::peers::{IMPLEMENTATION, LOG_LEVEL, SERVER_CAPABILITIES};
 use super::shape::Shape::{self, *};
 use super::shape::{Member, OBJECT, TEXTS, optional, required, variant};
 use crate::protocol::Revision::{self, *};
-use crate::protocol::meta::{SERVER_INFO, SUBSCRIPTION_ID};
+use crate::protocol::keys::{SERVER_INFO, SUBSCRIPTION_ID};
 
 /// The complete result of each method.
 pub const RESULTS: &[Member] = &[
