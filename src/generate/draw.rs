@@ -3,8 +3,9 @@
 use arbitrary::Unstructured;
 use serde_json::{Map, Value};
 
+use super::mood::Mood;
 use super::rules::{Rules, items};
-use super::{breach, choose, number, text, up_to};
+use super::{Dice, breach, number, text};
 
 const MAX_DEPTH: usize = 24;
 /// Below this depth nothing optional is drawn, so that recursive schemas end.
@@ -16,17 +17,6 @@ const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_SUGGESTIONS: usize = 8;
 const MAX_ALTERNATIVES: usize = 256;
 const MANY_ITEMS: usize = 20;
-
-/// How a value leans. It holds for all its parts, since some faults need several extremes at once.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mood {
-    /// Only what is required, with the schema's own suggestions.
-    Plain,
-    /// Each part goes its own way.
-    Mixed,
-    Greatest,
-    Least,
-}
 
 pub struct Draw<'a, 'data> {
     root: &'a Value,
@@ -44,7 +34,7 @@ impl<'a, 'data> Draw<'a, 'data> {
     }
 
     pub fn in_any_mood(root: &'a Value, choices: &'a mut Unstructured<'data>) -> Self {
-        let mood = match up_to(choices, 7) {
+        let mood = match choices.below(8) {
             6 => Mood::Greatest,
             7 => Mood::Least,
             _ => Mood::Mixed,
@@ -71,9 +61,9 @@ impl<'a, 'data> Draw<'a, 'data> {
         }
         let value = self.stated(&rules).or_else(|| self.invented(&rules, depth))?;
         // The root is finished last, and so takes the breach if no part did.
-        if self.breach_due && (depth == 0 || up_to(self.choices, 3) == 3) {
+        if self.breach_due && (depth == 0 || self.choices.one_in(4)) {
             self.breach_due = false;
-            return choose(self.choices, &breach::near(&rules, &value, depth == 0));
+            return self.choices.try_pick(&breach::near(&rules, &value, depth == 0));
         }
         Some(value)
     }
@@ -89,10 +79,10 @@ impl<'a, 'data> Draw<'a, 'data> {
         } else if let Some(allowed) = rules.first("enum").map(items) {
             stated.retain(|value| allowed.contains(value));
             stated.extend(allowed.iter().take(MAX_ALTERNATIVES));
-        } else if !matches!(self.mood, Mood::Plain | Mood::Mixed) || up_to(self.choices, 3) > 0 {
+        } else if !matches!(self.mood, Mood::Plain | Mood::Mixed) || self.choices.below(4) > 0 {
             return None;
         }
-        let value = choose(self.choices, &stated)?;
+        let value = self.choices.try_pick(&stated)?;
         self.text_bytes += value.to_string().len();
         Some(value.clone())
     }
@@ -108,7 +98,7 @@ impl<'a, 'data> Draw<'a, 'data> {
                 self.text_bytes += text.len();
                 Some(text.into())
             }
-            "boolean" => Some((up_to(self.choices, 1) == 1).into()),
+            "boolean" => Some(self.choices.one_in(2).into()),
             "null" => Some(Value::Null),
             kind => number::draw(rules, kind == "integer", self.mood, self.choices),
         }
@@ -128,8 +118,7 @@ impl<'a, 'data> Draw<'a, 'data> {
         let is_map = rules.first("additionalProperties").is_some_and(Value::is_object);
         optional.extend((is_map || least > 0).then_some(text::WORD));
         for name in optional {
-            let wanted =
-                self.lavish(depth) && (self.mood != Mood::Mixed || up_to(self.choices, 1) == 1);
+            let wanted = self.lavish(depth) && (self.mood != Mood::Mixed || self.choices.one_in(2));
             if object.len() < least || (wanted && object.len() < most) {
                 // An optional member that cannot be drawn is left out.
                 self.add(&mut object, name, rules, depth);
@@ -159,7 +148,7 @@ impl<'a, 'data> Draw<'a, 'data> {
         let least = least.max(rules.first("contains").map_or(0, |_| 1));
         let wanted = match self.mood {
             _ if !self.lavish(depth) => 0,
-            Mood::Mixed => choose(self.choices, &[0, 1, 1, 2, 3, MANY_ITEMS])?,
+            Mood::Mixed => self.choices.try_pick(&[0, 1, 1, 2, 3, MANY_ITEMS])?,
             _ => 2,
         };
         let unique = rules.all("uniqueItems").any(|unique| unique == true);

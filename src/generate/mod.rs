@@ -4,7 +4,9 @@
 //! `const` or `enum` is used as it is.
 
 mod breach;
+mod dice;
 mod draw;
+mod mood;
 mod number;
 mod rules;
 #[cfg(test)]
@@ -17,7 +19,9 @@ use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
 pub use self::breach::Blunder;
-use self::draw::{Draw, Mood};
+pub use self::dice::Dice;
+use self::draw::Draw;
+use self::mood::Mood;
 use crate::protocol::schema::{Invalid, Unusable, Validator};
 
 /// Drawing heeds most keywords but not all, so a value may be drawn several times.
@@ -84,14 +88,4 @@ fn fixed_choices(attempt: u64) -> Vec<u8> {
     let mut bytes = vec![0; if attempt == 0 { 0 } else { 256 }];
     fastrand::Rng::with_seed(attempt).fill(&mut bytes);
     bytes
-}
-
-/// One of `options`; the first once `choices` has run out.
-fn choose<T: Clone>(choices: &mut Unstructured, options: &[T]) -> Option<T> {
-    choices.choose(options).ok().cloned()
-}
-
-/// A number from 0 to `most`; 0 once `choices` has run out.
-fn up_to(choices: &mut Unstructured, most: usize) -> usize {
-    choices.int_in_range(0..=most).unwrap_or(0)
 }

@@ -3,8 +3,8 @@
 use arbitrary::Unstructured;
 use serde_json::Value;
 
-use super::choose;
-use super::draw::Mood;
+use super::Dice;
+use super::mood::Mood;
 use super::rules::Rules;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 
@@ -33,7 +33,7 @@ pub fn draw(rules: &Rules, whole: bool, mood: Mood, choices: &mut Unstructured) 
     let number = match mood {
         Mood::Greatest => numbers.into_iter().max_by(f64::total_cmp),
         Mood::Least => numbers.into_iter().min_by(f64::total_cmp),
-        Mood::Plain | Mood::Mixed => choose(choices, &numbers),
+        Mood::Plain | Mood::Mixed => choices.try_pick(&numbers),
     };
     number.map(to_json)
 }

@@ -4,8 +4,9 @@ use arbitrary::Unstructured;
 use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
-use super::{choose, up_to};
+use super::Dice;
 use crate::protocol::json::as_integer;
+use crate::protocol::schema::referent;
 
 const MAX_PARTS: usize = 64;
 const MAX_DECLARED: usize = 256;
@@ -25,13 +26,13 @@ impl<'s> Rules<'s> {
         let mut next = 0;
         while let Some(&part) = parts.get(next).filter(|_| next < MAX_PARTS) {
             next += 1;
-            parts.extend(part["$ref"].as_str().and_then(|to| root.pointer(to.strip_prefix('#')?)));
+            parts.extend(referent(root, &part["$ref"]));
             parts.extend(items(&part["allOf"]));
             for union in [&part["anyOf"], &part["oneOf"]] {
                 parts.extend(choices.choose(items(union)).ok());
             }
             if let Some(condition) = part.get("if") {
-                match up_to(choices, 1) {
+                match choices.below(2) {
                     0 => parts.extend(part.get("else")),
                     _ => parts.extend([condition, &part["then"]]),
                 }
@@ -74,7 +75,7 @@ impl<'s> Rules<'s> {
         kinds.retain(|&kind| {
             self.all("type").all(|t| names(t, kind) || (kind == "integer" && names(t, "number")))
         });
-        choose(choices, &kinds)
+        choices.try_pick(&kinds)
     }
 
     pub fn required(&self) -> IndexSet<&'s str> {

@@ -55,6 +55,13 @@ proptest! {
 }
 
 #[test]
+fn a_reference_is_followed_through_its_escapes() {
+    let mut schema = requiring(json!({"$ref": "#/$defs/Page%3Ca~1b%3E"}));
+    schema["$defs"] = json!({"Page<a/b>": {"const": [7]}});
+    assert_eq!(generator(schema).simplest(), Some(json!({"a": [7]})));
+}
+
+#[test]
 fn the_simplest_value_has_only_what_is_required_and_heeds_suggestions() {
     let schema = json!({
         "type": "object",

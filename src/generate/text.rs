@@ -7,9 +7,9 @@ use regex::Regex;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use serde_json::Value;
 
-use super::draw::Mood;
+use super::Dice;
+use super::mood::Mood;
 use super::rules::Rules;
-use super::{choose, up_to};
 
 pub const WORD: &str = "conformance";
 pub const MAX_CHARS: usize = 16 << 10;
@@ -46,15 +46,15 @@ pub fn draw(rules: &Rules, mood: Mood, choices: &mut Unstructured) -> Option<Str
     }
     if let Some(pattern) = rules.first("pattern").and_then(Value::as_str) {
         let spelt = of_pattern(pattern, least, fits, choices);
-        return spelt.or_else(|| choose(choices, &[WORD, URL, EMAIL, HOST]).map(str::to_owned));
+        return spelt.or_else(|| choices.try_pick(&[WORD, URL, EMAIL, HOST]).map(str::to_owned));
     }
     let (seed, chars) = match mood {
         Mood::Plain => (WORD, WORD.len()),
         Mood::Least => ("", 0),
-        Mood::Mixed if up_to(choices, 15) < 15 => {
-            choose(choices, &ODD).map(|odd| (odd, odd.chars().count()))?
+        Mood::Mixed if !choices.one_in(16) => {
+            choices.try_pick(&ODD).map(|odd| (odd, odd.chars().count()))?
         }
-        Mood::Mixed | Mood::Greatest => (choose(choices, &ODD)?, LONG),
+        Mood::Mixed | Mood::Greatest => (choices.try_pick(&ODD)?, LONG),
     };
     let endless = seed.chars().chain(['x']).cycle();
     Some(endless.take(chars.clamp(least, most)).collect())
@@ -98,7 +98,7 @@ fn of_pattern(
     choices: &mut Unstructured,
 ) -> Option<String> {
     let pattern = regex_syntax::parse(pattern).ok()?;
-    [1 + up_to(choices, 3), 0, least].into_iter().find_map(|repeats| {
+    [1 + choices.below(4), 0, least].into_iter().find_map(|repeats| {
         let mut speller = Speller { choices, repeats, text: String::new(), steps: 0 };
         speller.spell(&pattern)?;
         Some(speller.text).filter(|text| fits(text) && !names_a_place(&text.as_str().into()))
@@ -146,7 +146,7 @@ impl Speller<'_, '_> {
             |c: &char| class.iter().any(|range| (range.start()..=range.end()).contains(c));
         let dull: Vec<_> = "qQ107_".chars().filter(allowed).collect();
         let first = class.iter().next().map(|range| range.start());
-        self.text.push(choose(self.choices, &dull).or(first)?);
+        self.text.push(self.choices.try_pick(&dull).or(first)?);
         Some(())
     }
 }

@@ -1,9 +1,11 @@
 //! Variations of what surrounds `_meta`: the id, the envelope, the parameters, the bytes, the headers.
 
+use arbitrary::Unstructured;
+use encoding_rs::mem::decode_latin1;
 use serde_json::{Value, json};
 
-use super::dice::Dice;
 use super::{Damage, Message, Model, Style, fields, text, values};
+use crate::generate::Dice;
 use crate::protocol::headers;
 
 /// No line ends, which would make two messages of one.
@@ -28,7 +30,7 @@ const STRAY_BYTES: &[&[u8]] = &[
 ];
 
 /// Changes one thing, and keeps the message well formed.
-pub fn vary(message: &mut Message, dice: &mut Dice) {
+pub fn vary(message: &mut Message, dice: &mut Unstructured) {
     match message.json.get_mut("id") {
         Some(id) if !dice.one_in(3) => *id = values::id(dice),
         _ => message.style = dice.pick(&[Style::Spaced, Style::Escaped, Style::Reversed]),
@@ -36,7 +38,7 @@ pub fn vary(message: &mut Message, dice: &mut Dice) {
 }
 
 /// Changes one thing, most likely for the worse.
-pub fn spoil(model: &Model, message: &mut Message, dice: &mut Dice) {
+pub fn spoil(model: &Model, message: &mut Message, dice: &mut Unstructured) {
     if model.subject.is_http() && dice.one_in(2) {
         return spoil_header(model, message, dice);
     }
@@ -63,7 +65,7 @@ pub fn spoil(model: &Model, message: &mut Message, dice: &mut Dice) {
     }
 }
 
-fn spoil_header(model: &Model, message: &mut Message, dice: &mut Dice) {
+fn spoil_header(model: &Model, message: &mut Message, dice: &mut Unstructured) {
     let method = message.json["method"].as_str().unwrap_or_default();
     let name = headers::name_of(method, &message.json["params"]).map(headers::encode);
     let (header, usual) = match (dice.below(8), &name) {
@@ -81,7 +83,10 @@ fn spoil_header(model: &Model, message: &mut Message, dice: &mut Dice) {
         _ => Some(text::near(usual, dice)),
     };
     let can_travel = |byte: &u8| *byte == b'\t' || !byte.is_ascii_control();
-    let value = value.map(|text| text.bytes().filter(can_travel).map(char::from).collect());
+    let value = value.map(|text| {
+        let bytes: Vec<_> = text.bytes().filter(can_travel).collect();
+        decode_latin1(&bytes).into_owned()
+    });
     message.headers.retain(|(known, _)| *known != header);
     message.headers.push((header, value));
 }

@@ -1,15 +1,16 @@
 //! Variations of `_meta`, and of the fields that `initialize` carries in its place.
 
+use arbitrary::Unstructured;
 use serde_json::{Map, Value};
 
-use super::dice::Dice;
 use super::{MARK, Message, Model, text, values};
+use crate::generate::Dice;
 use crate::protocol::meta::{
     CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL, PROGRESS_TOKEN, PROTOCOL_VERSION,
 };
 
 /// Changes one thing, and keeps the message well formed.
-pub fn vary(model: &Model, message: &mut Message, dice: &mut Dice) {
+pub fn vary(model: &Model, message: &mut Message, dice: &mut Unstructured) {
     let introduces = model.opens || model.revision().is_modern();
     // A legacy request seldom has the modern fields.
     let kinds = if introduces || dice.one_in(4) { 16 } else { 9 };
@@ -28,7 +29,7 @@ pub fn vary(model: &Model, message: &mut Message, dice: &mut Dice) {
 }
 
 /// Changes one thing, most likely for the worse.
-pub fn spoil(model: &Model, message: &mut Message, dice: &mut Dice) {
+pub fn spoil(model: &Model, message: &mut Message, dice: &mut Unstructured) {
     let fields = [PROTOCOL_VERSION, CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL, PROGRESS_TOKEN];
     let field = dice.pick(&fields);
     let (key, value) = match dice.below(16) {
@@ -58,7 +59,7 @@ pub fn spoil(model: &Model, message: &mut Message, dice: &mut Dice) {
 }
 
 /// Spoils one member of `value`, at any depth.
-pub fn spoil_within(value: &mut Value, dice: &mut Dice) {
+pub fn spoil_within(value: &mut Value, dice: &mut Unstructured) {
     let Value::Object(members) = value else { return *value = values::misfit(dice) };
     let at = dice.below(members.len());
     match members.values_mut().nth(at) {
@@ -68,7 +69,7 @@ pub fn spoil_within(value: &mut Value, dice: &mut Dice) {
 }
 
 /// Drops, mistypes, misspells or repeats one of `members`.
-pub fn spoil_member(members: &mut Map<String, Value>, dice: &mut Dice) {
+pub fn spoil_member(members: &mut Map<String, Value>, dice: &mut Unstructured) {
     let Some((key, value)) = members.iter().nth(dice.below(members.len())) else { return };
     let (key, value) = (key.clone(), value.clone());
     match dice.below(8) {

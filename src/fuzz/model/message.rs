@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use encoding_rs::mem::encode_latin1_lossy;
 use serde_json::{Map, Value, json};
 
 use crate::protocol::Revision;
@@ -165,7 +166,7 @@ impl Message {
     }
 
     pub fn draft(&self, serial: u64) -> Draft {
-        let latin1 = |text: &String| text.chars().map(|character| character as u8).collect();
+        let latin1 = |text: &String| encode_latin1_lossy(text).into_owned().into();
         let header =
             |(name, value): &(&str, Option<_>)| ((*name).to_owned(), value.as_ref().map(latin1));
         Draft {

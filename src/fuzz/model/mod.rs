@@ -3,7 +3,6 @@
 //! A message starts out plain and valid, and is then varied. What a server owes to it is not decided
 //! here: the oracle reads that off the bytes, so a message may be edited freely.
 
-mod dice;
 mod envelope;
 mod fields;
 mod message;
@@ -16,9 +15,8 @@ use std::rc::Rc;
 use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
-use self::dice::Dice;
 pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style, Taken, key_of};
-use crate::generate::Generator;
+use crate::generate::{Dice, Generator};
 use crate::judge::{List, Subject};
 use crate::protocol::Revision;
 use crate::runner::{MADE_UP, MADE_UP_URI};
@@ -127,8 +125,7 @@ impl Model {
     }
 
     /// Any bytes make an input; none at all make nearly the plainest.
-    pub fn draw(&self, bytes: &mut Unstructured) -> Input {
-        let dice = &mut Dice(bytes);
+    pub fn draw(&self, dice: &mut Unstructured) -> Input {
         let mut messages = vec![self.message(dice, true)];
         if !self.opens && dice.one_in(16) {
             // A flawed message may leave a process in any state, so nothing follows one.
@@ -139,7 +136,7 @@ impl Model {
         Input { overlapping: messages.len() > 1 && dice.one_in(2), messages }
     }
 
-    fn message(&self, dice: &mut Dice, may_be_flawed: bool) -> Message {
+    fn message(&self, dice: &mut Unstructured, may_be_flawed: bool) -> Message {
         let mut message = self.call(dice);
         for _ in 0..MAX_VARIATIONS {
             match dice.below(if may_be_flawed { 20 } else { 14 }) {
@@ -156,7 +153,7 @@ impl Model {
         message
     }
 
-    fn call(&self, dice: &mut Dice) -> Message {
+    fn call(&self, dice: &mut Unstructured) -> Message {
         if self.opens {
             return self.plain("initialize");
         }
@@ -169,21 +166,21 @@ impl Model {
         real.unwrap_or_else(|| self.plain(dice.pick(&self.served)))
     }
 
-    fn tool_call(&self, dice: &mut Dice) -> Option<Message> {
-        let tool = dice.0.choose(&self.tools).ok()?;
+    fn tool_call(&self, dice: &mut Unstructured) -> Option<Message> {
+        let tool = dice.choose(&self.tools).ok()?;
         let arguments = tool.arguments.clone().or_else(|| {
             let generator = tool.generator.get_or_init(|| {
                 let listed = self.subject.inventory.of(List::Tools).find(&tool.name)?;
                 Generator::new(&listed.json()["inputSchema"]).ok()
             });
             let generator = generator.as_ref()?;
-            if dice.one_in(4) { generator.nearly_valid(dice.0) } else { generator.valid(dice.0) }
+            if dice.one_in(4) { generator.nearly_valid(dice) } else { generator.valid(dice) }
         })?;
         Some(self.plain("tools/call").with(json!({"name": tool.name, "arguments": arguments})))
     }
 
-    fn prompt_call(&self, dice: &mut Dice) -> Option<Message> {
-        let prompt = dice.0.choose(&self.prompts).ok()?;
+    fn prompt_call(&self, dice: &mut Unstructured) -> Option<Message> {
+        let prompt = dice.choose(&self.prompts).ok()?;
         let declared = prompt["arguments"].as_array().into_iter().flatten();
         let arguments: Value = declared
             .filter_map(|argument| {
@@ -199,7 +196,7 @@ impl Model {
     }
 
     /// A call that reaches another handler, and runs nothing there.
-    fn call_of_nothing(&self, dice: &mut Dice) -> Message {
+    fn call_of_nothing(&self, dice: &mut Unstructured) -> Message {
         let suffix = if dice.one_in(3) { text::short(dice) } else { String::new() };
         let (name, uri) = (format!("{MADE_UP}{suffix}"), format!("{MADE_UP_URI}{suffix}"));
         let (method, params) = match dice.below(12) {

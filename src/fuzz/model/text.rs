@@ -1,7 +1,9 @@
 //! Strings: free text, and keys, versions and trace context at and over the edges of their grammars.
 
+use arbitrary::Unstructured;
+
 use super::MARK;
-use super::dice::Dice;
+use crate::generate::Dice;
 use crate::protocol::Revision;
 
 const LETTERS: &str = "abmzAZ";
@@ -94,11 +96,11 @@ const NAMES: &[&str] = &[
     "Traceparent",
 ];
 
-pub fn any(dice: &mut Dice) -> String {
+pub fn any(dice: &mut Unstructured) -> String {
     if dice.one_in(12) { stretched(&short(dice), dice) } else { short(dice) }
 }
 
-pub fn short(dice: &mut Dice) -> String {
+pub fn short(dice: &mut Unstructured) -> String {
     match dice.below(4) {
         0 => dice.spell(ALPHANUMERIC, 1, 8),
         1 => dice.pick(WORDS).to_owned(),
@@ -106,7 +108,7 @@ pub fn short(dice: &mut Dice) -> String {
     }
 }
 
-fn character(dice: &mut Dice) -> char {
+fn character(dice: &mut Unstructured) -> char {
     let drawn = match dice.below(4) {
         0 | 1 => dice.pick(CHARACTERS),
         2 => char::from(b' ' + dice.below(95) as u8),
@@ -117,7 +119,7 @@ fn character(dice: &mut Dice) -> char {
 }
 
 /// `seed` over and over, to just past a length at which buffers end.
-fn stretched(seed: &str, dice: &mut Dice) -> String {
+fn stretched(seed: &str, dice: &mut Unstructured) -> String {
     let length = match dice.one_in(32) {
         true => dice.pick(&[4097, 8193, 16_385, 65_537]),
         false => dice.pick(&[65, 129, 256, 257, 1025]),
@@ -127,7 +129,7 @@ fn stretched(seed: &str, dice: &mut Dice) -> String {
 }
 
 /// A well-formed `_meta` key.
-pub fn key(dice: &mut Dice) -> String {
+pub fn key(dice: &mut Unstructured) -> String {
     let name = match dice.below(16) {
         0..=7 => word(ALPHANUMERIC, "a9-_.", dice),
         8..=14 => dice.pick(NAMES).to_owned(),
@@ -136,7 +138,7 @@ pub fn key(dice: &mut Dice) -> String {
     prefix(dice) + &name
 }
 
-fn prefix(dice: &mut Dice) -> String {
+fn prefix(dice: &mut Unstructured) -> String {
     match dice.below(8) {
         0..=3 => dice.pick(PREFIXES).to_owned(),
         4 => dice.pick(RESERVED_PREFIXES).to_owned(),
@@ -147,7 +149,7 @@ fn prefix(dice: &mut Dice) -> String {
     }
 }
 
-fn word(first: &str, inner: &str, dice: &mut Dice) -> String {
+fn word(first: &str, inner: &str, dice: &mut Unstructured) -> String {
     let start = dice.spell(first, 1, 1);
     if dice.one_in(4) {
         return start;
@@ -156,7 +158,7 @@ fn word(first: &str, inner: &str, dice: &mut Dice) -> String {
 }
 
 /// A key with a prefix, as an extension needs.
-pub fn extension_id(dice: &mut Dice) -> String {
+pub fn extension_id(dice: &mut Unstructured) -> String {
     match key(dice) {
         _ if dice.one_in(8) => "io.modelcontextprotocol/tasks".to_owned(),
         key if key.contains('/') => key,
@@ -165,7 +167,7 @@ pub fn extension_id(dice: &mut Dice) -> String {
 }
 
 /// `text` with one small change, most often at an end.
-pub fn near(text: &str, dice: &mut Dice) -> String {
+pub fn near(text: &str, dice: &mut Unstructured) -> String {
     let mut characters: Vec<_> = text.chars().collect();
     let anywhere = dice.below(characters.len() + 1);
     let at = dice.pick(&[characters.len(), 0, anywhere, anywhere]);
@@ -179,7 +181,7 @@ pub fn near(text: &str, dice: &mut Dice) -> String {
     characters.into_iter().collect()
 }
 
-pub fn version(own: Revision, dice: &mut Dice) -> String {
+pub fn version(own: Revision, dice: &mut Unstructured) -> String {
     match dice.below(8) {
         0..=2 => near(own.as_str(), dice),
         3 => {
@@ -194,8 +196,8 @@ pub fn version(own: Revision, dice: &mut Dice) -> String {
 }
 
 /// A key of trace context, and a well-formed value for it.
-pub fn trace(dice: &mut Dice) -> (&'static str, String) {
-    let entries = |dice: &mut Dice, most: usize, entry: fn(&mut Dice) -> String| {
+pub fn trace(dice: &mut Unstructured) -> (&'static str, String) {
+    let entries = |dice: &mut Unstructured, most: usize, entry: fn(&mut Unstructured) -> String| {
         let count = dice.pick(&[1, 1, 2, 2, 3, most]);
         let first = entry(dice);
         let entries: Vec<_> = (0..count).map(|at| format!("k{at}{first}")).collect();
@@ -210,13 +212,13 @@ pub fn trace(dice: &mut Dice) -> (&'static str, String) {
             ("traceparent", format!("{version}-{trace}-{parent}-{flags}{more}"))
         }
         1 => {
-            let entry = |dice: &mut Dice| {
+            let entry = |dice: &mut Unstructured| {
                 format!("{}={}", dice.pick(&["", "@a", "_*-"]), dice.spell("a9:;~", 1, 6))
             };
             ("tracestate", entries(dice, 32, entry))
         }
         _ => {
-            let entry = |dice: &mut Dice| {
+            let entry = |dice: &mut Unstructured| {
                 let value = dice.pick(&["a", "", "a=b", "%20", "%C3%A9", "%FF"]);
                 format!("={value}{}", dice.pick(&["", ";flag", ";p=1"]))
             };

@@ -1,9 +1,10 @@
 //! JSON values: any at all, and well-formed ones for the fields of `_meta`.
 
+use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
-use super::dice::Dice;
 use super::{MARK, text};
+use crate::generate::Dice;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 use crate::protocol::meta::LogLevel;
 
@@ -37,7 +38,7 @@ const VERBATIM: &[&str] = &[
     "'a'",
 ];
 
-pub fn any(dice: &mut Dice) -> Value {
+pub fn any(dice: &mut Unstructured) -> Value {
     if dice.one_in(16) {
         let depth = dice.pick(&[8, 17, 33, 50, 56, 70]);
         let wrap = dice.pick::<fn(Value) -> Value>(&[
@@ -49,7 +50,7 @@ pub fn any(dice: &mut Dice) -> Value {
     within(2, dice)
 }
 
-fn within(depth: usize, dice: &mut Dice) -> Value {
+fn within(depth: usize, dice: &mut Unstructured) -> Value {
     match dice.below(if depth == 0 { 1 } else { 32 }) {
         0..=21 => scalar(dice),
         22..=25 => (0..dice.below(4)).map(|_| within(depth - 1, dice)).collect(),
@@ -60,7 +61,7 @@ fn within(depth: usize, dice: &mut Dice) -> Value {
     }
 }
 
-fn scalar(dice: &mut Dice) -> Value {
+fn scalar(dice: &mut Unstructured) -> Value {
     match dice.below(10) {
         0..=3 => text::any(dice).into(),
         4 | 5 => integer(dice),
@@ -70,12 +71,12 @@ fn scalar(dice: &mut Dice) -> Value {
     }
 }
 
-fn integer(dice: &mut Dice) -> Value {
+fn integer(dice: &mut Unstructured) -> Value {
     if dice.one_in(3) { (-(dice.below(1 << 16) as i64)).into() } else { dice.pick(INTEGERS).into() }
 }
 
 /// Something to put where another type belongs.
-pub fn misfit(dice: &mut Dice) -> Value {
+pub fn misfit(dice: &mut Unstructured) -> Value {
     match dice.below(16) {
         0..=2 => Value::Null,
         3 => json!([]),
@@ -88,7 +89,7 @@ pub fn misfit(dice: &mut Dice) -> Value {
     }
 }
 
-pub fn verbatim(dice: &mut Dice) -> Value {
+pub fn verbatim(dice: &mut Unstructured) -> Value {
     if dice.one_in(8) {
         let depth = dice.pick(&[130, 300, 1100, 5000]);
         return format!("{MARK}{}{}", "[".repeat(depth), "]".repeat(depth)).into();
@@ -97,15 +98,15 @@ pub fn verbatim(dice: &mut Dice) -> Value {
 }
 
 /// A legal request id or progress token.
-pub fn id(dice: &mut Dice) -> Value {
+pub fn id(dice: &mut Unstructured) -> Value {
     if dice.one_in(2) { integer(dice) } else { text::any(dice).into() }
 }
 
-pub fn log_level(dice: &mut Dice) -> &'static str {
+pub fn log_level(dice: &mut Unstructured) -> &'static str {
     dice.pick(LogLevel::ALL).as_str()
 }
 
-pub fn client_info(dice: &mut Dice) -> Value {
+pub fn client_info(dice: &mut Unstructured) -> Value {
     let mut info = json!({"name": text::any(dice), "version": text::short(dice)});
     match dice.below(8) {
         4 => info["title"] = text::any(dice).into(),
@@ -117,15 +118,15 @@ pub fn client_info(dice: &mut Dice) -> Value {
     info
 }
 
-pub fn capabilities(dice: &mut Dice) -> Value {
+pub fn capabilities(dice: &mut Unstructured) -> Value {
     (0..=dice.below(3)).map(|_| capability(dice)).collect()
 }
 
-fn capability(dice: &mut Dice) -> (String, Value) {
-    let some_of = |names: [&str; 2], dice: &mut Dice| -> Value {
+fn capability(dice: &mut Unstructured) -> (String, Value) {
+    let some_of = |names: [&str; 2], dice: &mut Unstructured| -> Value {
         names.into_iter().filter(|_| dice.one_in(2)).map(|name| (name, json!({}))).collect()
     };
-    let named = |name: fn(&mut Dice) -> String, dice: &mut Dice| -> Value {
+    let named = |name: fn(&mut Unstructured) -> String, dice: &mut Unstructured| -> Value {
         (0..dice.pick(&[1, 1, 2, 0])).map(|_| (name(dice), settings(dice))).collect()
     };
     let (name, value) = match dice.below(8) {
@@ -139,6 +140,6 @@ fn capability(dice: &mut Dice) -> (String, Value) {
     (name.to_owned(), value)
 }
 
-fn settings(dice: &mut Dice) -> Value {
+fn settings(dice: &mut Unstructured) -> Value {
     (0..dice.below(3)).map(|_| (text::short(dice), any(dice))).collect()
 }
