@@ -1,13 +1,16 @@
 //! An input as an ordinary case file.
 
+use encoding_rs::mem::decode_latin1;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
 
 use super::model::{Message, Model};
 use super::oracle::{Ruling, literal};
-use super::trial::{Trial, fingerprint};
+use super::trial::Trial;
 use crate::catalog::{ABSENT, Case, Opening, Step};
+use crate::protocol::Revision;
 use crate::transcript::Standing;
 
 /// The text of a case file, and the case that it holds.
@@ -40,11 +43,7 @@ impl CaseFile {
 
     fn written(trial: &Trial, model: &Model, heading: &Heading, readable: bool) -> Option<Self> {
         let (steps, revision) = (steps(trial, model, readable), model.revision());
-        let name = format!(
-            "{}-{:08x}",
-            heading.requirement,
-            fingerprint((revision.as_str(), &steps)) as u32
-        );
+        let name = name(heading.requirement, revision, &steps);
         let mut case = json!({
             "case": format!("fuzz/{name}"),
             "about": format!("Found by {}.", heading.origin),
@@ -78,6 +77,12 @@ impl CaseFile {
         };
         Some(Self { name, text, case })
     }
+}
+
+/// It names a file that users keep, so every build must arrive at the same one.
+fn name(requirement: &str, revision: Revision, steps: &[Value]) -> String {
+    let digest = Sha256::digest(json!([revision, steps]).to_string());
+    format!("{requirement}-{:08x}", u32::from_be_bytes(std::array::from_fn(|at| digest[at])))
 }
 
 fn steps(trial: &Trial, model: &Model, readable: bool) -> Vec<Value> {
@@ -168,7 +173,7 @@ fn changes(found: &Map<String, Value>, usual: &Value) -> Map<String, Value> {
 fn raw(bytes: Vec<u8>) -> Value {
     match String::from_utf8(bytes) {
         Ok(text) => literal(&text.into()),
-        Err(flaw) => latin1(&flaw.as_bytes().iter().copied().map(char::from).collect::<String>()),
+        Err(flaw) => latin1(&decode_latin1(flaw.as_bytes())),
     }
 }
 
@@ -182,4 +187,15 @@ fn headers(message: &Message) -> Value {
         (*name, value.as_deref().map_or(ABSENT.into(), latin1))
     };
     message.headers.iter().map(header).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_the_same_in_every_build() {
+        let steps = [json!({"request": "ping"})];
+        assert_eq!(name("a.b", Revision::V2026_07_28, &steps), "a.b-743e6698");
+    }
 }
