@@ -82,11 +82,10 @@ impl<'a> Oracle<'a> {
         let is_judged = is_owed
             || !(is_request || is_doubtful || sent.standing == Standing::Extreme)
                 && fits_any_stack(sent);
-        let mut expect = is_judged
+        let expect = is_judged
             .then(|| refusal::expect(sent, model).or_else(|| service::expect(sent, model)))
             .flatten()
             .unwrap_or_default();
-        expect.retain(|id, _| self.catalog.requirements.contains_key(id));
         Ruling {
             expect,
             standing: sent.standing,

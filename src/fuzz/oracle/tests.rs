@@ -79,3 +79,15 @@ fn only_a_lone_flaw_fixes_the_code() {
     let exact = json!({"error": {"code": -32602}});
     assert_eq!(accepted, [exact.clone(), exact, json!({"result": "$absent"})]);
 }
+
+/// Some are named only for a rare input, so this reads them from the source.
+#[test]
+fn every_requirement_that_the_oracle_names_exists() {
+    let catalog = load_catalog(&Selection::default()).unwrap();
+    let source = [include_str!("mod.rs"), include_str!("refusal.rs"), include_str!("service.rs")];
+    let (source, id) = (source.concat(), regex::Regex::new(r#""([a-z]+\.[a-z0-9-]+)""#).unwrap());
+    let mut named: Vec<_> = id.captures_iter(&source).map(|it| it.extract::<1>().1[0]).collect();
+    assert!(named.contains(&"http.name-header-match"));
+    named.retain(|id| !catalog.requirements.contains_key(*id));
+    assert_eq!(named, [""; 0]);
+}
