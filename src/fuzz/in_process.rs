@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
 use serde_json::json;
+use wildmatch::WildMatch;
 
 use super::case::{CaseFile, Heading};
 use super::model::{Input, Message, Model};
@@ -13,7 +14,7 @@ use super::oracle::Oracle;
 use super::trial::{ONE_RESPONSE, Trial};
 use crate::catalog::{Catalog, Opening};
 use crate::config::{Permissions, Selection};
-use crate::judge::{Circumstances, End, Judge, List, Listing, Observation, Subject};
+use crate::judge::{Circumstances, End, Inventory, Judge, List, Listing, Observation, Subject};
 use crate::outcome::{Era, Speaker, Verdict};
 use crate::protocol::Revision;
 use crate::runner::{Gate, load_catalog};
@@ -49,6 +50,7 @@ static CATALOG: LazyLock<Catalog> =
 #[must_use]
 pub struct Fuzzer {
     permissions: Permissions,
+    revision: Option<Revision>,
     skipped: Vec<String>,
     strict: bool,
 }
@@ -60,8 +62,19 @@ impl Fuzzer {
     }
 
     /// Really calls the tools whose name matches `glob`, with arguments made from their schemas.
+    ///
+    /// It must match a tool that the server lists, in each revision that is fuzzed.
     pub fn allow_tool(mut self, glob: impl Into<String>) -> Self {
         self.permissions.tools.push(glob.into());
+        self
+    }
+
+    /// Fuzzes this revision only, and opens each connection in its way.
+    ///
+    /// By default a connection starts with `server/discover` or `initialize`, and tries the other if
+    /// that is refused. Name the revision of a server that does not recover from the refusal.
+    pub fn revision(mut self, revision: Revision) -> Self {
+        self.revision = Some(revision);
         self
     }
 
@@ -85,7 +98,7 @@ impl Fuzzer {
     /// # Panics
     ///
     /// If the server breaks a requirement, with the exchange and a case that `mcp-conform run --suite`
-    /// replays; and if it serves neither `server/discover` nor `initialize`.
+    /// replays. Also if no connection can be opened, or if an allowed tool is not listed.
     pub fn run<M>(&self, data: &[u8], mut handler: impl FnMut(&[u8]) -> M)
     where
         M: IntoIterator<Item: AsRef<[u8]>>,
@@ -104,8 +117,10 @@ impl Fuzzer {
             Circumstances { permissions: self.permissions.clone(), ..Circumstances::default() };
         let subject = Subject::unknown(Revision::MODERN, Rc::new(circumstances));
         let mut link = Link { handler, judge: Judge::new(Rc::new(subject)), sent: 0 };
-        if !link.open(opening >= 12) {
-            return Some("the server serves neither `server/discover` nor `initialize`".to_owned());
+        if let Err(obstacle) = self.open(&mut link, opening >= 12) {
+            let advice =
+                "; if it needs one kind of opening, name its revision with `Fuzzer::revision`";
+            return Some(obstacle + if self.revision.is_none() { advice } else { "" });
         }
         let subject = link.judge.subject.clone();
         let opens = opening == 15 && !subject.revision.is_modern();
@@ -114,11 +129,51 @@ impl Fuzzer {
         let (trial, observations) = link.try_input(&oracle.model.draw(&mut bytes), &oracle);
         let least = if self.strict { Verdict::Warn } else { Verdict::Fail };
         let is_skipped =
-            |id: &str| self.skipped.iter().any(|glob| wildmatch::WildMatch::new(glob).matches(id));
+            |id: &str| self.skipped.iter().any(|glob| WildMatch::new(glob).matches(id));
         let mut broken = observations.iter().filter(|one| !is_skipped(&one.requirement));
         broken
             .find(|one| oracle.verdict(one) >= Some(least))
             .map(|one| describe(one, &trial, &oracle))
+    }
+
+    /// Learns the server's revision and its tools, or says why it cannot be fuzzed as asked.
+    fn open(&self, link: &mut Link, prefers_legacy: bool) -> Result<(), String> {
+        // Unless a handshake has been refused, the server may be dual-era, and is then owed less.
+        let is_open = match self.revision {
+            Some(revision) if revision.is_modern() => link.discover(revision, Era::Dual),
+            Some(revision) => link.shake_hands(revision) && link.judge.subject.revision == revision,
+            None if prefers_legacy => {
+                link.shake_hands(Revision::LEGACY) || link.discover(Revision::MODERN, Era::Modern)
+            }
+            None => {
+                link.discover(Revision::MODERN, Era::Dual) || link.shake_hands(Revision::LEGACY)
+            }
+        };
+        if !is_open {
+            return Err(match self.revision {
+                Some(revision) => format!("the server does not speak {revision}"),
+                None => "the server serves neither `server/discover` nor `initialize`".to_owned(),
+            });
+        }
+        link.take_inventory();
+        // What is wrong with these plain requests is for `run` to say.
+        link.judge.findings.take();
+        self.check_allowed_tools(&link.judge.subject)
+    }
+
+    fn check_allowed_tools(&self, subject: &Subject) -> Result<(), String> {
+        let (tools, revision) = (subject.inventory.of(List::Tools), subject.revision);
+        let is_idle = |glob: &&String| {
+            let glob = WildMatch::new(glob);
+            !tools.names().any(|name| glob.matches(name))
+        };
+        let Some(glob) = self.permissions.tools.iter().find(is_idle) else { return Ok(()) };
+        let cause = match tools.end {
+            End::NotWalked => "declares no tools".to_owned(),
+            End::Refused => "does not serve `tools/list`".to_owned(),
+            _ => format!("lists {:?}", tools.names().collect::<Vec<_>>()),
+        };
+        Err(format!("`allow_tool({glob:?})` matches no tool: in {revision} the server {cause}"))
     }
 }
 
@@ -145,37 +200,18 @@ struct Link<'a> {
 }
 
 impl Link<'_> {
-    /// Learns the server's revision and its tools. False if it serves neither opening.
-    fn open(&mut self, prefers_legacy: bool) -> bool {
-        let is_open = match prefers_legacy {
-            true => self.shake_hands() || self.discover(Era::Modern),
-            // Whether it has a handshake too stays unknown, and a dual-era server is owed less.
-            false => self.discover(Era::Dual) || self.shake_hands(),
-        };
-        if is_open && self.judge.subject.offers(List::Tools) {
-            let tools = self.list_tools();
-            let subject = Rc::make_mut(&mut self.judge.subject);
-            Rc::get_mut(&mut subject.inventory)
-                .into_iter()
-                .for_each(|all| all.0[0] = tools.clone());
-        }
-        // What is wrong with these plain requests is for `run` to say.
-        self.judge.findings.take();
-        is_open
-    }
-
-    fn discover(&mut self, era: Era) -> bool {
-        let answer = self.send(&Message::plain("server/discover", Revision::MODERN));
+    fn discover(&mut self, revision: Revision, era: Era) -> bool {
+        let answer = self.send(&Message::plain("server/discover", revision));
         let result = answer.as_ref().and_then(Exchange::result);
         let result = result.filter(|result| result.get("supportedVersions").is_some());
-        result.map(|result| self.adopt(Revision::MODERN, era, result)).is_some()
+        result.map(|result| self.adopt(revision, era, result)).is_some()
     }
 
-    fn shake_hands(&mut self) -> bool {
-        let answer = self.send(&Message::plain("initialize", Revision::LEGACY));
+    fn shake_hands(&mut self, offered: Revision) -> bool {
+        let answer = self.send(&Message::plain("initialize", offered));
         let Some(result) = answer.as_ref().and_then(Exchange::result) else { return false };
         let agreed = result["protocolVersion"].as_str().and_then(|version| version.parse().ok());
-        let revision = agreed.unwrap_or(Revision::LEGACY).min(Revision::LEGACY);
+        let revision = agreed.unwrap_or(offered).min(Revision::LEGACY);
         self.adopt(revision, Era::Legacy, result);
         self.send(&Message::plain("notifications/initialized", revision));
         true
@@ -187,19 +223,28 @@ impl Link<'_> {
         subject.introduction = introduction.clone();
     }
 
+    /// Only tools can be allowed, so no other list is walked.
+    fn take_inventory(&mut self) {
+        let listings = List::ALL.map(|list| match list {
+            List::Tools if self.judge.subject.offers(list) => self.list_tools(),
+            _ => Listing::default(),
+        });
+        Rc::make_mut(&mut self.judge.subject).inventory = Rc::new(Inventory(listings));
+    }
+
     fn list_tools(&mut self) -> Listing {
         let (mut listing, mut params) = (Listing::default(), json!({}));
         for _ in 0..MAX_PAGES {
             let request = Message::plain("tools/list", self.judge.subject.revision).with(params);
             let Some(page) = self.send(&request).filter(|page| page.result().is_some()) else {
-                break;
+                return Listing { end: End::Refused, ..listing };
             };
             let Some(cursor) = listing.add_page(List::Tools, &page) else {
                 return Listing { end: End::Complete, ..listing };
             };
             params = json!({ "cursor": cursor });
         }
-        listing
+        Listing { end: End::Limit, ..listing }
     }
 
     fn try_input(&mut self, input: &Input, oracle: &Oracle) -> (Trial, Vec<Observation>) {
@@ -239,5 +284,61 @@ impl Link<'_> {
             }
         }
         Some(exchange)
+    }
+}
+
+#[cfg(all(test, feature = "reference"))]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::reference::{Era, InProcess};
+
+    /// The first complaint in either order of opening. `refuses` sees each method sent so far.
+    fn complaint(fuzzer: Fuzzer, era: Era, refuses: fn(&[Value]) -> bool) -> Option<String> {
+        [0, 12].into_iter().find_map(|opening| {
+            let (mut server, mut methods) = (InProcess::new(era), Vec::new());
+            fuzzer.complaint(&[opening], &mut |line| {
+                let request: Value = serde_json::from_slice(line).unwrap();
+                methods.push(request["method"].clone());
+                let error = json!({"code": -32600, "message": "No."});
+                let refusal = json!({"jsonrpc": "2.0", "id": request["id"], "error": error});
+                let answers = if refuses(&methods) { vec![refusal] } else { server.send(line) };
+                answers.iter().map(|answer| Frame::read(answer.to_string().as_bytes())).collect()
+            })
+        })
+    }
+
+    #[test]
+    fn a_server_that_the_other_opening_upsets_is_fuzzed_in_a_named_revision() {
+        for &revision in Revision::ALL {
+            let (era, refuses): (_, fn(&[Value]) -> bool) = match revision.is_modern() {
+                true => (Era::Modern, |methods| methods[0] == "initialize"),
+                false => (Era::Legacy, |methods| methods[0] == "server/discover"),
+            };
+            assert!(complaint(Fuzzer::new(), era, refuses).unwrap().contains("`Fuzzer::revision`"));
+            let fuzzer = Fuzzer::new().strict().allow_tool("add").revision(revision);
+            assert_eq!(complaint(fuzzer, era, refuses), None, "{revision}");
+        }
+    }
+
+    #[test]
+    fn a_named_revision_must_be_spoken() {
+        for (revision, era) in [(Revision::MODERN, Era::Legacy), (Revision::LEGACY, Era::Modern)] {
+            let complaint = complaint(Fuzzer::new().revision(revision), era, |_| false);
+            assert_eq!(complaint, Some(format!("the server does not speak {revision}")));
+        }
+    }
+
+    #[test]
+    fn an_allowed_tool_must_be_listed() {
+        let fuzzer = Fuzzer::new().allow_tool("add").allow_tool("echo").allow_tool("incident.*");
+        for era in [Era::Modern, Era::Dual, Era::Legacy] {
+            assert_eq!(complaint(fuzzer.clone(), era, |_| false), None);
+        }
+        let misspelt = complaint(fuzzer.clone().allow_tool("ad"), Era::Dual, |_| false).unwrap();
+        assert!(misspelt.contains(r#"allow_tool("ad")"#) && misspelt.contains(r#""add""#));
+        let refused = complaint(fuzzer, Era::Dual, |sent| sent.last().unwrap() == "tools/list");
+        assert!(refused.unwrap().contains("does not serve `tools/list`"));
     }
 }
