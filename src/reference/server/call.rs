@@ -8,7 +8,7 @@ use super::auth::Principal;
 use super::input::Asker;
 use super::session::Session;
 use super::{Outbox, Server};
-use crate::protocol::envelope::is_id;
+use crate::protocol::envelope::{is_id, notification};
 use crate::protocol::meta::{LogLevel, PROGRESS_TOKEN};
 use crate::protocol::{Revision, code};
 
@@ -135,8 +135,4 @@ impl Call {
 pub enum Scope {
     Public,
     Private,
-}
-
-pub fn notification(method: &str, params: Value) -> Value {
-    json!({"jsonrpc": "2.0", "method": method, "params": params})
 }

@@ -1,6 +1,5 @@
 //! From a JSON value to a running handler: envelopes, batches and cancellation.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -10,15 +9,12 @@ use tokio_util::sync::CancellationToken;
 use super::auth::Principal;
 use super::call::{Call, Outcome, Stop};
 use super::input::Asker;
-use super::session::{self, Session};
-use super::{Outbox, Server, methods, modern};
+use super::session::Session;
+use super::{InFlight, Outbox, Server, legacy, methods, modern};
 use crate::protocol::envelope::{self, EnvelopeError, Message, is_id};
 use crate::protocol::{Revision, code};
 use crate::reference::locked;
 use crate::reference::wire::Request;
-
-/// The requests that `notifications/cancelled` can reach, by id.
-pub type InFlight = Mutex<HashMap<String, CancellationToken>>;
 
 /// Where a message came from.
 pub struct Caller<'a> {
@@ -119,8 +115,8 @@ impl Caller<'_> {
             out,
         };
         let admitted = match &self.session_id {
-            Some(id) if method == "initialize" => return answer(&call, session::open(&call, id)),
-            Some(_) => session::admit(&mut call),
+            Some(id) if method == "initialize" => return answer(&call, legacy::open(&call, id)),
+            Some(_) => legacy::admit(&mut call),
             None => modern::admit(&mut call, self.request.http.as_ref()),
         };
         match admitted {

@@ -1,47 +1,12 @@
-//! Changes, and the subscriptions that hear of them.
+//! The subscriptions that hear of changes.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::sync::broadcast::Receiver;
-use tokio::sync::broadcast::error::RecvError;
-use tokio_util::sync::CancellationToken;
 
 use super::call::{Call, Outcome, Stop};
+use super::change::{Change, next_change};
 use super::{resources, tasks};
 use crate::protocol::meta;
-
-#[derive(Clone)]
-pub enum Change {
-    /// The list of `tools`, `prompts` or `resources`.
-    List(&'static str),
-    Resource(String),
-    /// A task, as a poll would now show it.
-    Task(Value),
-}
-
-impl Change {
-    /// The method and parameters that tell of it.
-    pub fn notice(&self) -> (String, Value) {
-        match self {
-            Self::List(list) => (format!("notifications/{list}/list_changed"), json!({})),
-            Self::Resource(uri) => ("notifications/resources/updated".into(), json!({"uri": uri})),
-            Self::Task(task) => ("notifications/tasks".into(), task.clone()),
-        }
-    }
-}
-
-/// `None` once `stop` has fired.
-pub async fn next_change(
-    changes: &mut Receiver<Change>,
-    stop: &CancellationToken,
-) -> Option<Change> {
-    loop {
-        match stop.run_until_cancelled(changes.recv()).await? {
-            Err(RecvError::Lagged(_)) => {}
-            change => return change.ok(),
-        }
-    }
-}
 
 #[derive(Default, Deserialize, Serialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -24,7 +24,10 @@ pub async fn handle(call: &Call) -> Outcome {
         ("tasks/update", true, _) => tasks::update(call),
         ("tasks/cancel", true, _) => tasks::cancel(call),
         ("ping", false, _) => Ok(json!({})),
-        ("logging/setLevel", _, Some(session)) => session.set_level(call.string("level")?),
+        ("logging/setLevel", _, Some(session)) => {
+            let floor = call.string("level")?.parse();
+            Ok(session.set_level(floor.map_err(|_| Stop::invalid("No such log level."))?))
+        }
         ("resources/subscribe", _, Some(session)) => {
             let uri = call.string("uri")?;
             resources::find(call, uri).map(|_| session.watch(uri, true))

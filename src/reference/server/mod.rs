@@ -2,10 +2,12 @@
 
 mod auth;
 mod call;
+mod change;
 mod content;
 mod dispatch;
 mod endpoint;
 mod input;
+mod legacy;
 mod listen;
 mod listing;
 mod methods;
@@ -18,6 +20,7 @@ mod state;
 mod tasks;
 mod tools;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -29,9 +32,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::auth::Principal;
-use self::dispatch::{Caller, InFlight};
+use self::change::Change;
+use self::dispatch::Caller;
 pub use self::endpoint::head_of;
-use self::listen::Change;
 pub use self::methods::complete;
 pub use self::parse::parse;
 use self::session::Session;
@@ -46,6 +49,9 @@ const CAPACITY: usize = 4096;
 
 /// Takes the messages that one request causes.
 type Outbox = Arc<dyn Fn(Value) + Send + Sync>;
+
+/// The requests that `notifications/cancelled` can reach, by id.
+type InFlight = Mutex<HashMap<String, CancellationToken>>;
 
 pub struct Server {
     era: Era,
@@ -90,7 +96,7 @@ impl Server {
             (Era::Modern, _) => false,
             (Era::Legacy, _) => true,
             (Era::Dual, Some(http)) => endpoint::is_legacy(http, json, self.session(id).is_some()),
-            (Era::Dual, None) => self.session(id).is_some() || session::precedes_session(json),
+            (Era::Dual, None) => self.session(id).is_some() || legacy::precedes_session(json),
         };
         legacy.then(|| id.to_owned())
     }

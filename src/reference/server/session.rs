@@ -1,4 +1,4 @@
-//! The legacy era: the handshake, and what a session remembers.
+//! What a legacy session remembers.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
@@ -8,13 +8,11 @@ use serde_json::{Value, json};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::call::{Call, Outcome, Stop, notification};
-use super::dispatch::InFlight;
-use super::listen::{Change, next_change};
-use super::{Outbox, Server, insert_bounded, methods, modern};
+use super::change::{Change, next_change};
+use super::{InFlight, Outbox, Server};
+use crate::protocol::Revision;
+use crate::protocol::envelope::notification;
 use crate::protocol::meta::LogLevel;
-use crate::protocol::negotiation::counter_offer;
-use crate::protocol::{Revision, code};
 use crate::reference::locked;
 
 /// How long a request of ours waits for the client.
@@ -39,55 +37,21 @@ struct State {
     stream: CancellationToken,
 }
 
-/// Whether `json` is something that a legacy client may send before it has a session.
-pub fn precedes_session(json: &Value) -> bool {
-    json["method"] == "initialize" || (json["method"] == "ping" && !modern::names_version(json))
-}
-
-/// Answers `initialize`. A second one starts the session afresh.
-pub fn open(call: &Call, id: &str) -> Outcome {
-    let offered = call.string("protocolVersion")?;
-    let (capabilities, client) = (&call.params["capabilities"], &call.params["clientInfo"]);
-    if !(capabilities.is_object() && client["name"].is_string() && client["version"].is_string()) {
-        return Err(Stop::invalid("`initialize` needs `capabilities` and `clientInfo`."));
-    }
-    let revision = counter_offer(offered, Revision::ALL).unwrap_or(Revision::LEGACY);
-    let session = Session {
-        revision,
-        in_flight: Arc::default(),
-        capabilities: capabilities.clone(),
-        state: Mutex::new(State { log_floor: Some(LogLevel::Info), ..State::default() }),
-    };
-    insert_bounded(&call.server.sessions, id.to_owned(), Arc::new(session))
-        .inspect(|old| old.end());
-    Ok(json!({
-        "protocolVersion": revision,
-        "capabilities": methods::capabilities(revision),
-        "serverInfo": methods::identity(),
-        "instructions": methods::INSTRUCTIONS,
-    }))
-}
-
-/// Fills in what the session knows about `call`.
-pub fn admit(call: &mut Call) -> Outcome<()> {
-    call.optional("_meta", Value::is_object)?;
-    let Some(session) = &call.session else {
-        return match call.method.as_str() {
-            "ping" => Ok(()),
-            "server/discover" => Err(Stop::unknown_method()),
-            _ => Err(Stop::error(code::INVALID_REQUEST, "Send `initialize` first.")),
-        };
-    };
-    let state = locked(&session.state);
-    call.revision = session.revision;
-    call.log_floor = state.log_floor;
-    if state.ready {
-        call.capabilities = session.capabilities.clone();
-    }
-    Ok(())
-}
-
 impl Session {
+    pub fn new(revision: Revision, capabilities: Value) -> Self {
+        let state = Mutex::new(State { log_floor: Some(LogLevel::Info), ..State::default() });
+        Self { revision, in_flight: Arc::default(), capabilities, state }
+    }
+
+    /// What the client can do: nothing, until it is ready.
+    pub fn capabilities(&self) -> Value {
+        if locked(&self.state).ready { self.capabilities.clone() } else { Value::Null }
+    }
+
+    pub fn log_floor(&self) -> Option<LogLevel> {
+        locked(&self.state).log_floor
+    }
+
     pub fn mark_ready(&self) {
         locked(&self.state).ready = true;
     }
@@ -96,10 +60,9 @@ impl Session {
         locked(&self.state).stream.cancel();
     }
 
-    pub fn set_level(&self, level: &str) -> Outcome {
-        let floor = level.parse().map_err(|_| Stop::invalid("No such log level."))?;
+    pub fn set_level(&self, floor: LogLevel) -> Value {
         locked(&self.state).log_floor = Some(floor);
-        Ok(json!({}))
+        json!({})
     }
 
     pub fn watch(&self, uri: &str, wanted: bool) -> Value {

@@ -10,8 +10,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::auth::Principal;
 use super::call::{Call, Outcome, Stop};
+use super::change::Change;
 use super::input::{self, Ask, Asker};
-use super::listen::Change;
 use super::state::Answers;
 use super::{Server, insert_bounded, unguessable};
 use crate::reference::locked;

@@ -10,8 +10,8 @@ use crate::protocol::Revision;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 use crate::protocol::meta::LogLevel::{self, Debug, Error, Info, Warning};
 use crate::reference::server::call::{Call, Outcome};
+use crate::reference::server::change::Change;
 use crate::reference::server::content::{audio, embedded, image, text};
-use crate::reference::server::listen::Change;
 use crate::reference::server::resources::WATCHED;
 
 const STEP: Duration = Duration::from_millis(50);

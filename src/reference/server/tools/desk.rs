@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::{Tool, fail, object, say, structured, tool};
 use crate::protocol::json::{MAX_SAFE_INTEGER, as_integer};
 use crate::reference::server::call::{Call, Outcome};
+use crate::reference::server::change::Change;
 use crate::reference::server::content;
-use crate::reference::server::listen::Change;
 use crate::reference::server::resources::INCIDENT_TEMPLATE;
 
 pub fn tools() -> Vec<Tool> {
