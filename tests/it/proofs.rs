@@ -1,13 +1,15 @@
-//! Every check is shown to fail by a fault, and the clean reference server passes them all.
+//! Every check is shown to fail by a fault, and the clean reference server passes all but
+//! those in [`NEVER_PASSED`].
 //!
 //! `FAULTS=REGEX` narrows the proof to the faults whose name or requirement matches.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox, rows};
+use crate::support::{BINARY, Output, Sandbox, rows, with_verdict};
 
 /// Shorter than the default, so that faults which rest on silence cost little.
 const TIMEOUT: &str = "--timeout=2s";
@@ -28,6 +30,31 @@ headers = { Authorization = "Bearer analyst-token" }
 hidden = { tools = ["incident.close"], resources = ["desk://audit-log"], prompts = ["incident.postmortem"] }
 "#;
 
+/// The checks that the clean reference gives no occasion to pass.
+const NEVER_PASSED: &[&str] = &[
+    // It cancels nothing, and sends no trace context.
+    "cancel.server-only-for-listen",
+    "legacy.cancels-own-requests",
+    "meta.trace-format",
+    // It declares every feature.
+    "completion.unsupported-code",
+    "jsonrpc.undeclared-feature",
+    // It has no tool, prompt or template of the kind that these need.
+    "completion.no-disclosure",
+    "http.disconnect-cancels",
+    "schema.declared-dialect",
+    "schema.default-dialect",
+    // Reported only when it fails.
+    "version.revision-spoken",
+];
+
+/// The clean reference draws these notes itself, so their control has a rule that hides the feature.
+const DEPRECATED: &[(&str, &str)] = &[
+    ("logging.deprecated", "{ remove: [result/capabilities/logging] }"),
+    ("roots.deprecated", "{ at: request, remove: [meta/@clientCapabilities/roots] }"),
+    ("sampling.deprecated", "{ at: request, remove: [meta/@clientCapabilities/sampling] }"),
+];
+
 /// A way to run the reference server, as `--list-faults` describes one.
 #[derive(Clone, Default, Deserialize)]
 struct Setup {
@@ -39,6 +66,9 @@ struct Setup {
     needs: Vec<String>,
     verdict: Option<String>,
     revision: Option<String>,
+    /// The one rule of a fault that is not built in.
+    #[serde(skip)]
+    rule: Option<&'static str>,
 }
 
 impl Setup {
@@ -65,6 +95,11 @@ impl Setup {
                 .iter()
                 .flat_map(|name| ["--fault", name]),
         );
+        if let Some(rule) = self.rule {
+            let fault = format!("- {{ fault: own, about: Own., breaks: [], rules: [{rule}] }}");
+            sandbox.write("own.yaml", fault);
+            server.extend(["--faults=own.yaml", "--fault=own"]);
+        }
         sandbox.report([args, server].concat())
     }
 
@@ -79,9 +114,13 @@ impl Setup {
             let cases = requirement["cases"].as_array().unwrap().iter().filter_map(Value::as_str);
             let cases: Vec<_> = cases.flat_map(|case| ["--only", case]).collect();
             let shows = |selection: &[&str]| {
-                let (output, report) = self.run(&[selection, &[TIMEOUT, "-v"]].concat());
-                let shown =
-                    rows(&report).any(|row| row["id"] == *id && self.is_expected(row, requirement));
+                let options = [selection, &[TIMEOUT, "-v"]].concat();
+                let (output, report) = self.run(&options);
+                let shown = match requirement["check"] == "advisory" {
+                    true => self.causes_a_note(id, &report, &options),
+                    false => rows(&report)
+                        .any(|row| row["id"] == *id && self.is_expected(row, requirement)),
+                };
                 shown.then_some(()).ok_or(output)
             };
             let quick = if cases.is_empty() { vec!["--only", "jsonrpc/ids"] } else { cases };
@@ -90,13 +129,31 @@ impl Setup {
         })
     }
 
-    fn is_expected(&self, row: &Value, requirement: &Value) -> bool {
-        if requirement["check"] == "advisory" {
-            return row["notes"].as_array().is_some_and(|notes| !notes.is_empty());
+    /// Whether `report` has a note on `id` that the same run lacks without the fault.
+    fn causes_a_note(&self, id: &str, report: &Value, options: &[&str]) -> bool {
+        let drawn = notes(report, id);
+        if drawn.is_empty() {
+            return false;
         }
+        let rule = DEPRECATED.iter().find(|(own, _)| *own == id).map(|(_, rule)| *rule);
+        let (_, control) = Self { name: String::new(), rule, ..self.clone() }.run(options);
+        control["server"]["era"] == self.era && !drawn.is_subset(&notes(&control, id))
+    }
+
+    fn is_expected(&self, row: &Value, requirement: &Value) -> bool {
         let by_level = if requirement["level"] == "must" { "fail" } else { "warn" };
         row["verdict"] == self.verdict.as_deref().filter(|_| by_level == "fail").unwrap_or(by_level)
     }
+}
+
+fn notes<'a>(report: &'a Value, id: &str) -> BTreeSet<&'a str> {
+    let notes =
+        rows(report).filter(|row| row["id"] == id).filter_map(|row| row["notes"].as_array());
+    notes.flatten().filter_map(Value::as_str).collect()
+}
+
+fn checked(catalog: &Value) -> impl Iterator<Item = &str> {
+    rows(catalog).filter(|row| row["check"] != "unchecked").filter_map(|row| row["id"].as_str())
 }
 
 fn catalog() -> Value {
@@ -142,16 +199,14 @@ fn every_fault_breaks_what_it_names() {
 #[test]
 fn every_checked_requirement_has_a_fault() {
     let (catalog, faults) = (catalog(), faults());
-    let checked = rows(&catalog).filter(|row| row["check"] != "unchecked");
-    let unproven: Vec<_> = checked
-        .filter_map(|row| row["id"].as_str())
+    let unproven: Vec<_> = checked(&catalog)
         .filter(|id| !faults.iter().any(|fault| fault.breaks.iter().any(|broken| broken == id)))
         .collect();
     assert!(unproven.is_empty(), "no fault breaks {unproven:#?}");
 }
 
 #[test]
-fn the_clean_reference_has_no_failure_and_no_warning() {
+fn the_clean_reference_passes_each_check_and_draws_no_warning() {
     let mut setups = Vec::new();
     for transport in ["stdio", "http"] {
         let setup = |era: &str, needs: &[&str], revision: Option<&str>| Setup {
@@ -169,12 +224,21 @@ fn the_clean_reference_has_no_failure_and_no_warning() {
                 .map(|old| setup("legacy", &["fixtures"], Some(old))),
         );
     }
+    let catalog = catalog();
+    let unpassed = Mutex::new(checked(&catalog).collect::<BTreeSet<_>>());
+    for id in NEVER_PASSED {
+        assert!(unpassed.lock().unwrap().remove(id), "{id} is not a checked requirement");
+    }
     let complaints = complaints(setups, |setup| {
         let (output, report) = setup.run(&["--strict"]);
+        let passed = with_verdict(&report, "pass");
+        unpassed.lock().unwrap().retain(|id| !passed.contains(id));
         let clean = output.status == Some(0) && report["server"]["era"] == setup.era;
         (!clean).then(|| {
             format!("{} on {}:\n{}{}", setup.era, setup.transport, output.stdout, output.stderr)
         })
     });
     assert!(complaints.is_empty(), "{complaints}");
+    let unpassed = unpassed.into_inner().unwrap();
+    assert!(unpassed.is_empty(), "no run passes {unpassed:#?}");
 }
