@@ -37,6 +37,7 @@ mod catalog;
 #[doc(hidden)]
 pub mod cli;
 mod config;
+mod files;
 mod fuzz;
 mod generate;
 mod judge;

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::source::Source;
 use super::step::one_or_many;
 use super::{Case, Catalog, Check, Need, Opening, Requirement, Step};
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::outcome::Level;
 use crate::protocol::Revision;
 

@@ -21,7 +21,8 @@ pub use self::pattern::{Mismatch, Pattern};
 pub use self::requirement::{Check, Requirement};
 pub use self::step::{Action, Alternative, Body, Expectation, Message, Step, Then};
 pub use self::template::{ABSENT, Variables};
-use crate::config::{Selection, UsageError, read_text};
+use crate::config::Selection;
+use crate::files::{UsageError, read_text};
 
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
 

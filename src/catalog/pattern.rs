@@ -254,10 +254,8 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn mentions(found: &Value, words: &Value) -> bool {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let found = text(found);
-    let words = words.as_array().map_or(std::slice::from_ref(words), Vec::as_slice);
-    words.iter().any(|word| found.contains(&text(word)))
+    let found = json::text_of(found);
+    json::one_or_many(words).iter().any(|word| found.contains(&*json::text_of(word)))
 }
 
 /// Resource bodies stay out of reports.

@@ -7,7 +7,7 @@ use serde_saphyr::Location;
 use super::source::Source;
 use super::template::{BUILT_IN, references};
 use super::{Action, Alternative, Catalog, Step, Then, pattern};
-use crate::config::UsageError;
+use crate::files::UsageError;
 
 /// The names that the next step of a case may use.
 pub struct Scope<'a> {

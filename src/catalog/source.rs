@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use serde_saphyr::Location;
 
-use crate::config::UsageError;
+use crate::files::UsageError;
 
 /// The text of a case file, kept to show where a mistake is.
 pub struct Source {

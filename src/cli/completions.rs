@@ -3,7 +3,7 @@ use clap_complete::Shell;
 
 use super::output::print;
 use super::{Cli, Exit};
-use crate::config::UsageError;
+use crate::files::UsageError;
 
 #[derive(clap::Args)]
 pub struct Args {

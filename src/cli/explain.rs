@@ -6,7 +6,8 @@ use wildmatch::WildMatch;
 
 use super::Exit;
 use super::output::print;
-use crate::config::{Selection, UsageError, configured_suites};
+use crate::config::{Selection, configured_suites};
+use crate::files::UsageError;
 use crate::outcome::text::inert_json;
 use crate::report::Explanation;
 use crate::runner::load_catalog;

@@ -10,7 +10,8 @@ use super::options::{
 };
 use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
-use crate::config::{Options, UsageError, check_folder, parse_duration};
+use crate::config::{Options, parse_duration};
+use crate::files::{UsageError, check_folder};
 use crate::fuzz::{self, Length};
 use crate::runner::Plan;
 

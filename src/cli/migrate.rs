@@ -4,7 +4,8 @@ use super::Exit;
 use super::options::{self, LimitArgs, PermissionArgs, TargetArgs};
 use super::output::OutputArgs;
 use super::progress::Bar;
-use crate::config::{Selection, UsageError};
+use crate::config::Selection;
+use crate::files::UsageError;
 use crate::migrate;
 use crate::runner::Plan;
 

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Parser, Subcommand};
 
-use crate::config::UsageError;
+use crate::files::UsageError;
 use exit::Exit;
 
 const EXAMPLES: &str = "\

@@ -6,7 +6,8 @@ use std::time::Duration;
 use clap::Args;
 
 use super::reference::find_fault;
-use crate::config::{Options, Settings, UsageError, parse_duration, parse_jobs};
+use crate::config::{Options, Settings, parse_duration, parse_jobs};
+use crate::files::UsageError;
 use crate::protocol::Revision;
 
 /// Options that go into the [`Settings`].

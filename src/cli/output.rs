@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Exit;
-use crate::config::{Settings, UsageError, check_writable, write_text};
+use crate::config::Settings;
+use crate::files::{UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report, Standing};
 use crate::report::{Format, terminal};
 

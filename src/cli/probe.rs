@@ -3,7 +3,7 @@
 use super::Exit;
 use super::options::{self, LimitArgs, TargetArgs};
 use super::output::OutputArgs;
-use crate::config::UsageError;
+use crate::files::UsageError;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use super::Exit;
 use super::output::print;
-use crate::config::{UsageError, read_text};
+use crate::files::{UsageError, read_text};
 use crate::reference::{self, Era, Fault};
 
 #[derive(clap::Args)]

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::Exit;
 use super::output::OutputArgs;
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::report::json;
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use super::Exit;
 use super::options::{self, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, VerdictArgs};
 use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::runner::{self, Plan};
 
 #[derive(clap::Args)]

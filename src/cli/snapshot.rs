@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Exit;
 use super::options::{self, LimitArgs, RevisionArgs, TargetArgs};
 use super::output::OutputArgs;
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::outcome::Job;
 use crate::snapshot::{self, Mode};
 

@@ -1,19 +1,15 @@
 //! What to test and what is allowed: the target, its principals, permissions and secrets.
 
-mod error;
 mod file;
 mod host;
 mod options;
 mod permissions;
 mod resolve;
 mod secrets;
-mod source;
 mod target;
 #[cfg(test)]
 mod tests;
-mod text;
 mod variables;
-mod write;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -22,14 +18,10 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
-pub use error::{UsageError, suggest};
 #[cfg(feature = "cli")]
 pub use file::configured_suites;
 pub use options::{Options, parse_duration, parse_jobs};
 pub use secrets::Secrets;
-pub use source::{check_format, misread};
-pub use text::read_text;
-pub use write::{check_folder, check_writable, write_text};
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]

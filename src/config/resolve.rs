@@ -7,9 +7,9 @@ use super::file::Config;
 use super::secrets::Collector;
 use super::variables::Variables;
 use super::{
-    Launch, Options, Permissions, Principal, Secrets, Selection, Settings, Target, UsageError,
-    host, target,
+    Launch, Options, Permissions, Principal, Secrets, Selection, Settings, Target, host, target,
 };
+use crate::files::UsageError;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 /// `npx` and `uvx` may have to install the server first.

@@ -5,7 +5,8 @@ use std::path::Path;
 use http::{HeaderName, HeaderValue};
 use url::Url;
 
-use super::{Launch, Pairs, Settings, UsageError};
+use super::{Launch, Pairs, Settings, Target};
+use crate::files::UsageError;
 use crate::protocol::address::is_loopback;
 
 impl Target {

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Pairs, UsageError};
+use super::Pairs;
+use crate::files::UsageError;
 
 /// The inherited environment, and a record of what was taken from it.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::case::{CaseFile, Heading};
 use super::model::{Message, Model};
-use super::trial::{Sign, Trial};
+use super::trial::Trial;
 use super::wire::Rig;
 use crate::catalog::{Opening, Pattern, Step, Variables};
 use crate::config::{Options, Selection, Settings};
@@ -193,7 +193,7 @@ async fn confirmed_failure(rig: &mut Rig<'_>, trial: &Trial) -> Option<String> {
     let symptom = trial
         .symptoms
         .iter()
-        .find(|symptom| symptom.verdict == Verdict::Fail && symptom.sign != Sign::Slow)?;
+        .find(|symptom| symptom.verdict == Verdict::Fail && symptom.is_reported())?;
     let (requirement, origin) = (&symptom.requirement, "cargo fuzz");
     let file = CaseFile::new(
         trial,

@@ -11,10 +11,12 @@ use wildmatch::WildMatch;
 use super::case::{CaseFile, Heading};
 use super::model::{Input, Message, Model};
 use super::oracle::Oracle;
-use super::trial::{ONE_RESPONSE, Trial};
+use super::trial::Trial;
 use crate::catalog::{Catalog, Opening};
 use crate::config::{Permissions, Selection};
-use crate::judge::{Circumstances, End, Inventory, Judge, List, Listing, Observation, Subject};
+use crate::judge::{
+    Circumstances, End, Inventory, Judge, List, Listing, ONE_RESPONSE, Observation, Subject,
+};
 use crate::outcome::{Era, Speaker, Verdict};
 use crate::protocol::Revision;
 use crate::runner::{Gate, load_catalog};
@@ -225,11 +227,11 @@ impl Link<'_> {
 
     /// Only tools can be allowed, so no other list is walked.
     fn take_inventory(&mut self) {
-        let listings = List::ALL.map(|list| match list {
-            List::Tools if self.judge.subject.offers(list) => self.list_tools(),
-            _ => Listing::default(),
-        });
-        Rc::make_mut(&mut self.judge.subject).inventory = Rc::new(Inventory(listings));
+        let mut inventory = Inventory::default();
+        if self.judge.subject.offers(List::Tools) {
+            inventory.set(List::Tools, self.list_tools());
+        }
+        Rc::make_mut(&mut self.judge.subject).inventory = Rc::new(inventory);
     }
 
     fn list_tools(&mut self) -> Listing {

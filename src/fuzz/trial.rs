@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::model::Input;
 use super::oracle::{Oracle, Ruling, family};
-pub use crate::judge::ONE_RESPONSE;
-use crate::judge::{Observation, SURVIVES};
+use crate::judge::{ONE_RESPONSE, Observation, SURVIVES};
 use crate::outcome::Verdict;
 use crate::transcript::{Exchange, Standing};
 

@@ -4,8 +4,9 @@ use arbitrary::Unstructured;
 use serde_json::{Map, Value};
 
 use super::mood::Mood;
-use super::rules::{Rules, items};
+use super::rules::Rules;
 use super::{Dice, breach, number, text};
+use crate::protocol::json::items;
 
 const MAX_DEPTH: usize = 24;
 /// Below this depth nothing optional is drawn, so that recursive schemas end.

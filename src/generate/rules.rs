@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::Dice;
-use crate::protocol::json::as_integer;
+use crate::protocol::json::{as_integer, items};
 use crate::protocol::schema::referent;
 
 const MAX_PARTS: usize = 64;
@@ -107,9 +107,4 @@ impl<'s> Rules<'s> {
         let contained = self.all("contains").filter(|_| index == 0);
         self.0.iter().filter_map(rule).chain(contained).collect()
     }
-}
-
-/// The items of an array, and none of anything else.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

@@ -54,11 +54,15 @@ impl List {
 
 /// All four lists, as the first principal sees them.
 #[derive(Debug, Default)]
-pub struct Inventory(pub [Listing; 4]);
+pub struct Inventory([Listing; 4]);
 
 impl Inventory {
     pub fn of(&self, list: List) -> &Listing {
         &self.0[list as usize]
+    }
+
+    pub fn set(&mut self, list: List, listing: Listing) {
+        self.0[list as usize] = listing;
     }
 
     pub fn serves(&self, list: List) -> bool {

@@ -18,7 +18,7 @@ pub use self::expect::judge_expectations;
 pub use self::findings::{Findings, Mark, ONE_RESPONSE, Observation, SURVIVES, rests_on};
 pub use self::inventory::{End, Inventory, Item, List, Listing};
 use self::ledger::Ledger;
-pub use self::subject::{Circumstances, NOT_ON_STDIO, Subject};
+pub use self::subject::{CHEAP_PAGE_BYTES, Circumstances, NOT_ON_STDIO, Subject};
 use self::watch::{Memory, Watch};
 use crate::transcript::{Event, Sent, Standing, Ticket};
 

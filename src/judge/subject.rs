@@ -13,7 +13,7 @@ use crate::transcript::Exchange;
 
 pub const NOT_ON_STDIO: &str = "It concerns HTTP, and this server speaks stdio.";
 /// A first page above this makes a list too slow to serve as the control.
-const CHEAP_PAGE_BYTES: usize = 256 << 10;
+pub const CHEAP_PAGE_BYTES: usize = 256 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Subject {

@@ -4,7 +4,7 @@
 use std::sync::{Once, RwLock};
 use std::{process, thread};
 
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::outcome::{INTERRUPTED_STATUS, Report, Standing};
 use crate::runner::stop_signal;
 

@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock};
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
 use super::signals::exiting_on_signal;
-use crate::config::{Options, Settings, UsageError};
+use crate::config::{Options, Settings};
+use crate::files::UsageError;
 use crate::outcome::text::join;
 use crate::outcome::{Baseline, Job, Judged, Played, Report, Standing, Verdict};
 use crate::report::terminal;

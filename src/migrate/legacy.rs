@@ -10,9 +10,9 @@ use super::{
 };
 use crate::judge::{End, List, Subject};
 use crate::outcome::{Probe, Problem, Status};
+use crate::protocol::json::quoted;
 use crate::runner::{Callable, Flow, Harness, Session, all_capabilities};
 use crate::transcript::Frame;
-use crate::protocol::json::quoted;
 
 const INPUT_REQUESTS: [&str; 3] = ["elicitation/create", "sampling/createMessage", "roots/list"];
 

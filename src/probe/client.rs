@@ -5,10 +5,9 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use crate::judge::{List, Subject};
-use crate::protocol::Revision;
-use crate::protocol::code;
 use crate::protocol::json::{brief, shorten};
 use crate::protocol::negotiation::pick;
+use crate::protocol::{Revision, code};
 use crate::runner::{Flow, Halt, Harness, Session};
 use crate::transcript::{Ending, Exchange};
 
@@ -58,7 +57,6 @@ impl Client {
         Visit { served: served.ok(), greeted, story: story.join(" ") }
     }
 }
-
 
 struct Play {
     session: Session,

@@ -12,8 +12,7 @@ use crate::config::Settings;
 use crate::judge::{End, List, Subject};
 use crate::outcome::{Clients, Era, Job, Probe, Report};
 use crate::protocol::Revision;
-use crate::runner::{self, Harness, Survey};
-use crate::runner::Session;
+use crate::runner::{self, Harness, Session, Survey};
 
 pub fn run(settings: &Settings) -> Report {
     runner::drive(settings, Job::Probe(Probe::default()), async |harness| {

@@ -62,6 +62,11 @@ pub fn text_of(value: &Value) -> Cow<'_, str> {
     value.as_str().map_or_else(|| value.to_string().into(), Cow::Borrowed)
 }
 
+/// `name` as one step of a JSON pointer.
+pub fn pointer_step(name: &str) -> String {
+    name.replace('~', "~0").replace('/', "~1")
+}
+
 /// At most `chars` characters of `text`, with `…` where it was cut.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     match (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten() {

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::text::Text;
-use crate::config::{UsageError, read_text};
+use crate::files::{UsageError, read_text};
 use crate::outcome::Report;
 
 /// Reads a saved report, or the array that several were saved as.

@@ -6,8 +6,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::lane::Stage;
-use crate::judge::SURVIVES;
-use crate::judge::{Evidence, Mark, Observation};
+use crate::judge::{Evidence, Mark, Observation, SURVIVES};
 use crate::protocol::Revision;
 
 /// Full timeouts that confirmation may spend.

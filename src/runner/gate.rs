@@ -189,15 +189,16 @@ mod tests {
     use super::*;
     use crate::config::Call;
     use crate::judge::Item;
+    use crate::judge::Listing;
     use crate::protocol::Revision;
     use crate::transcript::HttpRequest;
 
     fn passes(body: &str, headers: &[(&str, &str)], end: End) -> bool {
         let mut inventory = Inventory::default();
-        inventory.0[0].items = ["wipe", "echo", "search"]
+        let items = ["wipe", "echo", "search"]
             .map(|name| Item::new(List::Tools, &json!({"name": name})))
             .into();
-        inventory.0[0].end = end;
+        inventory.set(List::Tools, Listing { items, end, ..Listing::default() });
         let search =
             Call { tool: "search".into(), arguments: json!({"q": 1}).as_object().unwrap().clone() };
         let permissions = Permissions {

@@ -75,5 +75,3 @@ impl Harness {
         self.settings.target.launch.is_some()
     }
 }
-
-

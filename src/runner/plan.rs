@@ -6,7 +6,8 @@ use wildmatch::WildMatch;
 
 use super::routines;
 use crate::catalog::{Case, Catalog, Check, Opening, Requirement};
-use crate::config::{Selection, UsageError};
+use crate::config::Selection;
+use crate::files::UsageError;
 use crate::judge::Subject;
 
 pub struct Plan {

@@ -6,10 +6,10 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::classify::{self, Finding};
-use super::path::{differences, escape};
+use super::path::differences;
 use super::shot::{Album, Key, Kind, Shot};
 use crate::outcome::Change;
-use crate::protocol::json::same;
+use crate::protocol::json::{pointer_step, same};
 
 const MAX_CHANGES_IN_FILE: usize = 100;
 const MAX_DIFF_LINES: usize = 400;
@@ -37,7 +37,7 @@ pub fn changes(stored: &Album, fresh: &Album) -> Vec<Change> {
 /// The paths at which two recordings of the same server differ.
 pub fn varying(first: &Album, second: &Album) -> BTreeSet<String> {
     let of_file = |(name, shot): (&String, &Shot)| {
-        let subject = escape(&shot.key.subject);
+        let subject = pointer_step(&shot.key.subject);
         let found = second.get(name).map(|again| differences(&shot.body, &again.body));
         found.into_iter().flatten().map(|it| format!("{subject}/{}", it.path())).collect::<Vec<_>>()
     };

@@ -14,7 +14,8 @@ use std::rc::Rc;
 use self::path::Redactions;
 use self::shot::{Album, Shot};
 use self::store::Store;
-use crate::config::{Settings, UsageError};
+use crate::config::Settings;
+use crate::files::UsageError;
 use crate::outcome::{Job, Problem, Report, Snapshot, Standing};
 use crate::runner::{Harness, drive};
 

@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::shot::{Kind, Shot, fingerprint};
+use crate::protocol::json::pointer_step;
 use crate::protocol::meta::SERVER_INFO;
 
 /// Members that hold a set, in a schema or in a list of versions.
@@ -25,7 +26,7 @@ pub fn steady(Shot { key, body }: &mut Shot) {
             body["result"].as_object_mut().and_then(|result| result.remove("_meta"));
         }
     }
-    let in_meta = format!("/result/_meta/{}/version", SERVER_INFO.replace('/', "~1"));
+    let in_meta = format!("/result/_meta/{}/version", pointer_step(SERVER_INFO));
     for pointer in ["/result/serverInfo/version", &in_meta] {
         replace(body, pointer, "[version]");
     }

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 use wildmatch::WildMatch;
 
-use crate::config::UsageError;
-use crate::protocol::json::same;
+use crate::files::UsageError;
+use crate::protocol::json::{pointer_step, same};
 
 const REDACTED: &str = "[redacted]";
 
@@ -39,7 +39,7 @@ impl Redactions {
     /// `subject` is the first step of every path into `body`.
     pub fn apply(&self, subject: &str, body: &mut Value) {
         for redaction in &self.0 {
-            if redact(&redaction.steps, &[escape(subject)], body) {
+            if redact(&redaction.steps, &[pointer_step(subject)], body) {
                 redaction.used.set(true);
             }
         }
@@ -70,14 +70,15 @@ fn redact(steps: &[Option<WildMatch>], names: &[String], value: &mut Value) -> b
 
 /// An item of an array goes by its index, and by its name or URI.
 fn children(value: &mut Value) -> Vec<(Vec<String>, &mut Value)> {
-    let item_names =
-        |at: usize, item: &Value| identities(item).map(escape).chain([at.to_string()]).collect();
+    let item_names = |at: usize, item: &Value| {
+        identities(item).map(pointer_step).chain([at.to_string()]).collect()
+    };
     match value {
         Value::Array(items) => {
             items.iter_mut().enumerate().map(|(at, item)| (item_names(at, item), item)).collect()
         }
         Value::Object(members) => {
-            members.iter_mut().map(|(name, member)| (vec![escape(name)], member)).collect()
+            members.iter_mut().map(|(name, member)| (vec![pointer_step(name)], member)).collect()
         }
         _ => Vec::new(),
     }
@@ -85,10 +86,6 @@ fn children(value: &mut Value) -> Vec<(Vec<String>, &mut Value)> {
 
 fn identities(item: &Value) -> impl Iterator<Item = &str> {
     ["name", "uri", "uriTemplate"].into_iter().filter_map(|member| item[member].as_str())
-}
-
-pub fn escape(step: &str) -> String {
-    step.replace('~', "~0").replace('/', "~1")
 }
 
 /// A place where two values part, and what each has there.
@@ -100,7 +97,7 @@ pub struct Difference<'a> {
 
 impl Difference<'_> {
     pub fn path(&self) -> String {
-        self.steps.iter().map(|step| escape(step)).collect::<Vec<_>>().join("/")
+        self.steps.iter().map(|step| pointer_step(step)).collect::<Vec<_>>().join("/")
     }
 
     pub fn step(&self, at: usize) -> &str {

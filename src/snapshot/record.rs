@@ -10,9 +10,8 @@ use crate::judge::{End, List, Listing, Subject};
 use crate::outcome::{Era, Problem};
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{code, headers};
-use crate::runner::{Draft, Flow, Halt, Harness, MADE_UP, Session, survey};
+use crate::runner::{Draft, Flow, Halt, Harness, MADE_UP, MADE_UP_VERSION, Session, survey};
 use crate::transcript::Exchange;
-use crate::runner::MADE_UP_VERSION;
 
 /// An answer may quote its id, so ids here do not depend on how many pages came before.
 const FIRST_CALL_ID: u64 = 1_000_000;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::shot::{Album, EXTENSION, Key, Shot};
-use crate::config::{UsageError, check_writable, write_text};
+use crate::files::{UsageError, check_writable, write_text};
 use crate::outcome::text::inert_json;
 use crate::protocol::Revision;
 use crate::protocol::json::same;

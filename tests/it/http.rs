@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use self::listener::{Listener, discovery_only, one_at_a_time, response};
 use crate::reference::client::Endpoint;
-use crate::support::ODD;
-use crate::support::{Sandbox, reference, rows, verdicts, with_rules, with_verdict};
+use crate::support::{ODD, Sandbox, reference, rows, verdicts, with_rules, with_verdict};
 
 #[track_caller]
 fn assert_untestable(target: &[&str], cause: &str, hint: &str) {

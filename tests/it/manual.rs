@@ -1,4 +1,5 @@
-//! Every `mcp-conform` command in the manual works, with the reference server standing in for the reader's.
+//! Every `mcp-conform` command in the manual works, with the reference server standing in for the reader's,
+//! and its links and its table of modules are true.
 
 #![cfg(unix)]
 
@@ -147,6 +148,31 @@ fn every_link_in_the_manual_leads_to_a_file_and_a_heading() {
                 "{}: {link}",
                 page.display()
             );
+        }
+    }
+}
+
+#[test]
+fn imports_point_down_the_table_of_the_architecture() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = fs::read_to_string(root.join("docs/architecture.md")).unwrap();
+    let table = page.lines().skip_while(|line| !line.starts_with("| `"));
+    let layers: Vec<_> = table.map_while(|line| line.split('|').nth(1)).collect();
+    let layer = |module: &str| {
+        let found = layers.iter().position(|layer| layer.contains(&format!("`{module}`")));
+        found.unwrap_or_else(|| panic!("`{module}` is not in the table"))
+    };
+    let import = Regex::new(r"\bcrate::([a-z_]+)").unwrap();
+    for entry in walkdir::WalkDir::new(root.join("src")).min_depth(2) {
+        let path = entry.unwrap().into_path();
+        if path.extension().is_none_or(|extension| extension != "rs") {
+            continue;
+        }
+        let own = path.strip_prefix(root).unwrap().iter().nth(1).unwrap().to_str().unwrap();
+        for (_, [used]) in
+            import.captures_iter(&fs::read_to_string(&path).unwrap()).map(|it| it.extract())
+        {
+            assert!(used == own || layer(used) > layer(own), "{} uses {used}", path.display());
         }
     }
 }

@@ -8,8 +8,10 @@ use crate::support::{BINARY, Sandbox, rows, verdicts, with_rules, with_verdict};
 #[track_caller]
 fn assert_output(name: &str, text: &str) {
     let timing = regex::Regex::new(r"\([\d.]+ m?s, \d+ starts?\)").unwrap();
+    // Each new case moves the ids of those after it.
+    let text = regex::Regex::new(r#""id":\d{3}"#).unwrap().replace_all(text, r#""id":N"#);
     let text = timing
-        .replace_all(text, "(time, starts)")
+        .replace_all(&text, "(time, starts)")
         .replace(BINARY, "mcp-conform")
         .replace(env!("CARGO_PKG_VERSION"), "VERSION");
     insta::with_settings!({ snapshot_path => "../../snapshots/cli", prepend_module_to_snapshot => false, omit_expression => true }, {

@@ -10,12 +10,12 @@ use schema::{Command, Table, Text};
 use serde_json::Value;
 use toml::Spanned;
 
-use super::source::{Source, check_format};
 use super::variables::{self, Variables};
 use super::{
-    Call, Hidden, Launch, Pairs, Permissions, Principal, Snapshots, Target, Tokens, UsageError,
-    parse_duration, parse_jobs, target,
+    Call, Hidden, Launch, Pairs, Permissions, Principal, Snapshots, Target, Tokens, parse_duration,
+    parse_jobs, target,
 };
+use crate::files::{Source, UsageError, check_format};
 
 const DEFAULT_PATH: &str = "mcp-conform.toml";
 const FORMAT: u32 = 1;

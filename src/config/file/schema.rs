@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::config::source::Scalar;
+use crate::files::Scalar;
 
 /// A value that may hold `${NAME}`.
 pub type Text = Spanned<Scalar>;

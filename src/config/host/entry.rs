@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::config::source::{Scalar, Source, misread};
 use crate::config::variables::{self, Variables};
-use crate::config::{Launch, Pairs, Target, UsageError, read_text, target};
+use crate::config::{Launch, Pairs, Target, target};
+use crate::files::{Scalar, Source, UsageError, misread, read_text};
+use crate::protocol::json;
 
 type Result<T> = std::result::Result<T, UsageError>;
 
@@ -173,7 +174,7 @@ impl Reader<'_> {
     /// Nobody is there to ask, so the input `api-key` comes from `API_KEY` or from its default.
     fn input(&mut self, id: &str) -> Result<String> {
         let name = id.to_ascii_uppercase().replace(|letter: char| !letter.is_alphanumeric(), "_");
-        let input = self.inputs.as_array().into_iter().flatten().find(|input| input["id"] == id);
+        let input = json::items(self.inputs).iter().find(|input| input["id"] == id);
         let default = input.and_then(|input| input["default"].as_str());
         let placeholder = default.map_or(name.clone(), |default| format!("{name}:-{default}"));
         self.variables.take(&placeholder).map_err(|_| {

@@ -7,9 +7,9 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::source::Source;
+use super::Target;
 use super::variables::Variables;
-use super::{Target, UsageError};
+use crate::files::{Source, UsageError};
 
 /// Where hosts keep their servers. People mix these up, so any file may use any.
 const ROOTS: &[&str] = &["/mcpServers", "/servers", "/mcp_servers", "/mcp/servers"];

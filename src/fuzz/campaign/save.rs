@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::causes::{Cause, Causes, Proof};
 use crate::catalog::Catalog;
-use crate::config::write_text;
+use crate::files::write_text;
 use crate::fuzz::case::CaseFile;
 use crate::outcome::{FuzzFinding, Judged};
 use crate::runner::{Harness, blank_row};

@@ -17,12 +17,10 @@ use serde_json::{Value, json};
 
 pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style, Taken, key_of};
 use crate::generate::{Dice, Generator};
-use crate::judge::{List, Subject};
-use crate::protocol::Revision;
+use crate::judge::{CHEAP_PAGE_BYTES, List, Subject};
+use crate::protocol::{Revision, json};
 use crate::runner::{MADE_UP, MADE_UP_URI};
 
-/// A list with a larger first page would spend the campaign on its own answers.
-const CHEAP_PAGE_BYTES: usize = 256 << 10;
 const MAX_VARIATIONS: usize = 6;
 const MAX_SEQUENCE: usize = 4;
 
@@ -181,7 +179,7 @@ impl Model {
 
     fn prompt_call(&self, dice: &mut Unstructured) -> Option<Message> {
         let prompt = dice.choose(&self.prompts).ok()?;
-        let declared = prompt["arguments"].as_array().into_iter().flatten();
+        let declared = json::items(&prompt["arguments"]).iter();
         let arguments: Value = declared
             .filter_map(|argument| {
                 let name = argument["name"].as_str().filter(|_| !dice.one_in(8))?;

@@ -158,8 +158,8 @@ impl<'a> Rig<'a> {
 
     pub async fn close(&mut self) {
         if let Some(session) = self.session.take() {
- session.leave().await;
- }
+            session.leave().await;
+        }
     }
 
     /// Plays cases as `run` does, on a fresh process. An observation's owner is the index of its case.

@@ -7,6 +7,7 @@ use iri_string::types::UriStr;
 use serde_json::Value;
 
 use super::{Watch, structured};
+use crate::protocol::json;
 use crate::protocol::json::brief;
 
 /// Takes what the decoders of browsers take, once white space is gone.
@@ -18,7 +19,7 @@ const FORGIVING: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub fn result(watch: &mut Watch, method: &str, result: &Value) {
-    let each = |member: &str| result[member].as_array().into_iter().flatten();
+    let each = |member: &str| json::items(&result[member]).iter();
     match method {
         "tools/call" => {
             each("content").for_each(|block| tool_block(watch, block));

@@ -8,8 +8,7 @@ use serde_json::Value;
 use super::Watch;
 use crate::protocol::Revision;
 use crate::protocol::headers::SESSION_ID;
-use crate::protocol::json::brief;
-use crate::protocol::json::quoted;
+use crate::protocol::json::{brief, quoted};
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::transcript::{Event, Frame, Head, Sent, Ticket};
 

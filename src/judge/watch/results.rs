@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::{Watch, meta};
-use crate::protocol::json::quoted;
-use crate::protocol::json::{as_integer, brief, same};
+use crate::protocol::json::{as_integer, brief, quoted, same};
 use crate::protocol::meta::{SERVER_INFO, SUBSCRIPTION_ID, extension_id};
 use crate::protocol::{Revision, shapes};
 

@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use super::Watch;
 use crate::judge::{List, Subject};
-use crate::protocol::json::quoted;
-use crate::protocol::json::same;
+use crate::protocol::json::{quoted, same};
 use crate::protocol::schema::{Invalid, Validator, readings};
 use crate::transcript::{Sent, Standing};
 

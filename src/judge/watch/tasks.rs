@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::{Watch, asks};
 use crate::judge::TASKS_EXTENSION;
-use crate::protocol::json::brief;
-use crate::protocol::json::quoted;
+use crate::protocol::json::{brief, quoted};
 use crate::protocol::shapes::{self, Flaw};
 
 const SHAPE: &str = "tasks.task-shape";

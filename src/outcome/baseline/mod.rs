@@ -10,7 +10,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::{Job, Judged, Report, Stale, Standing, Transport, Verdict};
-use crate::config::{UsageError, check_format, misread, read_text, suggest};
+use crate::files::{UsageError, check_format, misread, read_text, suggest};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;

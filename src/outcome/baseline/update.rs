@@ -3,7 +3,7 @@
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use super::{Baseline, Entry, Excused, is_complete, is_whole_run};
-use crate::config::UsageError;
+use crate::files::UsageError;
 use crate::outcome::{Job, Judged, Report, Verdict};
 
 impl Baseline {

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::graph::{Graph, Matching, Node, Reach, Role};
 use super::size::{MAX_NESTING, nodes, own_size, size};
+use crate::protocol::json;
 
 /// Subschemas applied within one another. A reference that consumes no input ends here.
 const MAX_APPLIED_DEPTH: usize = 256;
@@ -85,7 +86,7 @@ impl Estimate<'_> {
                 Reach::Itself => visit(value)?,
                 Reach::Members => members().try_for_each(|(_, member)| visit(member))?,
                 Reach::Names => members().try_for_each(|(name, _)| visit(&name.as_str().into()))?,
-                Reach::Items => value.as_array().into_iter().flatten().try_for_each(visit)?,
+                Reach::Items => json::items(value).iter().try_for_each(visit)?,
                 Reach::Nothing => {}
             }
         }

@@ -5,8 +5,8 @@ use std::sync::{LazyLock, Mutex};
 use regex::bytes::{Captures, Regex};
 use serde_json::Value;
 
-use super::path::text_of;
 use crate::protocol::Revision;
+use crate::protocol::json::text_of;
 use crate::reference::locked;
 use crate::reference::server::head_of;
 use crate::reference::wire::{Frame, Framing, Head, Sink};

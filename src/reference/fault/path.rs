@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::protocol::headers;
+use crate::protocol::json::{pointer_step, text_of};
 
 /// Short names for common places, and below them the members of the scene itself.
 const ROOTS: &[(&str, &[&str])] = &[
@@ -102,7 +103,9 @@ impl Path {
             let Some((parent, last)) = pointer.rsplit_once('/') else { continue };
             match (scene.pointer_mut(parent), last.parse::<usize>()) {
                 (Some(Value::Array(items)), Ok(index)) => drop(items.remove(index)),
-                (Some(Value::Object(members)), _) => members.retain(|key, _| escape(key) != last),
+                (Some(Value::Object(members)), _) => {
+                    members.retain(|key, _| pointer_step(key) != last)
+                }
                 _ => {}
             }
         }
@@ -111,10 +114,6 @@ impl Path {
 
 fn is_pattern(step: &str) -> bool {
     step == "*" || step.contains('=')
-}
-
-fn escape(key: &str) -> String {
-    key.replace('~', "~0").replace('/', "~1")
 }
 
 fn reach(steps: &[String], scene: &Value) -> Vec<String> {
@@ -131,7 +130,11 @@ fn reach(steps: &[String], scene: &Value) -> Vec<String> {
 /// One-step pointers to the children of `parent` that `step`, once `filled` in, picks.
 fn children(parent: &Value, step: &str, filled: &str) -> Vec<String> {
     if parent.is_object() && !is_pattern(step) {
-        return parent.get(filled).map(|_| format!("/{}", escape(filled))).into_iter().collect();
+        return parent
+            .get(filled)
+            .map(|_| format!("/{}", pointer_step(filled)))
+            .into_iter()
+            .collect();
     }
     let all: Vec<(String, &Value)> = match parent {
         Value::Array(items) => {
@@ -147,13 +150,8 @@ fn children(parent: &Value, step: &str, filled: &str) -> Vec<String> {
     };
     all.iter()
         .filter(|(key, child)| picks(key, child))
-        .map(|(key, _)| format!("/{}", escape(key)))
+        .map(|(key, _)| format!("/{}", pointer_step(key)))
         .collect()
-}
-
-/// A string as it is, and anything else as JSON.
-pub fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// JSON whose strings may hold `${path}` or `${path|filter}`.
@@ -203,7 +201,8 @@ fn fill(text: &str, scene: &Value) -> String {
     if !text.contains("${") {
         return text.to_owned();
     }
-    let value = |found: &Captures| look_up(found, scene).as_ref().map(text_of).unwrap_or_default();
+    let value =
+        |found: &Captures| look_up(found, scene).map_or_else(String::new, |it| text_of(&it).into());
     PLACEHOLDER.replace_all(text, value).into_owned()
 }
 
@@ -217,7 +216,7 @@ fn look_up(placeholder: &Captures, scene: &Value) -> Option<Value> {
 }
 
 fn filter(name: &str, value: &Value) -> Option<Value> {
-    let text = text_of(value);
+    let text = text_of(value).into_owned();
     Some(Value::from(match name {
         "text" => text,
         "json" => value.to_string(),

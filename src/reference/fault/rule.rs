@@ -7,8 +7,8 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::path::{Path, Template, text_of};
-use crate::protocol::json::same;
+use super::path::{Path, Template};
+use crate::protocol::json::{same, text_of};
 
 /// The moment at which a rule is tried.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]

@@ -3,9 +3,8 @@
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::path::text_of;
 use crate::protocol::Revision;
-use crate::protocol::json::measure;
+use crate::protocol::json::{measure, text_of};
 use crate::reference::wire::{Head, Request};
 
 pub fn of_request(request: &Request, json: Option<Value>, revision: Revision) -> Value {
@@ -35,12 +34,12 @@ pub fn of_request(request: &Request, json: Option<Value>, revision: Revision) ->
 /// What no rule touched keeps its exact bytes.
 pub fn edit_request(request: &mut Request, original: &Value, edited: &Value) {
     if original.get("request") != edited.get("request") {
-        request.body = edited.get("request").map(text_of).unwrap_or_default().into();
+        request.body = edited.get("request").map(text_of).unwrap_or_default().into_owned().into();
     }
-    request.token = edited.get("token").map(text_of);
+    request.token = edited.get("token").map(|token| text_of(token).into());
     if let Some(http) = &mut request.http {
         http.verb = text_of(&edited["verb"]).parse().unwrap_or(Method::POST);
-        http.path = text_of(&edited["path"]);
+        http.path = text_of(&edited["path"]).into();
         edit_headers(&mut http.headers, &edited["headers"]);
     }
 }
@@ -70,7 +69,7 @@ fn edit_headers(headers: &mut HeaderMap, edited: &Value) {
     let names =
         [&original, edited].into_iter().filter_map(Value::as_object).flat_map(|map| map.keys());
     for name in names.filter(|&name| original.get(name) != edited.get(name)) {
-        let value = edited.get(name).and_then(|value| HeaderValue::try_from(text_of(value)).ok());
+        let value = edited.get(name).and_then(|value| HeaderValue::try_from(&*text_of(value)).ok());
         match (HeaderName::try_from(name), value) {
             (Ok(name), Some(value)) => headers.insert(name, value),
             _ => headers.remove(name),

@@ -8,6 +8,7 @@ use super::call::{Call, Outcome, Stop};
 use super::state::{self, Answers};
 use super::tasks::Task;
 use super::unguessable;
+use crate::protocol::json::{items, one_or_many};
 use crate::protocol::{Revision, code};
 use crate::reference::locked;
 
@@ -147,7 +148,7 @@ impl Ask {
                 format!("action={}, content={}", answer["action"], answer["content"])
             }
             Kind::Sampling | Kind::SamplingWithTools => strings(blocks(answer), "text"),
-            Kind::Roots => strings(answer["roots"].as_array().map_or(&[], Vec::as_slice), "uri"),
+            Kind::Roots => strings(items(&answer["roots"]), "uri"),
         }
     }
 }
@@ -155,7 +156,7 @@ impl Ask {
 /// The content of a sampled message, which is one block or several.
 pub fn blocks(message: &Value) -> &[Value] {
     let content = &message["content"];
-    content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice)
+    one_or_many(content)
 }
 
 fn is_sampled_block(block: &Value) -> bool {

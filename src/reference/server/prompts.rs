@@ -10,7 +10,7 @@ use super::content::{self, text};
 use super::input::{self, Ask};
 use super::listing::{self, Item};
 use super::resources::{DATA_TEMPLATE, INCIDENT_TEMPLATE};
-use crate::protocol::Revision;
+use crate::protocol::{Revision, json};
 
 enum Body {
     Blocks(fn(&Call) -> Vec<Value>),
@@ -118,7 +118,7 @@ fn find(call: &Call, name: &str) -> Outcome<&'static Item<Body>> {
 }
 
 fn argument_names(prompt: &Item<Body>) -> impl Iterator<Item = &str> {
-    let arguments = prompt.definition["arguments"].as_array().into_iter().flatten();
+    let arguments = json::items(&prompt.definition["arguments"]).iter();
     arguments.filter_map(|argument| argument["name"].as_str())
 }
 

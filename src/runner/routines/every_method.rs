@@ -6,7 +6,7 @@ use crate::protocol::code::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION,
 };
 use crate::protocol::{headers, meta};
-use crate::runner::{MADE_UP_VERSION, Draft, Flow, Halt, MADE_UP_URI, Session};
+use crate::runner::{Draft, Flow, Halt, MADE_UP_URI, MADE_UP_VERSION, Session};
 
 /// One change to a request that the server serves.
 struct Probe {

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::judge::{Evidence, List, excuse};
 use crate::protocol::{code, headers};
-use crate::runner::{MADE_UP_VERSION, Callable, Draft, Flow, Halt, MADE_UP, Session};
+use crate::runner::{Callable, Draft, Flow, Halt, MADE_UP, MADE_UP_VERSION, Session};
 use crate::transcript::Exchange;
 
 const RESPONSE: &str = "http.header-failure-response";

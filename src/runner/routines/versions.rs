@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::judge::{End, List};
 use crate::protocol::json::shorten;
 use crate::protocol::meta::PROTOCOL_VERSION;
-use crate::protocol::{Revision, code};
-use crate::runner::{MADE_UP_VERSION, Flow, Session};
+use crate::protocol::{Revision, code, json};
+use crate::runner::{Flow, MADE_UP_VERSION, Session};
 
 const REQUIREMENT: &str = "discover.versions-truthful";
 const MAX_TRIED: usize = 4;
@@ -59,6 +59,6 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
 }
 
 fn modern_versions(versions: &Value) -> BTreeSet<&str> {
-    let versions = versions.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let versions = json::items(versions).iter().filter_map(Value::as_str);
     versions.filter(|version| *version > Revision::LEGACY.as_str()).collect()
 }

@@ -6,8 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Flow, Halt, Session};
-use crate::judge::SURVIVES;
-use crate::judge::{Evidence, Findings, Mark};
+use crate::judge::{Evidence, Findings, Mark, SURVIVES};
 use crate::runner::Draft;
 use crate::transcript::{Exchange, Standing, Ticket};
 

@@ -3,9 +3,7 @@
 use std::time::Duration;
 
 use super::{Flow, Halt, Session};
-use crate::judge::ONE_RESPONSE;
-use crate::judge::SURVIVES;
-use crate::judge::{Evidence, Mark};
+use crate::judge::{Evidence, Mark, ONE_RESPONSE, SURVIVES};
 use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
 
 /// A wait that was in vain.

@@ -10,8 +10,7 @@ use super::attempt::{Attempt, Witness};
 use super::{Survey, diagnosis};
 use crate::judge::{End, Inventory, List, Listing, Observation, Subject};
 use crate::outcome::{Era, Problem};
-use crate::protocol::json::quoted;
-use crate::protocol::json::shorten;
+use crate::protocol::json::{quoted, shorten};
 use crate::protocol::negotiation::pick;
 use crate::protocol::{Revision, code, meta};
 use crate::runner::{Harness, Session};
@@ -115,7 +114,7 @@ impl<'a> Surveyor<'a> {
                 break;
             }
             let refused = Listing { end: End::Refused, ..Listing::default() };
-            inventory.0[list as usize] = session.walk(list).await.unwrap_or(refused);
+            inventory.set(list, session.walk(list).await.unwrap_or(refused));
         }
         diagnosis::check_access(self.harness, &mut session, &inventory).await?;
         session.learn(|subject| subject.inventory = Rc::new(inventory));

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::Finding;
 use super::schema::{self, Direction};
 use crate::judge::List;
+use crate::protocol::json;
 use crate::protocol::json::{same, shorten};
 use crate::snapshot::path::{Difference, differences};
 
@@ -61,8 +62,7 @@ fn changed(item: &str, old: &Value, new: &Value) -> Vec<Finding> {
             handled.insert(member);
         }
     }
-    let [before, after] =
-        [old, new].map(|it| it["arguments"].as_array().map_or(&[][..], Vec::as_slice));
+    let [before, after] = [old, new].map(|it| json::items(&it["arguments"]));
     if !(before.is_empty() && after.is_empty()) {
         found.extend(paired("name", before, after).into_iter().map(prompt_argument));
         handled.insert("arguments");

@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::Finding;
 use crate::protocol::json::{same, shorten};
+use crate::protocol::schema::referent;
 
 const ANNOTATIONS: &[&str] = &[
     "title",
@@ -372,12 +373,6 @@ fn are_exclusive(root: &Value, forms: &[Value]) -> bool {
     let forms: Vec<_> = forms.iter().map(|it| referent(root, &it["$ref"]).unwrap_or(it)).collect();
     forms.len() <= MAX_EXCLUSIVE_FORMS
         && (0..forms.len()).all(|at| forms[..at].iter().all(|other| excludes(forms[at], other)))
-}
-
-/// What a local `$ref` points at.
-fn referent<'a>(root: &'a Value, reference: &Value) -> Option<&'a Value> {
-    let pointer = reference.as_str()?.strip_prefix('#')?;
-    root.pointer(&percent_encoding::percent_decode_str(pointer).decode_utf8_lossy())
 }
 
 fn refers(schema: &Value) -> bool {

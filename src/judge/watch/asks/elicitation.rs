@@ -8,9 +8,9 @@ use url::Url;
 
 use crate::judge::watch::Watch;
 use crate::protocol::Revision;
+use crate::protocol::address::is_loopback;
 use crate::protocol::json::quoted;
 use crate::protocol::shapes::Flaw;
-use crate::protocol::address::is_loopback;
 
 static SECRET_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)pass(word|phrase)|secret|(api|private).?key|token$|card.?number|cv[vc]")

@@ -7,8 +7,7 @@ use serde_json::Value;
 
 use super::Watch;
 use crate::judge::ClientFeature;
-use crate::protocol::json::brief;
-use crate::protocol::json::quoted;
+use crate::protocol::json::{brief, quoted};
 use crate::protocol::{Revision, shapes};
 
 const MAY_ASK: &[&str] = &["tools/call", "prompts/get", "resources/read"];

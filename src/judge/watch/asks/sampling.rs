@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::judge::watch::Watch;
-use crate::protocol::json::brief;
-use crate::protocol::json::one_or_many;
+use crate::protocol::json::{brief, one_or_many};
 use crate::protocol::schema::{Invalid, Validator};
 use crate::protocol::shapes::Flaw;
 

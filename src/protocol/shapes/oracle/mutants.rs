@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::protocol::json::pointer_step;
 use serde_json::{Value, json};
 
 /// The words of the official schemas, so that mutation does not depend on what our shapes know.
@@ -74,5 +75,5 @@ fn places(value: &Value, place: String) -> Vec<(String, &Value)> {
 }
 
 fn step(name: &str) -> String {
-    format!("/{}", name.replace('~', "~0").replace('/', "~1"))
+    format!("/{}", pointer_step(name))
 }

@@ -3,12 +3,10 @@
 use serde_json::Value;
 use url::{Position, Url};
 
-use crate::judge::rests_on;
-use crate::judge::{Evidence, Findings};
-use crate::protocol::Revision;
-use crate::protocol::json::brief;
-use crate::protocol::json::quoted;
+use crate::judge::{Evidence, Findings, rests_on};
 use crate::protocol::address::is_loopback;
+use crate::protocol::json::{brief, quoted};
+use crate::protocol::{Revision, json};
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -144,8 +142,7 @@ impl Search {
 }
 
 fn judge_members(document: &Value, fetch: &Exchange, findings: &mut Findings) {
-    let strings =
-        |member: &str| document[member].as_array().into_iter().flatten().map(Value::as_str);
+    let strings = |member: &str| json::items(&document[member]).iter().map(Value::as_str);
     let issuers: Option<Vec<_>> = strings("authorization_servers").collect();
     let issuers = issuers.unwrap_or_default();
     let flaw = issuers.is_empty().then(|| {
@@ -162,5 +159,5 @@ fn judge_members(document: &Value, fetch: &Exchange, findings: &mut Findings) {
 }
 
 fn is_plain_and_remote(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| url.scheme() == "http") && !is_loopback(url)
+    Url::parse(url).is_ok_and(|url| url.scheme() == "http" && !is_loopback(&url))
 }

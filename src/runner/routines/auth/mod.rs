@@ -9,7 +9,7 @@ use serde_json::Value;
 use self::challenge::Challenge;
 use self::tokens::Prober;
 use crate::judge::{Evidence, Findings};
-use crate::protocol::Revision;
+use crate::protocol::{Revision, json};
 use crate::runner::{Flow, Session};
 use crate::transcript::Exchange;
 
@@ -18,7 +18,7 @@ const FRAMEWORK: &str = "auth.use-framework";
 
 /// `rows` are the requirements to skip where the server gives them nothing to apply to.
 pub async fn check(session: &mut Session, rows: &Value) -> Flow {
-    let rows = rows.as_array().into_iter().flatten().filter_map(Value::as_str);
+    let rows = json::items(rows).iter().filter_map(Value::as_str);
     let reason = if session.credentials(0).is_empty() {
         let note = "The server serves callers who send no credentials in headers.";
         session.findings().note(AUTHENTICATE, note, Evidence::default());

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::Challenge;
-use crate::judge::rests_on;
-use crate::judge::{Findings, List};
+use crate::judge::{Findings, List, rests_on};
 use crate::runner::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::transcript::Exchange;
 

@@ -1,6 +1,6 @@
 //! Choosing among the tools that the user allows, and calling one.
 
-use crate::runner::{HOW_TO_ALLOW, Callable, Flow, Halt, Session};
+use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, Session};
 use crate::transcript::Exchange;
 
 pub const IN_RESULT: &str = "tools.execution-error-in-result";

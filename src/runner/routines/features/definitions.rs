@@ -6,9 +6,7 @@ use serde_json::Value;
 
 use super::require_served;
 use crate::judge::{End, Evidence, Findings, Item, List, Listing, Mark};
-use crate::protocol::json::one_or_many;
-use crate::protocol::json::quoted;
-use crate::protocol::json::{MAX_SAFE_INTEGER, brief};
+use crate::protocol::json::{MAX_SAFE_INTEGER, brief, one_or_many, quoted};
 use crate::protocol::schema::{self, Dialect, SchemaVerdict};
 use crate::protocol::{Revision, headers};
 use crate::runner::{Flow, Halt, Session};

@@ -5,10 +5,9 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::{answered, expect_error, require_capabilities, require_served};
-use crate::judge::rests_on;
-use crate::judge::{End, Evidence, List, Listing, Mark};
-use crate::protocol::code;
+use crate::judge::{End, Evidence, List, Listing, Mark, rests_on};
 use crate::protocol::json::quoted;
+use crate::protocol::{code, json};
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -199,7 +198,7 @@ async fn redeem_twice(session: &mut Session, list: List) -> Flow {
 }
 
 fn names_in(page: &Exchange, list: List) -> Option<HashSet<&str>> {
-    let items = page.result()?[list.member()].as_array().into_iter().flatten();
+    let items = json::items(&page.result()?[list.member()]).iter();
     Some(items.filter_map(|item| item[list.key()].as_str()).collect())
 }
 

@@ -6,14 +6,12 @@ use serde_json::Value;
 use super::calling::{IN_RESULT, allowed, call, working};
 use super::{answered, expect_error, wants_input};
 use crate::generate::{Blunder, Generator};
-use crate::judge::rests_on;
-use crate::judge::{List, Mark};
-use crate::protocol::json::quoted;
-use crate::protocol::json::shorten;
+use crate::judge::{List, Mark, rests_on};
+use crate::protocol::json::{quoted, shorten};
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Invalid, Validator, in_dialect};
 use crate::protocol::{code, headers};
-use crate::runner::{MADE_UP_VERSION, Callable, Flow, Halt, MADE_UP, Session};
+use crate::runner::{Callable, Flow, Halt, MADE_UP, MADE_UP_VERSION, Session};
 use crate::transcript::Exchange;
 
 const VALIDATES: &str = "tools.validate-input";

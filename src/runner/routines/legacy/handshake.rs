@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 
 use super::control_handshake;
-use crate::judge::Evidence;
-use crate::judge::rests_on;
+use crate::judge::{Evidence, rests_on};
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
-use crate::runner::{MADE_UP_VERSION, Flow, Halt, Session};
+use crate::runner::{Flow, Halt, MADE_UP_VERSION, Session};
 use crate::transcript::{Exchange, Frame};
 
 const COUNTER_OFFER: &str = "legacy.counter-offer";

@@ -3,8 +3,7 @@
 use http::Method;
 use serde_json::Value;
 
-use crate::judge::Evidence;
-use crate::judge::excuse;
+use crate::judge::{Evidence, excuse};
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 

@@ -10,8 +10,7 @@ use serde_json::json;
 
 use super::view::Topic;
 use super::{Audit, Caller, HIDDEN};
-use crate::judge::rests_on;
-use crate::judge::{Evidence, Inventory, List, Listing};
+use crate::judge::{Evidence, Inventory, List, Listing, rests_on};
 use crate::protocol::json::shorten;
 use crate::runner::calls::required_arguments;
 use crate::runner::{Callable, Draft, Flow, Session};
@@ -214,8 +213,7 @@ fn request_for(session: &mut Session, owner: &Caller, target: &Target) -> Option
     let item = owner.inventory.of(target.list).find(target.name);
     if target.list == List::Tools {
         let mut inventory = Inventory::default();
-        inventory.0[List::Tools as usize] =
-            Listing { items: vec![item?.clone()], ..Listing::default() };
+        inventory.set(List::Tools, Listing { items: vec![item?.clone()], ..Listing::default() });
         session.learn(|subject| subject.inventory = Rc::new(inventory));
         return Some(Callable::named(session, target.name)?.draft(session));
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Audit, Caller};
 use crate::judge::List;
+use crate::protocol::json;
 use crate::protocol::json::shorten;
 use crate::runner::{Flow, MADE_UP, Session};
 use crate::transcript::Exchange;
@@ -50,7 +51,7 @@ impl Audit<'_> {
             let mut others = self.census.others(caller);
             let listed = others.find_map(|other| other.inventory.of(List::Prompts).find(name));
             let prompt = listed.map(|item| item.json()).unwrap_or_default();
-            let arguments = prompt["arguments"].as_array().into_iter().flatten().take(MAX_PROBES);
+            let arguments = json::items(&prompt["arguments"]).iter().take(MAX_PROBES);
             for argument in arguments.filter_map(|argument| argument["name"].as_str()) {
                 let of = |name: &str| json!({"type": "ref/prompt", "name": name});
                 let hidden = complete(session, of(name), argument).await?;

@@ -13,8 +13,7 @@ use serde_json::Value;
 use self::census::{Caller, Census};
 use self::view::{Seen, Topic};
 use self::visit::Venue;
-use crate::judge::rests_on;
-use crate::judge::{Evidence, Findings, List};
+use crate::judge::{Evidence, Findings, List, rests_on};
 use crate::protocol::json::shorten;
 use crate::runner::{Flow, Halt, Session};
 

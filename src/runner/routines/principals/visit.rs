@@ -210,9 +210,9 @@ impl Visitor {
                 seen = Seen::of_exchange(again, &[]).filter(|seen| !seen.served);
             }
             view.extend(seen.map(|seen| (Topic::List(list), seen)));
-            inventory.0[list as usize] = listing;
+            inventory.set(list, listing);
         }
-        match refusal.filter(|_| inventory.0.iter().all(|listing| listing.pages.is_empty())) {
+        match refusal.filter(|_| inventory.served().next().is_none()) {
             Some(refusal) => Err(refused(&refusal)),
             None => Ok(inventory),
         }

@@ -3,9 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{listed_uris, notifications};
-use crate::judge::excuse;
-use crate::judge::rests_on;
-use crate::judge::{List, Mark};
+use crate::judge::{List, Mark, excuse, rests_on};
 use crate::protocol::code;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::{Ending, Exchange, Ticket};

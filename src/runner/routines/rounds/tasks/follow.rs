@@ -6,8 +6,7 @@ use tokio::time::Instant;
 use super::{
     FAILING_FIXTURE, Task, interval, is_running, listen, status_in, stop_listening, task_request,
 };
-use crate::protocol::json::quoted;
-use crate::protocol::json::same;
+use crate::protocol::json::{quoted, same};
 use crate::runner::routines::rounds::call::asks_of;
 use crate::runner::{Flow, MADE_UP, Session, client};
 use crate::transcript::Exchange;

@@ -1,0 +1,11 @@
+//! Reading and writing users' files, and the errors that point into them.
+
+mod error;
+mod read;
+mod source;
+mod write;
+
+pub use self::error::{UsageError, suggest};
+pub use self::read::read_text;
+pub use self::source::{Scalar, Source, check_format, misread};
+pub use self::write::{check_folder, check_writable, write_text};
