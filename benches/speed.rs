@@ -11,6 +11,7 @@ use mcp_conform::reference::{Era, InProcess};
 use serde_json::{Value, json};
 
 const REPEATS: usize = 3;
+const HTTP_TRIALS: usize = 5;
 const FUZZ_INPUTS: usize = 100_000;
 const IN_FLIGHT: usize = 32;
 
@@ -38,24 +39,43 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
+/// The official suite mostly waits on timers, so a busy moment slows our side only. Hence several trials.
 fn over_http() -> io::Result<()> {
+    let mut trials = (0..HTTP_TRIALS).map(|_| http_trial()).collect::<io::Result<Vec<_>>>()?;
+    let ratio = |[official, run]: &[Cost; 2]| official.took.div_duration_f64(run.took);
+    trials.sort_by(|a, b| ratio(a).total_cmp(&ratio(b)));
+    let middle @ [official, run] = &trials[HTTP_TRIALS / 2];
+    let theirs = format!(
+        "{} and {} for the official suite, which takes {:.1} to {:.1} times as long",
+        seconds(official.took),
+        mebibytes(official.peak_kib),
+        ratio(&trials[0]),
+        ratio(&trials[HTTP_TRIALS - 1]),
+    );
+    run.print("`run`, HTTP, ts2", &theirs, ratio(middle));
+    let first = median(|| on_new_server(|url| once(&["run", "--url", url])).unwrap());
+    let ratio = official.took.div_duration_f64(first.took);
+    first.print("The same, as the server's first client", "The same", ratio);
+    Ok(())
+}
+
+/// The official suite, and then our run, on one process.
+fn http_trial() -> io::Result<[Cost; 2]> {
+    on_new_server(|url| {
+        let mut official = Command::new(launcher("official"));
+        official.args(["server", "--url", url, "--requirements", "2026-07-28"]);
+        [median(|| measure(&mut official)), job(&["run", "--url", url])]
+    })
+}
+
+fn on_new_server<T>(work: impl FnOnce(&str) -> T) -> io::Result<T> {
     let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
     let mut server = Command::new(launcher("ts2")).args(["--http", &port.to_string()]).spawn()?;
     while TcpStream::connect(("127.0.0.1", port)).is_err() {
         thread::sleep(Duration::from_millis(10));
     }
-    let url = format!("http://127.0.0.1:{port}/mcp");
-    let mut official = Command::new(launcher("official"));
-    official.args(["server", "--url", &url, "--requirements", "2026-07-28"]);
-    let official = median(|| measure(&mut official));
-    let run = job(&["run", "--url", &url]);
-    let theirs = format!(
-        "{} and {} for the official suite",
-        seconds(official.took),
-        mebibytes(official.peak_kib)
-    );
-    run.print("`run`, HTTP, ts2", &theirs, run.took.div_duration_f64(official.took));
-    server.kill().and_then(|()| server.wait()).map(drop)
+    let outcome = work(&format!("http://127.0.0.1:{port}/mcp"));
+    server.kill().and_then(|()| server.wait()).map(|_| outcome)
 }
 
 fn scale() -> io::Result<()> {
@@ -97,10 +117,14 @@ impl Cost {
 }
 
 fn job(args: &[&str]) -> Cost {
+    median(|| once(args))
+}
+
+fn once(args: &[&str]) -> Cost {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-conform"));
     command.current_dir(&folder).args([args[0], "--report=report.json"]).args(&args[1..]);
-    let cost = median(|| measure(&mut command));
+    let cost = measure(&mut command);
     let report: Value =
         serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap();
     assert!(report.get("problem").is_none(), "{:#}", report["problem"]);
