@@ -120,7 +120,7 @@
       expect:
         version.unsupported-error:
           - { error: { code: -32022 } }
-          - result: { supportedVersions: { $not: { $contains: "1900-01-01" } } }
+          - result: { supportedVersions: { $one_of: [$absent, { $not: { $contains: "1900-01-01" } }] } }
             then: warn
             because: discovery is not exempt, though its result is truthful
           - { error: { code: -32601 }, then: untested, because: The server lacks server/discover. }

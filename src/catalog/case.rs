@@ -34,9 +34,16 @@ pub enum Opening {
 impl Case {
     /// Every requirement that it names; one may come up more than once.
     pub fn requirements(&self) -> impl Iterator<Item = &str> {
-        let expectations = self.steps.iter().flat_map(|step| &step.expect);
-        let expected = expectations.map(|expectation| &expectation.requirement);
-        expected.chain(&self.covers).map(String::as_str)
+        self.expected().chain(self.covers.iter().map(String::as_str))
+    }
+
+    /// The requirements that its steps have expectations for.
+    pub fn expected(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().flat_map(|step| &step.expect).map(|it| it.requirement.as_str())
+    }
+
+    pub fn has_routine(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.action, Action::Routine(..)))
     }
 
     /// Cases that share a process run in this order: ordinary ones, junk, then those that end it.

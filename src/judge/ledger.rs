@@ -121,10 +121,8 @@ impl Ledger {
 
     /// The likeliest cause of an answer that has no id of ours, blaming a valid request last.
     fn guess(&self, answer: &Frame) -> Option<&Track> {
-        let unanswered = || {
-            self.tracks()
-                .filter(|track| !track.may_be_answered() && track.sent.kind != Kind::Response)
-        };
+        let unanswered =
+            || self.tracks().filter(|track| !track.answered && track.sent.kind != Kind::Response);
         let is_recent = |track: &&Track| Some(track.sent.ticket) > self.read_up_to;
         let is_flawed = |track: &&Track| track.sent.standing != Standing::Valid;
         let is_notification = |track: &&Track| track.sent.kind == Kind::Notification;
@@ -140,15 +138,17 @@ impl Ledger {
             let not_found = matches!(code, Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
             not_found && ["name", "uri"].iter().any(|key| track.sent.params().get(key).is_some())
         };
+        let awaited =
+            || unanswered().filter(is_recent).filter(is_awaited).filter(|it| !it.has_unread).last();
         if matches!(answer.reading, Reading::Beyond(_)) {
-            return unanswered().filter(is_recent).filter(is_awaited).last();
+            return awaited();
         }
         (unanswered().find(has_similar_id))
             .or_else(|| unanswered().filter(is_recent).filter(is_flawed).last())
             .or_else(|| unanswered().find(is_flawed).filter(|_| blames_the_input))
             .or_else(|| unanswered().filter(is_recent).filter(names_something).last())
             .or_else(|| unanswered().filter(is_recent).filter(is_notification).last())
-            .or_else(|| unanswered().filter(is_recent).filter(is_awaited).last())
+            .or_else(awaited)
             .or_else(|| {
                 unanswered()
                     .find(|track| is_flawed(track) || is_notification(track) || is_awaited(track))

@@ -57,7 +57,8 @@ pub async fn judge(
     let run = tally.run(&survey.observations, &observations, &survey.unspoken);
     harness.cut_short.set(stage.cut_short.get().is_some());
     // A failure tells more than the problem would.
-    let has_failed = run.requirements.iter().any(|row| row.verdict == Verdict::Fail);
+    let failing = if harness.settings.strict { Verdict::Warn } else { Verdict::Fail };
+    let has_failed = run.requirements.iter().any(|row| row.verdict >= failing);
     match stage.cut_short.get().filter(|_| !has_failed) {
         Some(stop) => Err(Problem::new(format!("The server {}.", stop.cause())).hint(stop.hint())),
         None => Ok(run),

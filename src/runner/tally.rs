@@ -15,6 +15,7 @@ use crate::protocol::json::quoted;
 use crate::transcript::Exchange;
 
 const SPOKEN: &str = "version.revision-spoken";
+const OTHER_REVISION: &str = "It is for a revision that was not judged.";
 const MAX_NOTES: usize = 5;
 
 pub struct Tally<'a> {
@@ -143,9 +144,11 @@ impl Tally<'_> {
     }
 
     fn cases(&self, played: &[Observation]) -> Vec<Played> {
-        let other_era = || Some("It is for a revision that was not judged.".to_owned());
-        let unplayed =
-            |id: &String| Played { id: id.clone(), verdict: Verdict::Skip, reason: other_era() };
+        let unplayed = |id: &String| Played {
+            id: id.clone(),
+            verdict: Verdict::Skip,
+            reason: Some(OTHER_REVISION.to_owned()),
+        };
         let mut cases: IndexMap<_, _> =
             self.plan.cases().map(|case| (&case.id, unplayed(&case.id))).collect();
         for (index, play) in self.plays.iter().enumerate() {
@@ -162,7 +165,7 @@ impl Tally<'_> {
             let (verdict, reason) = own
                 .max_by_key(|(verdict, _)| *verdict)
                 .or(unmet)
-                .or_else(|| Some((Verdict::Untested, why_untested(self.own_aim(play)?))))
+                .or_else(|| self.missed_aims(play))
                 .unwrap_or((Verdict::Pass, String::new()));
             let case = &mut cases[&play.case.id];
             if verdict >= case.verdict {
@@ -173,11 +176,19 @@ impl Tally<'_> {
         cases.into_values().collect()
     }
 
-    /// A requirement that the case is to judge by itself. One that only gives the watchers something
-    /// to see has none, and has passed if it was played.
-    fn own_aim(&self, play: &Play) -> Option<&Requirement> {
-        let mut named = play.case.requirements().map(|id| &self.plan.catalog.requirements[id]);
-        named.find(|one| matches!(one.check, Check::Cases) && play.subject.is_bound_by(one))
+    /// The verdict on a play that observed nothing. A case that only gives the watchers something to see
+    /// has no aims, and has passed if it was played.
+    fn missed_aims(&self, play: &Play) -> Option<(Verdict, String)> {
+        let requirement = |id: &str| &self.plan.catalog.requirements[id];
+        let by_routine = play.case.covers.iter().filter(|_| play.case.has_routine());
+        let by_routine =
+            by_routine.map(|id| requirement(id)).filter(|it| matches!(it.check, Check::Cases));
+        let aims: Vec<_> = play.case.expected().map(requirement).chain(by_routine).collect();
+        if let Some(bound) = aims.iter().find(|aim| play.subject.is_bound_by(aim)) {
+            return Some((Verdict::Untested, why_untested(bound)));
+        }
+        let reason = play.subject.unmet(&aims.first()?.needs).map(|unmet| unmet.reason);
+        Some((Verdict::Skip, reason.unwrap_or_else(|| OTHER_REVISION.to_owned())))
     }
 }
 

@@ -72,8 +72,7 @@ impl<'a> Lane<'a> {
             self.triage.report_unrepeated();
             let model = &self.triage.rig.oracle.model;
             let what = if model.opens { "the handshake" } else { model.revision().as_str() };
-            // A server is free to take one handshake only.
-            harness.cut_short.update(|already| already || !model.opens);
+            harness.cut_short.update(|already| already || !self.triage.rig.takes_one_handshake);
             harness.remark(format!("The fuzzing of {what} was cut short. {}", halt.reason));
         }
         self.triage.rig.close().await;

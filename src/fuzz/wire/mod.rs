@@ -28,6 +28,8 @@ pub struct Rig<'a> {
     serial: u64,
     /// What was in flight when the server was lost, for as long as it has not come back.
     pub last_words: Option<Trial>,
+    /// Whether a second `initialize` ends the process, which is no fault.
+    pub takes_one_handshake: bool,
 }
 
 /// What came of many inputs in flight together.
@@ -48,7 +50,15 @@ impl<'a> Rig<'a> {
         session: Option<Session>,
     ) -> Self {
         let oracle = Oracle::new(model, catalog);
-        Self { harness, oracle, catalog, session, serial: 0, last_words: None }
+        Self {
+            harness,
+            oracle,
+            catalog,
+            session,
+            serial: 0,
+            last_words: None,
+            takes_one_handshake: false,
+        }
     }
 
     /// Sends all that `draw` gives, a window at a time. It draws while the server is at work.
@@ -124,6 +134,7 @@ impl<'a> Rig<'a> {
             session.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
             let is_served = session.forget(ticket).is_some_and(|it| it.result().is_some());
             if session.exit().is_some() {
+                self.takes_one_handshake = true;
                 return Err(Halt::new("A second `initialize` ends the process."));
             }
             model.served = is_served.then_some("initialize").into_iter().collect();

@@ -108,8 +108,9 @@ impl<'a> Triage<'a> {
             _ => usize::from(symptom.is_costly()),
         };
         let known = self.campaign.causes.borrow().count(self.revision(), symptom);
-        if symptom.sign == Sign::Silence && known >= CAUSES_OF_SILENCE {
-            self.rig.harness.remark("More inputs went unanswered; mend these and run again.");
+        if matches!(symptom.sign, Sign::Silence | Sign::Misnamed) && known >= CAUSES_OF_SILENCE {
+            let remark = "More inputs got no answer with their id; mend these and run again.";
+            self.rig.harness.remark(remark);
         } else if symptom.sign == Sign::Slow {
             self.give_up_slow_call(symptom, trial);
         } else if !is_repeatable || !self.establish(symptom, trial, Process::Reused).await? {

@@ -176,8 +176,8 @@ impl Visitor {
         let inventory = Rc::new(self.walk_lists(&mut view).await?);
         self.session.learn(|subject| subject.inventory = inventory.clone());
         for uri in reads {
-            let draft = self.claiming()(self.session.read(uri));
-            let read = self.session.ask(draft).await?;
+            // Not marked as slow, since that would end the whole audit when one read times out.
+            let read = self.ask("resources/read", json!({ "uri": uri })).await?;
             let seen = Seen::of_exchange(&read, &["contents"]);
             view.extend(seen.map(|seen| (Topic::Read(uri.clone()), seen)));
         }
