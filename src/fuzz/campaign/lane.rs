@@ -119,10 +119,7 @@ impl<'a> Lane<'a> {
             }
             self.triage.remember(trial);
         }
-        for stray in screening.strays {
-            self.trace(&stray, &screening.inputs).await?;
-        }
-        Ok(())
+        self.trace(screening.strays, &screening.inputs).await
     }
 
     /// After a loss or a stall, what had been answered by then is luck, so the batch is done again.
@@ -157,18 +154,22 @@ impl<'a> Lane<'a> {
         Ok(trial)
     }
 
-    /// Looks for the input that drew output which names no request.
-    async fn trace(&mut self, stray: &Symptom, inputs: &[Input]) -> Flow {
-        let traces = self.traces.entry(stray.requirement.clone()).or_default();
-        *traces += 1;
-        for input in inputs.iter().filter(|_| *traces <= TRACES).collect::<Vec<_>>() {
+    /// Looks for the inputs that drew output which names no request.
+    async fn trace(&mut self, mut strays: Vec<Symptom>, inputs: &[Input]) -> Flow {
+        strays.retain(|stray| {
+            let traces = self.traces.entry(stray.requirement.clone()).or_default();
+            *traces += 1;
+            *traces <= TRACES
+        });
+        for input in inputs {
+            if strays.is_empty() {
+                break;
+            }
             let mut trial = self.triage.rig.try_alone(input).await?;
-            trial.symptoms.retain(|symptom| symptom == stray);
+            trial.symptoms.retain(|symptom| strays.contains(symptom));
+            strays.retain(|stray| !trial.shows(stray));
             for symptom in self.triage.unexplained(&trial) {
                 self.triage.investigate(&symptom, &trial).await?;
-            }
-            if !trial.symptoms.is_empty() {
-                break;
             }
         }
         Ok(())

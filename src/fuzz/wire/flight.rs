@@ -100,9 +100,11 @@ impl<'a> Flight<'a> {
             return;
         };
         let ruling = self.oracle.rule(&sent);
-        // A more lenient parser than ours may find the id in bytes that we cannot read.
+        // A more lenient parser than ours may find the id in bytes that we cannot read, or mend a damaged one.
         let id = sent.id().map(key_of).or_else(|| message.id_key(*self.serial));
-        self.by_id.extend(id.map(|id| (id, ticket)));
+        let mended =
+            sent.json.is_null().then(|| Frame::read(&sent.bytes).json.get("id").map(key_of));
+        self.by_id.extend(id.into_iter().chain(mended.flatten()).map(|id| (id, ticket)));
         self.awaited += usize::from(ruling.is_owed);
         self.awaited_calls += usize::from(ruling.is_owed && ruling.is_real);
         let at = self.trials.len() - 1;
