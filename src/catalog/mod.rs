@@ -11,7 +11,6 @@ mod step;
 mod template;
 
 use std::path::{Path, PathBuf};
-use std::thread;
 
 use include_dir::{Dir, include_dir};
 use indexmap::IndexMap;
@@ -36,7 +35,11 @@ pub struct Catalog {
 impl Catalog {
     /// The built-in requirements, with the cases that `selection` asks for. Steps may name `routines`.
     pub fn load(selection: &Selection, routines: &[&str]) -> Result<Self, UsageError> {
-        let mut files = built_in_files()?;
+        let mut files = Vec::new();
+        for built_in in SUITES.files() {
+            let text = built_in.contents_utf8().expect("suites are UTF-8");
+            files.push(file::File::parse(&Path::new("suites").join(built_in.path()), text.into())?);
+        }
         let (replacing, added) = (case_files(&selection.instead)?, case_files(&selection.also)?);
         let read = |path: &PathBuf| file::File::parse(path, read_text(path)?.into());
         for (_, path) in added.iter().filter(|(real, _)| !replacing.contains_key(*real)) {
@@ -77,21 +80,6 @@ impl Catalog {
     pub fn cases_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Case> {
         self.cases.iter().filter(move |case| case.requirements().any(|own| own == id))
     }
-}
-
-/// Parsing them is most of our start-up, so a second thread takes half.
-fn built_in_files() -> Result<Vec<file::File>, UsageError> {
-    let parse = |embedded: &&'static include_dir::File| {
-        let text = embedded.contents_utf8().expect("suites are UTF-8");
-        file::File::parse(&Path::new("suites").join(embedded.path()), text.into())
-    };
-    let all: Vec<_> = SUITES.files().collect();
-    let (first, second) = all.split_at(all.len() / 2);
-    thread::scope(|scope| {
-        let second = scope.spawn(|| second.iter().map(parse).collect::<Vec<_>>());
-        let first: Vec<_> = first.iter().map(parse).collect();
-        first.into_iter().chain(second.join().expect("parsing does not panic")).collect()
-    })
 }
 
 /// The files that `paths` name, by their real path, so that one that is named twice is read once.
