@@ -9,8 +9,8 @@ use futures_util::{StreamExt, stream};
 use http::{Method, Request, Response};
 use http_body_util::{BodyExt, Full, StreamBody};
 use hyper::body::Incoming;
-use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::sync::{mpsc, watch};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::dial::{Body, Link, Origin, explain};
@@ -35,13 +35,16 @@ pub struct Client {
     calls: HashMap<Ticket, AbortOnDropHandle<()>>,
     report: mpsc::Sender<Event>,
     reported: mpsc::Receiver<Event>,
+    /// The latest message whose response has come whole.
+    completed: watch::Sender<Ticket>,
 }
 
 impl Client {
     pub fn new(origin: Arc<Origin>, pool: Pool) -> Self {
         // Small, so that a flood of large events waits in the socket and not in our memory.
         let (report, reported) = mpsc::channel(2);
-        Self { origin, owner: pool.new_owner(), pool, calls: HashMap::new(), report, reported }
+        let (calls, completed) = Default::default();
+        Self { origin, owner: pool.new_owner(), pool, calls, report, reported, completed }
     }
 
     pub fn send(&mut self, sent: &Arc<Sent>, delivery: Delivery) {
@@ -50,6 +53,7 @@ impl Client {
             pool: self.pool.clone(),
             owner: self.owner,
             report: self.report.clone(),
+            completed: self.completed.subscribe(),
             sent: sent.clone(),
             delivery,
             resume: None,
@@ -61,8 +65,11 @@ impl Client {
 
     pub async fn next(&mut self) -> Event {
         let event = self.reported.recv().await.expect("we hold a sender");
-        if let Event::Ended(ticket, _) = &event {
+        if let Event::Ended(ticket, ending) = &event {
             self.calls.remove(ticket);
+            if *ending == Ending::Complete {
+                self.completed.send_replace(*ticket);
+            }
         }
         event
     }
@@ -92,6 +99,7 @@ struct Call {
     pool: Pool,
     owner: Owner,
     report: mpsc::Sender<Event>,
+    completed: watch::Receiver<Ticket>,
     sent: Arc<Sent>,
     delivery: Delivery,
     /// The id of the last event, for as long as the answer is still to come.
@@ -167,12 +175,26 @@ impl Call {
         for (name, value) in &request.headers {
             built = built.header(name, &value[..]);
         }
-        let built = built.body(body_of(body, self.delivery)).map_err(|cause| explain(&cause))?;
+        let built = built.body(self.body_of(body)).map_err(|cause| explain(&cause))?;
         let names = request.headers.iter().map(|(name, _)| name.clone());
         link.spelling.set(names.chain(["Host".to_owned(), "Content-Length".to_owned()]));
         link.sender.ready().await.map_err(|cause| explain(&cause))?;
         let response = link.sender.send_request(built).await.map_err(|cause| explain(&cause))?;
         Ok((link, response))
+    }
+
+    /// The second part of a split body waits until the server has had time to read the first, or has
+    /// shown that by responding to a later message.
+    fn body_of(&self, mut bytes: Bytes) -> Body {
+        let Some(at) = self.delivery.split_at else { return Full::new(bytes).boxed_unsync() };
+        let first = bytes.split_to(at.min(bytes.len()));
+        let (mut completed, own) = (self.completed.clone(), self.sent.ticket);
+        let second = async move {
+            timeout(SPLIT_PAUSE, completed.wait_for(|ticket| *ticket > own)).await.ok();
+            bytes
+        };
+        let parts = stream::iter([first]).chain(stream::once(second));
+        StreamBody::new(parts.map(|part| Ok(hyper::body::Frame::data(part)))).boxed_unsync()
     }
 
     async fn read_body(
@@ -259,14 +281,4 @@ impl Call {
 async fn next_chunk(body: &mut Incoming) -> Result<Option<Bytes>, String> {
     let frame = body.frame().await.transpose().map_err(|cause| explain(&cause))?;
     Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
-}
-
-fn body_of(mut bytes: Bytes, delivery: Delivery) -> Body {
-    let Some(at) = delivery.split_at else { return Full::new(bytes).boxed_unsync() };
-    let parts = [(bytes.split_to(at.min(bytes.len())), Duration::ZERO), (bytes, SPLIT_PAUSE)];
-    let parts = stream::iter(parts).then(|(part, pause)| async move {
-        sleep(pause).await;
-        Ok(hyper::body::Frame::data(part))
-    });
-    StreamBody::new(parts).boxed_unsync()
 }

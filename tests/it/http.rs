@@ -285,3 +285,10 @@ fn a_server_may_look_a_name_up_before_it_checks_the_headers() {
         .says("FAIL http.name-header-match")
         .says("looked up");
 }
+
+#[test]
+fn the_parts_of_a_split_body_arrive_apart() {
+    let target = reference("dual", "http", &["--fault=utf8-split-across-reads"]);
+    let (_, report) = Sandbox::new().report([&["run", "--only=jsonrpc/*"], &target[..]].concat());
+    assert_eq!(verdicts(&report, "jsonrpc.utf8"), ["fail", "fail"]);
+}

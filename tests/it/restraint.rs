@@ -98,7 +98,7 @@ fn a_case_that_exercised_nothing_has_not_passed() {
 fn a_case_without_an_aim_passes_and_one_whose_aims_do_not_apply_is_skipped() {
     let cases = "
 - { case: own/watched, covers: resources.not-found-code, steps: [{ request: tools/list }] }
-- { case: own/http, steps: [{ request: tools/list, expect: { http.origin-403: { result: $present } } }] }";
+- { case: own/http, steps: [{ request: tools/list, expect: { http.origin-403: { result: $any } } }] }";
     let sandbox = Sandbox::new();
     let (output, report) =
         sandbox.write("own.yaml", cases).report(["run", "--suite=own.yaml", "--reference"]);

@@ -91,6 +91,12 @@ impl Session {
         let mut retries = 0..RATE_LIMIT_RETRIES;
         loop {
             let ticket = self.send(draft.clone())?;
+            // The answer to a control ends the pause between the two parts.
+            let can_overtake =
+                self.has_responded && self.harness.endpoint.takes_several_connections();
+            if draft.delivery.split_at.is_some() && can_overtake {
+                self.control_after(ticket).await?;
+            }
             let followed = self.follow(ticket, draft.may_be_slow).await;
             let limited = self.exchange(ticket).filter(|exchange| exchange.is_rate_limited());
             let Some(limited) = limited else { return followed.map(|()| ticket) };
@@ -124,14 +130,20 @@ impl Session {
         if self.is_http() {
             self.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
         }
-        let control = self.control();
-        let control = self.send(control)?;
-        self.wait_for(control, ticket, false).await?;
-        self.forget(control);
+        self.control_after(ticket).await?;
         if sent.standing != Standing::Valid && !self.is_settled(ticket) {
             self.let_nameless_answer_come(ticket).await;
         }
         self.within_limits(ticket)
+    }
+
+    /// A round trip; if the server is lost meanwhile, `cause` is the message to show.
+    async fn control_after(&mut self, cause: Ticket) -> Flow {
+        let control = self.control();
+        let control = self.send(control)?;
+        self.wait_for(control, cause, false).await?;
+        self.forget(control);
+        Ok(())
     }
 
     /// An error without an id that the control overtook would be taken for the next probe's. A server
