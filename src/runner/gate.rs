@@ -188,8 +188,7 @@ mod tests {
 
     use super::*;
     use crate::config::Call;
-    use crate::judge::Item;
-    use crate::judge::Listing;
+    use crate::judge::{Item, Listing};
     use crate::protocol::Revision;
     use crate::transcript::HttpRequest;
 

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Watch;
+use crate::judge::ONE_RESPONSE;
 use crate::protocol::code;
 use crate::protocol::envelope::{EnvelopeError, Message, is_id};
 use crate::protocol::json::{brief, same};
@@ -61,7 +62,7 @@ fn request(watch: &mut Watch, method: &str) -> bool {
 
 fn answer(watch: &mut Watch, frame: &Frame) {
     let Some(track) = watch.track else {
-        return watch.broke("jsonrpc.one-response", "an answer came that no request had asked for");
+        return watch.broke(ONE_RESPONSE, "an answer came that no request had asked for");
     };
     let sent = &*track.sent;
     if watch.route.is_some_and(|route| route.guessed) && sent.standing == Standing::Valid {
@@ -74,16 +75,17 @@ fn answer(watch: &mut Watch, frame: &Frame) {
         Kind::Notification => {
             watch.warn("jsonrpc.notification-no-reply", "a malformed notification was answered")
         }
-        Kind::Bodiless => watch
-            .broke("jsonrpc.one-response", "an answer came on a GET stream that resumes nothing"),
+        Kind::Bodiless => {
+            watch.broke(ONE_RESPONSE, "an answer came on a GET stream that resumes nothing")
+        }
         Kind::Request if track.answered && track.cancelled => {
             watch.broke("cancel.no-response", "a cancelled request was answered a second time")
         }
         Kind::Request if track.answered => {
-            watch.broke("jsonrpc.one-response", "the request was answered twice")
+            watch.broke(ONE_RESPONSE, "the request was answered twice")
         }
         Kind::Request => {
-            watch.held("jsonrpc.one-response");
+            watch.held(ONE_RESPONSE);
             watch.held("jsonrpc.no-server-requests");
             echoed_id(watch, sent, frame);
         }

@@ -1,6 +1,7 @@
 //! How messages are carried: lines on stdout, and bodies and streams on HTTP.
 
 use super::Watch;
+use crate::judge::ONE_RESPONSE;
 use crate::protocol::Revision;
 use crate::transcript::{Ending, Event, Frame, Framing, Kind, Reading, Standing};
 
@@ -106,8 +107,8 @@ pub fn http(watch: &mut Watch, event: &Event) {
             if accepted && !track.cancelled && !(track.sent.is_listen() && track.notified) {
                 let detail = "the response ended without an answer to the request";
                 match track.sent.standing {
-                    Standing::Valid => watch.broke("jsonrpc.one-response", detail),
-                    _ => watch.warn("jsonrpc.one-response", detail),
+                    Standing::Valid => watch.broke(ONE_RESPONSE, detail),
+                    _ => watch.warn(ONE_RESPONSE, detail),
                 }
             }
         }

@@ -156,7 +156,7 @@ pub async fn check_access(
     session: &mut Session,
     inventory: &Inventory,
 ) -> Result<(), Problem> {
-    let any_served = List::ALL.iter().any(|list| !inventory.of(*list).pages.is_empty());
+    let any_served = inventory.served().next().is_some();
     let refused = List::ALL.into_iter().find(|list| inventory.of(*list).end == End::Refused);
     let Some(list) = refused.filter(|_| session.is_http() && !any_served) else { return Ok(()) };
     match session.call(list.method(), Value::Null).await.ok().and_then(|exchange| exchange.status())

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::control_handshake;
-use crate::judge::{Evidence, rests_on};
+use crate::judge::{Evidence, ONE_RESPONSE, rests_on};
 use crate::protocol::Revision;
 use crate::protocol::json::brief;
 use crate::runner::{Flow, Halt, MADE_UP_VERSION, Session};
@@ -44,7 +44,7 @@ pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
 
 async fn blame_capabilities(session: &mut Session, opening: &Exchange) -> Flow {
     if opening.answer.is_none() && opening.head.is_none() {
-        return Err(Halt::new(rests_on("jsonrpc.one-response")));
+        return Err(Halt::new(rests_on(ONE_RESPONSE)));
     }
     control_handshake(session).await?;
     let flaw = format!("expected a result as for a plain initialize, got {}", opening.outcome());
