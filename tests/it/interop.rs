@@ -3,6 +3,8 @@
 //! Ignored unless asked for: `MCP_LAB=DIR cargo test --test it interop -- --ignored`, after
 //! `tests/lab/install DIR`. `MCP_LAB_RUNS=N` repeats each run and requires the same verdicts.
 
+mod mocks;
+
 use std::process::Command;
 
 use serde_json::Value;
