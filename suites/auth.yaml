@@ -43,6 +43,7 @@
 
 - requirement: auth.challenge-scope
   level: should
+  impact: low
   since: 2025-11-25
   needs: http
   spec: basic/authorization/index#scope-selection-strategy
@@ -52,6 +53,7 @@
 
 - requirement: auth.no-offline-access
   level: should
+  impact: low
   era: modern
   needs: http
   spec: basic/authorization/index#refresh-tokens
@@ -152,6 +154,7 @@
 
 - requirement: auth.scope-consistency
   level: should
+  impact: low
   since: 2025-11-25
   needs: http
   spec: basic/authorization/index#runtime-insufficient-scope-errors

@@ -33,9 +33,10 @@
 
 - requirement: cache.no-hints-on-interim
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: server/utilities/caching#cacheable-results
   about: An input_required result has no cache hints.
   fix: Add ttlMs and cacheScope only to complete results.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.

@@ -10,6 +10,7 @@
 
 - requirement: cancel.no-response
   level: should
+  impact: low
   needs: stdio
   spec: basic/patterns/cancellation#behavior-requirements
   legacy_spec: basic/utilities/cancellation#behavior-requirements
@@ -105,7 +106,7 @@
   spec: basic/transports/streamable-http#cancellation
   about: Nothing more is sent about a request whose stream was dropped.
   fix: Discard what a handler sends after its stream has closed, and never fall back on another stream.
-  enable: It needs a slow call, allowed with --allow-tool.
+  enable: It needs an allowed call that is slow.
 
 - case: cancel/invalid
   about: Cancellations of an unknown id, and of no id, pass without effect.

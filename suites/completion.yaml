@@ -17,6 +17,7 @@
 
 - requirement: completion.unsupported-code
   level: should
+  impact: low
   since: 2025-03-26
   needs: not completions
   spec: server/utilities/completion#error-handling
@@ -26,6 +27,7 @@
 
 - requirement: completion.unknown-prompt
   level: should
+  impact: low
   since: 2025-03-26
   needs: completions
   spec: server/utilities/completion#error-handling
@@ -34,6 +36,7 @@
 
 - requirement: completion.missing-argument
   level: should
+  impact: low
   since: 2025-03-26
   needs: completions
   spec: server/utilities/completion#error-handling
@@ -62,6 +65,7 @@
 
 - requirement: completion.validate-input
   level: must
+  impact: low
   spec: server/utilities/completion#security
   about: The parameters of a completion are checked before they are used.
   fix: Answer -32602 to an unknown type of reference, and to a value that is no string.

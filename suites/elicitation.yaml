@@ -7,7 +7,7 @@
   spec: client/elicitation#capabilities
   about: Only a mode that the client declared is used; declaring none means forms.
   fix: Look for elicitation.url before you send a link, and for elicitation.form, or no mode at all, before a form.
-  enable: Allow a tool that elicits, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits.
 
 - requirement: elicitation.message
   level: must
@@ -17,7 +17,7 @@
   legacy_spec: client/elicitation#protocol-messages
   about: Every elicitation has a message for the user.
   fix: Say in a string `message` why you ask.
-  enable: Allow a tool that elicits, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits.
 
 - requirement: elicitation.form-shape
   level: must
@@ -27,7 +27,7 @@
   legacy_spec: client/elicitation#protocol-messages
   about: A form has a requestedSchema that describes an object, and no mode but form.
   fix: Send `"requestedSchema":{"type":"object","properties":{…}}`.
-  enable: Allow a tool that elicits with a form, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a form.
 
 - requirement: elicitation.form-flat
   level: must
@@ -37,7 +37,7 @@
   legacy_spec: client/elicitation#protocol-messages
   about: A form is one level of simple fields and choices.
   fix: Use only string, number, integer, boolean and choice fields, and flatten nested objects.
-  enable: Allow a tool that elicits with a form, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a form.
 
 - requirement: elicitation.url-shape
   level: must
@@ -46,7 +46,7 @@
   spec: client/elicitation#url-mode-elicitation-requests
   about: An elicitation in URL mode gives a valid URL.
   fix: Send an absolute URL as `url`, and in 2025-11-25 an elicitationId too.
-  enable: Allow a tool that elicits with a link, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a link.
 
 - requirement: elicitation.no-secrets-in-forms
   level: must
@@ -55,7 +55,7 @@
   spec: client/elicitation#user-interaction-model
   about: A form never asks for credentials or payment details.
   fix: Gather secrets on a page of your own, through URL mode.
-  enable: Allow a tool that elicits with a form, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a form.
 
 - requirement: elicitation.url-no-user-data
   level: must
@@ -64,7 +64,7 @@
   spec: client/elicitation#safe-url-handling
   about: The link holds no credentials or personal details of the user.
   fix: Put a random handle in the link, and look the user up when it is opened.
-  enable: Allow a tool that elicits with a link, and give the server a credential in --header, env or [principals].
+  enable: It needs an allowed tool that elicits with a link, and a credential given to the server in --header, env or [principals].
   ruling: Only the credentials that this run was given can be looked for.
 
 - requirement: elicitation.url-not-preauthenticated
@@ -81,7 +81,7 @@
   spec: client/elicitation#safe-url-handling
   about: The text of a form offers no link to click.
   fix: Send links through URL mode.
-  enable: Allow a tool that elicits with a form, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a form.
 
 - requirement: elicitation.url-https
   level: should
@@ -90,7 +90,7 @@
   spec: client/elicitation#safe-url-handling
   about: Outside development, the link is https.
   fix: Serve the page over https.
-  enable: Allow a tool that elicits with a link, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a link.
   ruling: A link to loopback, or to a name under .localhost or .test, counts as development.
 
 - requirement: elicitation.handles-refusal
@@ -99,7 +99,7 @@
   spec: client/elicitation#error-handling
   about: The server deals with a user who declines or cancels.
   fix: Look at `action` before you read `content`.
-  enable: Allow a tool that elicits, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits.
   ruling: Any answer passes, except an internal error, which warns.
 
 - requirement: elicitation.validate-answer
@@ -108,7 +108,7 @@
   spec: client/elicitation#form-mode-security
   about: What the user submits is checked against the form.
   fix: Validate `content` with the requestedSchema, and ask again if it does not fit.
-  enable: Allow a tool that elicits with a form, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that elicits with a form.
   ruling: A bad answer may be refused, asked for again or ignored. It warns only if the bad value shows in a successful result.
 
 - requirement: elicitation.bound-to-user
@@ -118,7 +118,7 @@
   spec: client/elicitation#security-considerations
   about: An elicitation can be answered only by the user it was put to.
   fix: Record who owns the task, and refuse tasks/update from anyone else.
-  enable: On HTTP, give two [principals] different credentials, and allow a tool whose task elicits.
+  enable: It needs HTTP, two [principals] with different credentials, and an allowed tool whose task elicits.
   ruling: It is tried on a task. For an input_required result, see mrtr.state-principal.
 
 - requirement: elicitation.state-protected

@@ -25,6 +25,7 @@
 
 - requirement: hazard.malformed-initialize
   level: hazard
+  impact: low
   era: legacy
   spec: basic/lifecycle#error-handling
   about: An initialize that lacks its version is refused as the client's mistake, not as the server's.

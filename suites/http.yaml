@@ -89,7 +89,7 @@
   spec: basic/transports/streamable-http#receiving-messages
   about: A request's event stream carries only notifications about that request.
   fix: Send progress on its own request's stream, and change notifications on listens.
-  enable: Allow a tool that reports progress, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that reports progress.
 
 - requirement: http.stream-ends
   level: should
@@ -104,6 +104,7 @@
 
 - requirement: http.no-proxy-buffering
   level: should
+  impact: low
   era: modern
   needs: [http, not gateway]
   check: watcher
@@ -168,6 +169,7 @@
 
 - requirement: http.header-invalid-characters
   level: must
+  impact: low
   era: modern
   needs: [http, lists]
   spec: basic/transports/streamable-http#server-validation
@@ -223,7 +225,7 @@
   spec: basic/index#meta
   about: Error -32021 travels with status 400.
   fix: Check the client's capabilities before the response starts.
-  enable: Allow a tool that needs a client capability, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that needs a client capability.
 
 - requirement: http.unsupported-version-400
   level: must
@@ -243,6 +245,7 @@
 
 - requirement: http.get-delete-405
   level: should
+  impact: low
   era: modern
   needs: [http, modern-only]
   spec: basic/transports/streamable-http#earlier-streamable-http-revisions
@@ -251,6 +254,7 @@
 
 - requirement: http.no-sessions
   level: should
+  impact: low
   era: modern
   needs: [http, modern-only]
   spec: basic/transports/streamable-http#earlier-streamable-http-revisions
@@ -259,6 +263,7 @@
 
 - requirement: http.ignore-last-event-id
   level: should
+  impact: low
   era: modern
   needs: [http, modern-only]
   spec: basic/transports/streamable-http#earlier-streamable-http-revisions

@@ -16,6 +16,7 @@
 
 - requirement: jsonrpc.one-response
   level: must
+  impact: high
   check: watcher
   spec: basic/index#messages
   about: A request that is not cancelled is answered exactly once.
@@ -87,6 +88,7 @@
 
 - requirement: jsonrpc.parse-error
   level: must
+  impact: low
   spec: basic/index#error-codes
   legacy_spec: basic/index#messages
   about: Text that is not JSON draws error -32700.
@@ -95,6 +97,7 @@
 
 - requirement: jsonrpc.invalid-request
   level: must
+  impact: low
   spec: basic/index#error-codes
   legacy_spec: basic/index#messages
   about: JSON that is not a legal request draws error -32600.
@@ -103,6 +106,7 @@
 
 - requirement: jsonrpc.unknown-method
   level: must
+  impact: low
   spec: basic/transports/streamable-http#protocol-version-header
   legacy_spec: basic/index#messages
   about: A method that the server lacks draws error -32601.
@@ -111,6 +115,7 @@
 
 - requirement: jsonrpc.invalid-params
   level: should
+  impact: low
   spec: schema#invalidparamserror
   legacy_spec: basic/index#messages
   about: Parameters that break the method's shape draw -32602.
@@ -119,6 +124,7 @@
 
 - requirement: jsonrpc.notification-no-reply
   level: must
+  impact: low
   check: watcher
   spec: basic/index#notifications
   about: A notification never gets a JSON-RPC answer.
@@ -156,6 +162,7 @@
 
 - requirement: jsonrpc.avoid-legacy-codes
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: basic/index#error-codes
@@ -196,6 +203,7 @@
 
 - requirement: jsonrpc.custom-codes-outside-range
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: basic/index#error-codes

@@ -59,7 +59,7 @@
   spec: basic/lifecycle#operation
   about: The server announces changes only where it has declared listChanged or subscribe.
   fix: Declare `listChanged` or `subscribe` in the result of initialize, or send no such notification.
-  enable: Allow a tool that changes a list or a resource, with --allow-tool, [[calls]] or --fixtures.
+  enable: It needs an allowed tool that changes a list or a resource.
   ruling: Before 2025-06-18 it is a SHOULD, and only warns.
 
 - requirement: legacy.request-id-fresh
@@ -69,7 +69,7 @@
   spec: basic/index#messages
   about: The server never gives two requests of its own the same id within a session.
   fix: Number your requests with one counter for the whole session.
-  enable: Allow tools that send the client requests, with --allow-tool, [[calls]] or --fixtures.
+  enable: It needs allowed tools that send the client requests.
 
 - requirement: legacy.batch
   level: must
@@ -100,6 +100,7 @@
 
 - requirement: legacy.session-missing-400
   level: should
+  impact: low
   era: legacy
   since: "2025-03-26"
   needs: [http, sessions]
@@ -109,6 +110,7 @@
 
 - requirement: legacy.session-delete
   level: should
+  impact: low
   era: legacy
   since: "2025-03-26"
   needs: [http, sessions]

@@ -6,7 +6,7 @@
   spec: server/utilities/logging#capabilities
   about: A server that sends log notifications says so in its capabilities.
   fix: Declare `"logging":{}`, or write logs to standard error instead.
-  enable: &logs The server sent no log; a tool that logs, allowed with --allow-tool, would show it.
+  enable: &logs The server sent no log.
 
 - requirement: logging.opt-in
   level: must
@@ -28,6 +28,7 @@
 
 - requirement: logging.level-threshold
   level: should
+  impact: low
   check: watcher
   spec: server/utilities/logging#per-request-log-level
   legacy_spec: server/utilities/logging#setting-log-level
@@ -46,6 +47,7 @@
 
 - requirement: logging.invalid-level
   level: should
+  impact: low
   spec: server/utilities/logging#error-handling
   about: A made-up severity is refused with -32602.
   fix: Check the level against the eight names, and answer -32602 to any other.

@@ -9,6 +9,7 @@
 
 - requirement: meta.field-types
   level: should
+  impact: low
   era: modern
   spec: schema#requestmetaobject
   about: A request whose `_meta` or one of its required fields has the wrong type is refused.
@@ -57,10 +58,11 @@
   spec: basic/index#meta
   about: A -32021 error says in data.requiredCapabilities what the request lacked.
   fix: Send an object in the form of client capabilities, such as `{"sampling":{}}`.
-  enable: Allow a tool that needs a client capability, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that needs a client capability.
 
 - requirement: meta.server-info
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: basic/index#meta

@@ -15,7 +15,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: An input_required result has inputRequests, a string as requestState, or both.
   fix: Say what you need in inputRequests, or send a requestState to be called again.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
   ruling: An empty inputRequests with no state meets the letter of the rule, and warns.
 
 - requirement: mrtr.unique-keys
@@ -25,7 +25,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: No key appears twice in one inputRequests.
   fix: Give each ask a key of its own.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.request-kinds
   level: must
@@ -34,7 +34,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: Each embedded ask is an elicitation, a sampling or a roots request.
   fix: Write each as `{"method":…,"params":{…}}`, with elicitation/create, sampling/createMessage or roots/list.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.declared-kinds-only
   level: must
@@ -43,7 +43,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: The server asks only for the kinds of input that the request declares.
   fix: Look at this request's clientCapabilities before you ask; without the capability, do without or answer -32021.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.state-untrusted
   level: must
@@ -51,7 +51,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: A requestState that comes back is handled as hostile input.
   fix: Catch what decoding it throws, and answer with a JSON-RPC error.
-  enable: Allow a tool that asks for input with a requestState, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input with a requestState.
   ruling: Any JSON-RPC answer to a forged state passes; a bare status 500 warns.
 
 - requirement: mrtr.state-integrity
@@ -60,7 +60,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: State that bears on rights or logic is protected, and a forged copy is refused.
   fix: Sign requestState with an HMAC or seal it with an AEAD, and verify it before you act.
-  enable: Allow a tool that asks for input with a requestState, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input with a requestState.
   ruling: Harmless state may go unprotected, so accepting a forgery fails only the fixture test_input_required_result_tampered_state, and otherwise warns.
 
 - requirement: mrtr.state-principal
@@ -70,7 +70,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: State issued to one principal is useless to another.
   fix: Put the authenticated principal under the signature, and compare it on each retry.
-  enable: Give two [principals] different credentials, and allow a tool that asks both for input with a requestState.
+  enable: It needs two [principals] with different credentials, and an allowed tool that asks both for input with a requestState.
 
 - requirement: mrtr.state-expiry
   level: should
@@ -85,7 +85,7 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: State cannot be moved to another call.
   fix: Put the method, the name and a digest of the arguments under the signature.
-  enable: Allow two tools that ask for input with a requestState, or one that takes arguments, with --allow-tool.
+  enable: It needs two allowed tools that ask for input with a requestState, or one that takes arguments.
 
 - requirement: mrtr.state-single-use
   level: must
@@ -100,23 +100,25 @@
   spec: basic/patterns/mrtr#server-requirements-basic-workflow
   about: The server copes with a client that never comes back.
   fix: Hold no lock and no turn between an ask and its retry.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.validate-responses
   level: should
+  impact: low
   era: modern
   spec: basic/patterns/mrtr#error-handling
   about: The form of inputResponses is checked.
   fix: Refuse an inputResponses that is not an object with -32602.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.protocol-errors
   level: should
+  impact: low
   era: modern
   spec: basic/patterns/mrtr#error-handling
   about: A retry of the wrong form draws a JSON-RPC error.
   fix: Answer -32602 when inputResponses is not an object, rather than a result.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.ignore-extras
   level: should
@@ -124,7 +126,7 @@
   spec: basic/patterns/mrtr#error-handling
   about: Surplus entries in inputResponses are passed over.
   fix: Read the keys that you asked for, and ignore the rest.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: mrtr.ask-again
   level: should
@@ -132,7 +134,7 @@
   spec: basic/patterns/mrtr#error-handling
   about: A needed answer that is missing is asked for again.
   fix: Return input_required again with the asks that are still open, rather than an error.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
 
 - requirement: meta.no-undeclared-capability
   level: must
@@ -141,7 +143,7 @@
   spec: basic/index#meta
   about: The server counts only on the client capabilities that the present request declares.
   fix: Read clientCapabilities from each request, and let a task ask only for what its call declared.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
   ruling: An undeclared ask inside an input_required result is reported once, as mrtr.declared-kinds-only.
 
 - requirement: meta.missing-capability-error
@@ -150,7 +152,7 @@
   spec: basic/index#meta
   about: Work that cannot be done without an undeclared capability fails with -32021.
   fix: Answer -32021 with data.requiredCapabilities, rather than an isError result or another code.
-  enable: Allow a tool that needs a client capability, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that needs a client capability.
   ruling: A server may do without, and a call may fail for other reasons. So only the fixture test_missing_capability fails; another call that goes wrong without the capability warns.
 
 - requirement: legacy.negotiated-asks-only
@@ -160,7 +162,7 @@
   spec: basic/lifecycle#operation
   about: The server sends elicitation, sampling and roots requests only to a client that declared them.
   fix: Keep the capabilities from initialize with the session, and look at them before you ask.
-  enable: Allow a tool that asks for input, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input.
   ruling: Before 2025-06-18 this was a SHOULD, and warns.
 
 - case: mrtr/other-methods

@@ -9,6 +9,7 @@
 
 - requirement: pagination.invalid-cursor
   level: should
+  impact: low
   needs: lists
   spec: server/utilities/pagination#error-handling
   about: A cursor that the server never gave gets error -32602.

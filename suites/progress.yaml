@@ -7,7 +7,7 @@
   legacy_spec: basic/utilities/progress#behavior-requirements
   about: Progress is reported only under a token that a request supplied.
   fix: Repeat the request's progressToken with its type unchanged, and report nothing if it has none.
-  enable: &progress The server reported no progress; a tool that does, allowed with --allow-tool, would show it.
+  enable: &progress The server reported no progress.
 
 - requirement: progress.increasing
   level: must

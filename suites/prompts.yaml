@@ -40,7 +40,8 @@
   spec: server/prompts#capabilities
   about: Earlier requests on a connection do not change which prompts it sees.
   fix: Change the list for every connection or for none; a call must not unlock a prompt for its own connection.
-  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+  reached_by: tool
+  enable: It needs an allowed tool call.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: prompts.get-shape
@@ -51,7 +52,8 @@
   legacy_spec: server/prompts#getting-a-prompt
   about: A finished prompt is a list of messages, each with a role and one content block.
   fix: Use the roles `user` and `assistant`, and one block object as each message's content.
-  enable: Allow a prompt that succeeds, with --allow-prompt or --fixtures.
+  reached_by: prompt
+  enable: It needs an allowed prompt that succeeds.
 
 - requirement: prompts.image-encoding
   level: must
@@ -60,7 +62,7 @@
   spec: server/prompts#image-content
   about: An image in a prompt has Base64 data and a valid media type.
   fix: Send bare Base64 without a `data:` prefix, and a mimeType such as image/png.
-  enable: Allow a prompt that holds an image, with --allow-prompt or --fixtures.
+  enable: It needs an allowed prompt that holds an image.
 
 - requirement: prompts.audio-encoding
   level: must
@@ -70,7 +72,7 @@
   spec: server/prompts#audio-content
   about: Audio in a prompt has Base64 data and a valid media type.
   fix: Send bare Base64 without a `data:` prefix, and a mimeType such as audio/wav.
-  enable: Allow a prompt that holds audio, with --allow-prompt or --fixtures.
+  enable: It needs an allowed prompt that holds audio.
 
 - requirement: prompts.embedded-resource
   level: must
@@ -79,10 +81,11 @@
   spec: server/prompts#embedded-resources
   about: A resource in a prompt has a legal URI, a media type, and a text or a Base64 blob.
   fix: Give each embedded resource a mimeType and a URI with a scheme.
-  enable: Allow a prompt that embeds a resource, with --allow-prompt or --fixtures.
+  enable: It needs an allowed prompt that embeds a resource.
 
 - requirement: prompts.unknown-name
   level: should
+  impact: low
   needs: prompts
   spec: server/prompts#error-handling
   about: A request for a prompt that does not exist gets error -32602.
@@ -90,11 +93,13 @@
 
 - requirement: prompts.missing-argument
   level: should
+  impact: low
   needs: prompts
   spec: server/prompts#error-handling
   about: A request that lacks a required argument gets error -32602.
   fix: Check the required arguments before filling in the prompt.
-  enable: Allow a prompt that has a required argument, with --allow-prompt or --fixtures.
+  reached_by: prompt-with-arguments
+  enable: It needs an allowed prompt that has a required argument.
 
 - requirement: prompts.internal-error-code
   level: should

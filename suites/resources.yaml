@@ -40,7 +40,8 @@
   spec: server/resources#capabilities
   about: Earlier requests on a connection do not change which resources it sees.
   fix: Change the list for every connection or for none; a call must not unlock a resource for its own connection.
-  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+  reached_by: tool
+  enable: It needs an allowed tool call.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: resources.templates-shape
@@ -88,6 +89,7 @@
 
 - requirement: legacy.resource-not-found
   level: should
+  impact: low
   era: legacy
   needs: resources
   spec: server/resources#error-handling

@@ -2,6 +2,7 @@
 
 - requirement: robustness.survives
   level: must
+  impact: high
   check: watcher
   about: The server neither dies nor hangs on a message sent in its own era.
   fix: Catch errors around each message and answer with one, so that no single request ends the process or blocks its loop.
@@ -12,6 +13,7 @@
 
 - requirement: hazard.extreme-input
   level: hazard
+  impact: low
   about: A request with a very large id, deep nesting or a lone surrogate is answered or refused, not dropped.
   fix: Answer what you cannot parse with -32700 or -32600, so that the client does not wait for its timeout.
 

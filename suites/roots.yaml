@@ -6,7 +6,7 @@
   spec: client/roots#security-considerations
   about: The server copes when no root is available.
   fix: Expect an empty list of roots, and say in the result what cannot be done.
-  enable: Allow a tool that asks for roots, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for roots.
 
 - requirement: roots.stay-inside
   level: should
@@ -27,4 +27,4 @@
   spec: client/roots
   about: Servers move away from roots, which are deprecated.
   fix: Take directories as tool arguments or as configuration.
-  enable: Allow a tool that asks for roots, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for roots.

@@ -7,7 +7,7 @@
   spec: client/sampling#tools-in-sampling
   about: Tools are offered to the model only if the client declared sampling.tools.
   fix: Leave out tools and toolChoice unless sampling.tools is declared.
-  enable: Allow a tool that offers tools to the model, with --allow-tool.
+  enable: It needs an allowed tool that offers tools to the model.
 
 - requirement: sampling.context-needs-capability
   level: should
@@ -16,7 +16,7 @@
   spec: client/sampling#capabilities
   about: Wider context is requested only from a client that declared sampling.context.
   fix: Leave out includeContext.
-  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for sampling.
 
 - requirement: sampling.avoid-context
   level: should
@@ -25,7 +25,7 @@
   spec: client/sampling#capabilities
   about: includeContext is left out, or is none.
   fix: Put what the model needs in the messages.
-  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for sampling.
 
 - requirement: sampling.message-shape
   level: must
@@ -33,7 +33,7 @@
   spec: client/sampling#messages
   about: A sampling request has maxTokens, and messages that each have content and a user or assistant role.
   fix: Send maxTokens, and put a system message in systemPrompt.
-  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for sampling.
 
 - requirement: sampling.tool-results-alone
   level: must
@@ -42,7 +42,7 @@
   spec: client/sampling#tool-result-messages
   about: A message with a tool result holds no other kind of content.
   fix: Send text in a message of its own.
-  enable: Allow a tool that offers tools to the model, with --allow-tool. Only in a modern revision do we play a model that uses them.
+  enable: It needs an allowed tool that offers tools to the model. Only in a modern revision do we play a model that uses them.
 
 - requirement: sampling.tool-use-answered
   level: must
@@ -51,7 +51,7 @@
   spec: client/sampling#tool-use-and-result-balance
   about: Each tool use is answered, by its id, in the very next message.
   fix: Follow the assistant message with one user message that has a tool_result for every tool_use.
-  enable: Allow a tool that offers tools to the model, with --allow-tool. Only in a modern revision do we play a model that uses them.
+  enable: It needs an allowed tool that offers tools to the model. Only in a modern revision do we play a model that uses them.
 
 - requirement: sampling.tool-result-structured
   level: should
@@ -60,7 +60,7 @@
   spec: schema#toolresultcontent
   about: A structured tool result that is fed to the model fits that tool's outputSchema.
   fix: Mend the structuredContent or the outputSchema.
-  enable: Allow a tool that offers the model a tool with an outputSchema, and that tool too, with --allow-tool. Only in a modern revision do we play a model that uses it.
+  enable: It needs an allowed tool that offers the model a tool with an outputSchema, and that tool too. Only in a modern revision do we play a model that uses it.
 
 - requirement: sampling.no-retained-messages
   level: should
@@ -75,7 +75,7 @@
   spec: client/sampling#security-considerations
   about: The model's reply is checked before it is used.
   fix: Validate the reply as a CreateMessageResult, and ask again if it is none.
-  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for sampling.
   ruling: A bad reply may be refused, asked for again or ignored. It warns only if the bad value shows in a successful result.
 
 - requirement: sampling.sensitive-data
@@ -91,7 +91,7 @@
   spec: client/sampling#security-considerations
   about: A loop of tool uses is cut off at some point.
   fix: Count the turns, and end the call at a limit.
-  enable: Allow a tool that offers tools to the model, with --allow-tool.
+  enable: It needs an allowed tool that offers tools to the model.
 
 - requirement: sampling.deprecated
   level: should
@@ -100,4 +100,4 @@
   spec: client/sampling
   about: Servers move away from sampling, which is deprecated.
   fix: Call a model provider's API yourself.
-  enable: Allow a tool that asks for sampling, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for sampling.

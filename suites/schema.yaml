@@ -7,7 +7,7 @@
   spec: basic/index#implementation-requirements
   about: A schema that names no dialect is enforced as 2020-12.
   fix: Use a validator for 2020-12, or name the dialect that yours follows in `$schema`.
-  enable: Allow a tool whose inputSchema has no `$schema` and a keyword that draft 7 lacks, such as prefixItems.
+  enable: It needs an allowed tool whose inputSchema has no `$schema` and a keyword that draft 7 lacks, such as prefixItems.
   ruling: It only warns, since the server may have converted the arguments instead of misreading the schema.
 
 - requirement: schema.declared-dialect
@@ -18,7 +18,7 @@
   about: A schema is enforced in the dialect that it names.
   fix: Choose the validator by the schema's `$schema`.
   enable: >-
-    Allow a tool whose inputSchema names 2019-09 or 2020-12 and has a keyword that draft 7 lacks, such as
+    It needs an allowed tool whose inputSchema names 2019-09 or 2020-12 and has a keyword that draft 7 lacks, such as
     dependentRequired.
   ruling: It only warns, since the server may have converted the arguments instead of misreading the schema.
 

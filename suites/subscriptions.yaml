@@ -35,7 +35,7 @@
   spec: basic/patterns/subscriptions#opening-a-stream
   about: A change is announced only to a listen that asked for its kind.
   fix: Keep each listen's filter and test every notification against it; with no listen open, send none.
-  enable: &no-change The server announced no change; a tool that makes one, allowed with --allow-tool, would show it.
+  enable: &no-change The server announced no change.
 
 - requirement: subscriptions.only-watched-resources
   level: should
@@ -53,10 +53,11 @@
   spec: basic/transports/streamable-http#receiving-messages
   about: Progress is never reported on a subscription.
   fix: Send progress on the stream of the request that it concerns, with no subscriptionId.
-  enable: No progress came while a listen was open; a tool that reports some, allowed with --allow-tool, would show it.
+  enable: No progress came while a listen was open.
 
 - requirement: subscriptions.graceful-result
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: basic/patterns/subscriptions#graceful-closure
@@ -116,6 +117,7 @@
 
 - requirement: prompts.respect-capabilities
   level: should
+  impact: low
   era: modern
   check: watcher
   spec: server/prompts#implementation-considerations
@@ -134,6 +136,7 @@
 
 - requirement: legacy.updates-subscribed
   level: should
+  impact: low
   era: legacy
   check: watcher
   spec: server/resources#subscriptions

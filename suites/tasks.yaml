@@ -7,7 +7,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
   about: A server that makes tasks advertises the extension.
   fix: Add `io.modelcontextprotocol/tasks` to capabilities.extensions in the result of server/discover.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.no-legacy-capability
   level: must
@@ -25,7 +26,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
   about: A task goes only to a request that itself declared the extension.
   fix: Look at this request's clientCapabilities; without the extension, do the work in the call or answer -32021.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.required-error
   level: must
@@ -34,7 +36,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#capability-negotiation
   about: A call that can run only as a task fails with -32021, naming the extension, if that was not declared.
   fix: Answer -32021 with `"requiredCapabilities":{"extensions":{"io.modelcontextprotocol/tasks":{}}}`.
-  enable: Allow a tool that runs only as a task, with --allow-tool.
+  enable: It needs an allowed tool that runs only as a task.
   ruling: A repeated call may be refused for other reasons, so another code only warns, except from the fixture failing_job.
 
 - requirement: version.extension-fallback
@@ -44,7 +46,8 @@
   spec: basic/versioning#extension-negotiation
   about: To a client that lacks one of its extensions, the server acts as plain MCP or gives a fitting error.
   fix: Do the work without the extension, or answer -32021.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
   ruling: It is tried with Tasks, the one extension that we speak. An internal error warns.
 
 - requirement: tasks.only-tool-calls
@@ -72,7 +75,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#polymorphic-results
   about: A task handle has the resultType task.
   fix: Set `"resultType":"task"` beside the members of the task.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.result-type-reserved
   level: must
@@ -91,7 +95,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#tasks
   about: A task has, at its top level, an id, a known status, two timestamps and a ttlMs.
   fix: Send taskId, status, createdAt, lastUpdatedAt and ttlMs (an integer or null), not nested under `task`.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.durable-before-reply
   level: must
@@ -100,7 +105,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-creation
   about: A task can be polled as soon as its handle is returned.
   fix: Store the task where every instance can read it before you answer the call.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.mrtr-first
   level: should
@@ -110,7 +116,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-creation
   about: The rounds of input on a call are finished before a task is made.
   fix: Answer input_required until you have what you need, and only then make the task.
-  enable: Allow a tool that asks for input and then makes a task, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that asks for input and then makes a task.
 
 - requirement: tasks.get-status
   level: must
@@ -120,7 +126,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
   about: A poll reports on the task that it names.
   fix: Look the task up by taskId, and answer with its present state.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.get-input-requests
   level: must
@@ -130,7 +137,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
   about: A task that waits for input lists all that it still waits for.
   fix: Repeat every open ask in inputRequests on each poll.
-  enable: Allow a tool whose task asks for input, with --allow-tool.
+  enable: It needs an allowed tool whose task asks for input.
   ruling: An ask may be withdrawn, so one that goes missing only warns.
 
 - requirement: tasks.get-completed-result
@@ -141,7 +148,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
   about: A completed task holds the result that the call would have given.
   fix: Put the whole tool result in `result`.
-  enable: Allow a tool whose task completes within half of --timeout, with --allow-tool.
+  enable: It needs an allowed tool whose task completes within half of --timeout.
 
 - requirement: tasks.get-failed-error
   level: must
@@ -151,17 +158,18 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
   about: A failed task holds its JSON-RPC error.
   fix: Put the code and the message in `error`.
-  enable: Allow a tool whose task ends in a JSON-RPC error, with --allow-tool.
+  enable: It needs an allowed tool whose task ends in a JSON-RPC error.
 
 - requirement: tasks.failed-status-message
   level: should
+  impact: low
   era: modern
   needs: tasks
   check: watcher
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
   about: A failed task explains itself in statusMessage.
   fix: Say in statusMessage what went wrong.
-  enable: Allow a tool whose task ends in a JSON-RPC error, with --allow-tool.
+  enable: It needs an allowed tool whose task ends in a JSON-RPC error.
 
 - requirement: tasks.tool-error-completes
   level: must
@@ -171,7 +179,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-execution-errors
   about: A task whose tool reports an error is completed, not failed.
   fix: Keep "failed" for JSON-RPC errors, and deliver an isError result as "completed".
-  enable: Allow a tool whose task ends in an isError result, with --allow-tool.
+  enable: It needs an allowed tool whose task ends in an isError result.
 
 - requirement: tasks.methods-result-type
   level: must
@@ -181,7 +189,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-polling
   about: The answers to get, update and cancel have the resultType complete.
   fix: Send `"resultType":"complete"`, whatever the status of the task.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.terminal-final
   level: should
@@ -190,7 +199,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status
   about: A task that has ended keeps its status.
   fix: Let a cancel of a finished task change nothing.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.input-keys-unique
   level: must
@@ -199,17 +209,18 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
   about: Over the life of a task, one key stands for one ask.
   fix: Give each new ask a new key, and keep an open ask as it is.
-  enable: Allow a tool whose task asks for input, with --allow-tool.
+  enable: It needs an allowed tool whose task asks for input.
 
 - requirement: tasks.update-ack
   level: must
+  impact: low
   era: modern
   needs: tasks
   check: watcher
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
   about: An accepted update gets an empty result.
   fix: Answer with resultType alone; the client polls for the rest.
-  enable: Allow a tool whose task asks for input, with --allow-tool.
+  enable: It needs an allowed tool whose task asks for input.
   ruling: A task in the result fails; any other member warns.
 
 - requirement: tasks.update-ignores-stale
@@ -219,27 +230,31 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-update-requests
   about: Answers under keys that are not open are passed over.
   fix: Skip unknown keys, and acknowledge the update.
-  enable: Allow a tool whose task asks for input, with --allow-tool.
+  enable: It needs an allowed tool whose task asks for input.
 
 - requirement: tasks.cancel-ack
   level: must
+  impact: low
   era: modern
   needs: tasks
   check: watcher
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-cancellation
   about: Cancelling a running task gets an empty result.
   fix: Answer with resultType alone, even if you cannot stop the work.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
   ruling: A task in the result fails; any other member warns.
 
 - requirement: tasks.no-cancel-notification
   level: must
+  impact: low
   era: modern
   needs: [tasks, stdio]
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-cancellation
   about: A task is not cancelled by notifications/cancelled.
   fix: Untie the task from its request once the handle is out.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
   ruling: The rule binds the client first, so a server that obeys the notification warns.
 
 - requirement: tasks.get-unknown-id
@@ -252,6 +267,7 @@
 
 - requirement: tasks.write-unknown-id
   level: should
+  impact: low
   era: modern
   needs: tasks
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
@@ -273,7 +289,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#protocol-errors
   about: Get, update and cancel draw -32021 if the request does not declare the extension.
   fix: Check for the extension on each of the three methods.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.listen-needs-capability
   level: must
@@ -285,12 +302,14 @@
 
 - requirement: tasks.name-header-match
   level: must
+  impact: low
   era: modern
   needs: [tasks, http]
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#streamable-http-routing-headers
   about: A task method whose Mcp-Name is not its taskId is refused.
   fix: Compare Mcp-Name with params.taskId, and answer -32020 with status 400.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
   ruling: Serving a poll that lacks the header warns.
 
 - requirement: tasks.informative-errors
@@ -310,7 +329,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status-notifications
   about: A task notification holds all that a poll would.
   fix: Send the whole task, with the inputRequests, result or error that its status calls for.
-  enable: Allow a tool whose task announces its changes, with --allow-tool.
+  enable: It needs an allowed tool whose task announces its changes.
 
 - requirement: tasks.no-progress-or-logs
   level: must
@@ -320,7 +339,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#task-status-notifications
   about: A task's subscription carries neither progress nor logs.
   fix: Report how far a task is in its statusMessage.
-  enable: Allow a tool whose task announces its changes, with --allow-tool.
+  enable: It needs an allowed tool whose task announces its changes.
 
 - requirement: tasks.not-under-legacy
   level: must
@@ -330,7 +349,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
   about: In 2025-11-25, declaring the extension switches nothing on.
   fix: Make tasks of the extension only for modern requests.
-  enable: Allow a well-known task fixture, such as slow_compute, with --allow-tool.
+  enable: It needs an allowed well-known task fixture, such as slow_compute.
 
 - requirement: tasks.legacy-capability-insufficient
   level: must
@@ -340,7 +359,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
   about: The old `tasks` capability does not count as declaring the extension.
   fix: Look only at extensions["io.modelcontextprotocol/tasks"].
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.legacy-tasks-reachable
   level: should
@@ -366,7 +386,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/seps/2663-tasks-extension.md#backward-compatibility
   about: The old `task` parameter of a call has no effect.
   fix: Decide by the extension alone whether to make a task.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
 
 - requirement: tasks.unguessable-ids
   level: must
@@ -375,7 +396,8 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#security-considerations
   about: Task ids cannot be guessed.
   fix: Draw at least 128 bits from a secure random source.
-  enable: Allow a tool that makes a task, with --allow-tool.
+  reached_by: tool-with-tasks
+  enable: It needs an allowed tool that makes a task.
   ruling: Two ids that differ in at most four characters fail, and one shorter than twelve warns.
 
 - requirement: tasks.authorize-each-request
@@ -385,7 +407,7 @@
   spec: https://github.com/modelcontextprotocol/ext-tasks/blob/main/specification/draft/tasks.md#security-considerations
   about: Every task request is checked against the caller's rights to that task.
   fix: Record who made the task, and answer anyone else as if it did not exist.
-  enable: Give two [principals] different credentials, and allow a tool that makes a task.
+  enable: It needs two [principals] with different credentials, and an allowed tool that makes a task.
   ruling: Principals may share tasks on purpose, so it only warns unless the tool is hidden from the second one.
 
 - case: tasks/unknown-id

@@ -40,11 +40,13 @@
   spec: server/tools#capabilities
   about: Earlier requests on a connection do not change which tools it sees.
   fix: Change the list for every connection or for none; a call must not unlock a tool for its own connection.
-  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+  reached_by: tool
+  enable: It needs an allowed tool call.
   ruling: It only warns on stdio, where each connection is a process of its own.
 
 - requirement: tools.list-order
   level: should
+  impact: low
   era: modern
   needs: tools
   spec: server/tools#capabilities
@@ -86,12 +88,14 @@
 
 - requirement: tools.name-case-sensitive
   level: should
+  impact: low
   since: 2025-11-25
   needs: tools
   spec: server/tools#tool-names
   about: A name in another letter case is not the same tool.
   fix: Look tools up by their exact name.
-  enable: Allow a tool with --allow-tool or --fixtures.
+  reached_by: tool
+  enable: It needs an allowed tool.
 
 - requirement: tools.header-name-token
   level: must
@@ -157,7 +161,8 @@
   fix: >-
     Always send `content`, use only the block types of the revision, and before 2026-07-28 wrap structuredContent in
     an object.
-  enable: Allow a real call with --allow-tool, [[calls]] or --fixtures.
+  reached_by: tool
+  enable: It needs an allowed tool call.
 
 - requirement: tools.structured-conforms
   level: must
@@ -167,7 +172,8 @@
   spec: server/tools#output-schema
   about: A tool that has an outputSchema succeeds only with structuredContent that fits it.
   fix: Validate the output before sending it, and return an isError result if it does not fit.
-  enable: Allow a tool that has an outputSchema, with --allow-tool or [[calls]].
+  reached_by: tool-with-output-schema
+  enable: It needs an allowed tool that has an outputSchema.
 
 - requirement: tools.structured-text-copy
   level: should
@@ -177,18 +183,20 @@
   spec: server/tools#structured-content
   about: Structured output is repeated as JSON in a text block.
   fix: Add a text block that holds the JSON of structuredContent, for clients that read only `content`.
-  enable: Allow a tool that returns structuredContent, with --allow-tool or [[calls]].
+  reached_by: tool-with-output-schema
+  enable: It needs an allowed tool that returns structuredContent.
   ruling: A text that holds the one member of a wrapping object loses nothing, and only draws a note.
 
 - requirement: tools.embedded-needs-resources
   level: should
+  impact: low
   since: 2025-06-18
   needs: tools
   check: watcher
   spec: server/tools#embedded-resources
   about: A server whose tools embed resources declares the resources capability.
   fix: Declare and serve resources, or return the content as a text block.
-  enable: Allow a tool that embeds a resource, with --allow-tool or --fixtures.
+  enable: It needs an allowed tool that embeds a resource.
 
 - requirement: tools.execution-error-in-result
   level: should
@@ -197,10 +205,11 @@
   legacy_spec: server/tools#error-handling
   about: A failure inside a tool comes back as an isError result, not as a JSON-RPC error.
   fix: Catch the failure and return it in `content` with `"isError":true`, so that the model can read it.
-  enable: Give arguments that make a tool fail in [[calls]], or allow test_error_handling with --fixtures.
+  enable: It needs a tool that fails, with arguments given in [[calls]], or the fixture test_error_handling.
 
 - requirement: tools.unknown-tool-error
   level: should
+  impact: low
   needs: tools
   spec: server/tools#error-handling
   about: A call of a tool that does not exist gets error -32602.
@@ -212,7 +221,8 @@
   spec: server/tools#security-considerations
   about: A tool does not run with arguments that break its inputSchema.
   fix: Validate the arguments against the listed schema, and return an isError result that says what is wrong.
-  enable: Allow a tool that takes arguments, with --allow-tool.
+  reached_by: tool-with-arguments
+  enable: It needs an allowed tool that takes arguments.
   ruling: >-
     An isError result and error -32602 both pass. A refusal with another code only warns, and so does a result that
     reads like an error but lacks isError, or a success with a mistyped optional argument, which may have been dropped.
@@ -233,6 +243,7 @@
 
 - requirement: jsonrpc.undeclared-feature
   level: should
+  impact: low
   era: modern
   spec: schema#methodnotfounderror
   about: The methods of a feature that is not declared get error -32601.
@@ -240,12 +251,14 @@
 
 - requirement: http.param-header-match
   level: must
+  impact: low
   era: modern
   needs: [http, tools]
   spec: basic/transports/streamable-http#server-behavior-for-custom-headers
   about: A call whose Mcp-Param header contradicts its argument is refused.
   fix: Compare each decoded Mcp-Param header with its argument before the tool runs, and refuse with 400 and -32020.
-  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+  reached_by: tool-with-header
+  enable: It needs an allowed tool that mirrors an argument with x-mcp-header.
   ruling: Serving a header for an argument that is absent only warns.
 
 - requirement: http.param-header-required
@@ -255,7 +268,8 @@
   spec: basic/transports/streamable-http#server-behavior-for-custom-headers
   about: A call that has a mirrored argument but not its header is refused.
   fix: Treat a missing Mcp-Param header as a mismatch when its argument has a value.
-  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+  reached_by: tool-with-header
+  enable: It needs an allowed tool that mirrors an argument with x-mcp-header.
 
 - requirement: http.param-header-not-expected
   level: must
@@ -264,26 +278,28 @@
   spec: basic/transports/streamable-http#server-behavior-for-custom-headers
   about: No header is demanded for a mirrored argument that is null or absent.
   fix: Ask for the header only when its argument has a value.
-  enable: Allow a tool that mirrors an argument with x-mcp-header, with --allow-tool.
+  enable: It needs an allowed tool that mirrors an argument with x-mcp-header.
 
 - requirement: http.param-header-invalid-characters
   level: must
+  impact: low
   era: modern
   needs: [http, tools]
   spec: basic/transports/streamable-http#server-behavior-for-custom-headers
   about: A known Mcp-Param header that holds illegal characters is refused.
   fix: Refuse bytes outside visible ASCII, space and tab; clients wrap such values in Base64.
-  enable: Allow a tool that mirrors a free string with x-mcp-header, with --allow-tool.
+  enable: It needs an allowed tool that mirrors a free string with x-mcp-header.
   ruling: Serving bytes above 0x7F only warns, since HTTP itself allows them.
 
 - requirement: http.param-header-numeric
   level: should
+  impact: low
   era: modern
   needs: [http, tools]
   spec: basic/transports/streamable-http#server-validation
   about: A mirrored integer is compared by value, not by spelling.
   fix: Parse the header as a number, so that 42.0 matches 42.
-  enable: Allow a tool that mirrors an integer with x-mcp-header, with --allow-tool.
+  enable: It needs an allowed tool that mirrors an integer with x-mcp-header.
 
 - case: tools/declared
   about: The list of tools is served if it is declared, and refused if it is not.

@@ -25,6 +25,7 @@
 
 - requirement: version.initialize-names-versions
   level: should
+  impact: low
   era: modern
   needs: modern-only
   spec: basic/versioning#backward-compatibility-with-initialization-based-versions

@@ -10,9 +10,9 @@ use serde_saphyr::{Location, Spanned};
 use super::scope::Scope;
 use super::source::Source;
 use super::step::one_or_many;
-use super::{Case, Catalog, Check, Need, Opening, Requirement, Step};
+use super::{Case, Catalog, Check, ItemKind, Need, Opening, Requirement, Step};
 use crate::files::UsageError;
-use crate::outcome::Level;
+use crate::outcome::{Impact, Level};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;
@@ -38,12 +38,14 @@ struct Item {
     needs: Vec<Need>,
 
     level: Option<Level>,
+    impact: Option<Impact>,
     fix: Option<String>,
     spec: Option<String>,
     legacy_spec: Option<String>,
     check: Option<CheckedBy>,
     unchecked: Option<String>,
     enable: Option<String>,
+    reached_by: Option<ItemKind>,
     ruling: Option<String>,
 
     #[serde(default, deserialize_with = "one_or_many")]
@@ -145,8 +147,11 @@ impl Item {
     fn check_kind(&self) -> Result<(), &'static str> {
         let texts =
             [&self.fix, &self.spec, &self.legacy_spec, &self.unchecked, &self.enable, &self.ruling];
-        let has_requirement_keys =
-            self.level.is_some() || self.check.is_some() || texts.iter().any(|text| text.is_some());
+        let has_requirement_keys = self.level.is_some()
+            || self.impact.is_some()
+            || self.reached_by.is_some()
+            || self.check.is_some()
+            || texts.iter().any(|text| text.is_some());
         let has_case_keys = self.spoils
             || !(self.steps.is_empty() && self.opening.is_empty() && self.covers.is_empty());
         match (&self.requirement, &self.case) {
@@ -180,6 +185,7 @@ impl Item {
             revisions: self.revisions(),
             id: self.requirement.unwrap_or_default(),
             level: self.level.unwrap_or(Level::Must),
+            impact: self.impact,
             about: self.about,
             fix: self.fix,
             needs: self.needs,
@@ -190,6 +196,7 @@ impl Item {
                 (None, None) => Check::Cases,
             },
             enable: self.enable,
+            reached_by: self.reached_by,
             ruling: self.ruling,
             spec: self.spec,
             legacy_spec: self.legacy_spec,

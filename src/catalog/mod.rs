@@ -18,7 +18,7 @@ use indexmap::IndexMap;
 pub use self::case::{Case, Opening};
 pub use self::need::{Fact, Need};
 pub use self::pattern::{Mismatch, Pattern};
-pub use self::requirement::{Check, Requirement};
+pub use self::requirement::{Check, ItemKind, Requirement};
 pub use self::step::{Action, Alternative, Body, Expectation, Message, Step, Then};
 pub use self::template::{ABSENT, Variables};
 use crate::config::Selection;

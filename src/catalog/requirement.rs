@@ -1,7 +1,9 @@
 use std::ops::RangeInclusive;
 
+use serde::Deserialize;
+
 use super::Need;
-use crate::outcome::Level;
+use crate::outcome::{Impact, Level};
 use crate::protocol::Revision;
 
 /// One obligation of a server.
@@ -9,6 +11,8 @@ use crate::protocol::Revision;
 pub struct Requirement {
     pub id: String,
     pub level: Level,
+    /// That of its warnings, unless what was seen has its own.
+    pub impact: Option<Impact>,
     pub revisions: RangeInclusive<Revision>,
     pub about: String,
     pub fix: Option<String>,
@@ -17,6 +21,8 @@ pub struct Requirement {
     pub check: Check,
     /// What would exercise it, for a run that did not.
     pub enable: Option<String>,
+    /// Set if allowing an item of this kind is enough to exercise it.
+    pub reached_by: Option<ItemKind>,
     /// Where our verdict is a decision of ours, what it is and why.
     pub ruling: Option<String>,
     pub(super) spec: Option<String>,
@@ -34,6 +40,21 @@ pub enum Check {
     Advisory,
     /// Not at all, for this reason.
     Unchecked(String),
+}
+
+/// A kind of tool or prompt that can be recognised without running it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ItemKind {
+    Tool,
+    ToolWithArguments,
+    ToolWithOutputSchema,
+    /// It mirrors an argument in a header.
+    ToolWithHeader,
+    /// Any tool of a server that declares tasks: some of them must make one.
+    ToolWithTasks,
+    Prompt,
+    PromptWithArguments,
 }
 
 impl Requirement {

@@ -1,6 +1,6 @@
 //! The lines of an exchange that prove a verdict.
 
-use crate::outcome::{Line, Speaker};
+use crate::outcome::{Impact, Line, Speaker};
 use crate::protocol::json::shorten;
 use crate::transcript::{
     Exchange, Exit, Frame, Framing, Head, Kind, Reading, Sent, Standing, Ticket, abridge,
@@ -25,6 +25,10 @@ pub struct Evidence {
     /// The last message of ours in it.
     pub ticket: Option<Ticket>,
     pub(super) of_extreme_input: bool,
+    /// Whether the last message of ours in it is junk or extreme, which clients do not send.
+    pub(super) ends_in_odd_input: bool,
+    /// Set if what it shows matters more, or less, than its requirement's `impact` says.
+    pub(super) impact: Option<Impact>,
 }
 
 impl Evidence {
@@ -34,7 +38,16 @@ impl Evidence {
         self.lines.extend(more.lines);
         self.ticket = more.ticket.or(self.ticket);
         self.of_extreme_input |= more.of_extreme_input;
+        if more.ticket.is_some() {
+            self.ends_in_odd_input = more.ends_in_odd_input;
+        }
+        self.impact = self.impact.max(more.impact);
         self
+    }
+
+    /// Gives a warning that rests on it this impact, whatever its requirement says.
+    pub fn with_impact(self, impact: Impact) -> Self {
+        Self { impact: Some(impact), ..self }
     }
 
     /// A remark of our own, such as "on a second process".
@@ -101,6 +114,7 @@ impl From<&Sent> for Evidence {
         Self {
             ticket: Some(sent.ticket),
             of_extreme_input,
+            ends_in_odd_input: of_extreme_input || sent.standing == Standing::Junk,
             ..Self::line(Speaker::Client, request_head(sent), text)
         }
     }
@@ -130,7 +144,7 @@ impl<const N: usize> From<[&Exchange; N]> for Evidence {
 
 impl From<&Exit> for Evidence {
     fn from(exit: &Exit) -> Self {
-        let ending = Self::remark(format!("the server {}", exit.how));
+        let ending = Self::remark(format!("the server {}", exit.how)).with_impact(Impact::High);
         if exit.stderr.is_empty() {
             return ending;
         }

@@ -3,6 +3,8 @@
 use indexmap::IndexMap;
 
 use super::Evidence;
+use crate::catalog::Requirement;
+use crate::outcome::{Impact, UntestedBecause};
 use crate::transcript::Ticket;
 
 pub const SURVIVES: &str = "robustness.survives";
@@ -33,6 +35,8 @@ pub struct Observation {
     /// What went wrong, the remark, or the reason.
     pub detail: String,
     pub evidence: Evidence,
+    /// Why, if the mark is `Untested`.
+    pub untested_because: UntestedBecause,
     /// Whether a watcher made it.
     pub watched: bool,
     /// Whether it rests on a timeout, a crash or a guess, and so awaits confirmation.
@@ -44,6 +48,12 @@ pub struct Observation {
 impl Observation {
     pub fn is_finding(&self) -> bool {
         self.mark >= Mark::Warn
+    }
+
+    /// How much it matters, as a warning on `requirement`. When in doubt, it is shown in full.
+    pub fn impact(&self, requirement: &Requirement) -> Impact {
+        let unstated = if self.evidence.ends_in_odd_input { Impact::Low } else { Impact::High };
+        self.evidence.impact.or(requirement.impact).unwrap_or(unstated)
     }
 
     /// The message of ours that drew it.
@@ -95,9 +105,18 @@ impl Findings {
         self.record(id, Mark::Skip, || (reason.into(), Evidence::default()));
     }
 
-    /// It applies, but could not be exercised; `reason` says what would.
+    /// It applies, but something got in the way of exercising it; `reason` says what.
     pub fn untested(&mut self, id: &str, reason: impl Into<String>) {
         self.record(id, Mark::Untested, || (reason.into(), Evidence::default()));
+    }
+
+    /// Like [`Self::untested`], where running again would not help.
+    pub fn untested_because(&mut self, id: &str, why: UntestedBecause, reason: impl Into<String>) {
+        let key = (self.owner, id.to_owned(), Mark::Untested, self.tentative);
+        if !self.seen.contains_key(&key) {
+            self.untested(id, reason);
+            self.seen[&key].untested_because = why;
+        }
     }
 
     /// For a mark that is worked out. `what` gives the detail and evidence, and is called only if they are kept.
@@ -125,16 +144,31 @@ impl Findings {
         let mark = if self.only_warn { mark.min(Mark::Warn) } else { mark };
         let (owner, tentative) = (self.owner, self.tentative);
         let key = |mark| (owner, id.to_owned(), mark, tentative);
-        if self.seen.contains_key(&key(mark)) {
+        // A case's later warning may matter more than its first.
+        let may_outrank = !watched && mark >= Mark::Warn;
+        if self.seen.contains_key(&key(mark)) && !may_outrank {
             return;
         }
         let (detail, evidence) = what();
         // Filed as the warning that it is, so that it hides no later failure.
         let mark = if evidence.of_extreme_input { mark.min(Mark::Warn) } else { mark };
         let requirement = id.to_owned();
-        let observation =
-            Observation { requirement, mark, detail, evidence, watched, tentative, owner };
-        self.seen.entry(key(mark)).or_insert(observation);
+        let untested_because = UntestedBecause::Inconclusive;
+        let is_high = |evidence: &Evidence| evidence.impact == Some(Impact::High);
+        let first = self.seen.get(&key(mark));
+        if first.is_none_or(|first| is_high(&evidence) && !is_high(&first.evidence)) {
+            let observation = Observation {
+                requirement,
+                mark,
+                detail,
+                evidence,
+                untested_because,
+                watched,
+                tentative,
+                owner,
+            };
+            self.seen.insert(key(mark), observation);
+        }
     }
 
     /// Whether the play under way has found something of its own that it is sure of.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Inventory, List, Mark};
 use crate::catalog::{Fact, Need, Requirement};
 use crate::config::{Permissions, Secrets};
-use crate::outcome::{Era, Transport};
+use crate::outcome::{Era, Transport, UntestedBecause};
 use crate::protocol::Revision;
 use crate::transcript::Exchange;
 
@@ -47,6 +47,8 @@ pub struct Circumstances {
 pub struct Unmet {
     pub mark: Mark,
     pub reason: String,
+    /// Why, if the mark is `Untested`.
+    pub untested_because: UntestedBecause,
 }
 
 impl Subject {
@@ -106,8 +108,23 @@ impl Subject {
             );
             let mark = if user_can_help && need.wanted { Mark::Untested } else { Mark::Skip };
             let reason = if holds { if_present } else { if_absent };
-            (holds != need.wanted).then_some(Unmet { mark, reason })
+            let untested_because = match self.setup_would_meet(&need.fact) {
+                true => UntestedBecause::NeedsSetup,
+                false => UntestedBecause::FeatureUnused,
+            };
+            (holds != need.wanted).then_some(Unmet { mark, reason, untested_because })
         })
+    }
+
+    fn setup_would_meet(&self, fact: &Fact) -> bool {
+        let is_listed = |list, name| self.inventory.of(list).find(name).is_some();
+        match fact {
+            // A server that is given no credential shows no sign of telling callers apart.
+            Fact::Principals => self.circumstances.secrets.has_credential(),
+            Fact::Tool(name) => is_listed(List::Tools, name),
+            Fact::Prompt(name) => is_listed(List::Prompts, name),
+            _ => false,
+        }
     }
 
     /// Whether `fact` holds, with a sentence for when it does not and one for when it does.
@@ -163,7 +180,7 @@ impl Subject {
             ),
             Fact::Principals => said(
                 given.principals > 1,
-                "Configure two [principals] in mcp-conform.toml.",
+                "If the server shows callers different things, configure two [principals] in mcp-conform.toml.",
                 "Principals are configured.",
             ),
             Fact::Capability(pointer) => {

@@ -1,6 +1,7 @@
 //! What every job returns, and every report format renders.
 
 mod baseline;
+mod grades;
 mod mask;
 #[cfg(test)]
 pub mod samples;
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 use crate::protocol::Revision;
 pub use baseline::Baseline;
+pub use grades::{Impact, UntestedBecause};
 pub use standing::{INTERRUPTED_STATUS, Standing};
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
@@ -202,6 +204,12 @@ pub struct Judged {
     pub revision: Revision,
     pub level: Level,
     pub verdict: Verdict,
+    /// Set on a warning, except in the report of an older release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub impact: Option<Impact>,
+    /// Set on what is untested, except in the report of an older release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub untested_because: Option<UntestedBecause>,
     /// The obligation, in our words.
     pub says: String,
     /// What went wrong, why it does not apply, or what would exercise it; `None` on a pass.

@@ -17,6 +17,8 @@ pub fn judged(id: &str, verdict: Verdict) -> Judged {
         revision: Revision::MODERN,
         level: Level::Must,
         verdict,
+        impact: None,
+        untested_because: None,
         says: "The obligation.".into(),
         reason: (verdict != Verdict::Pass).then(|| "the reason".into()),
         context: None,

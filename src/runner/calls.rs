@@ -8,7 +8,7 @@ use crate::judge::{Item, List};
 use crate::protocol::json::{brief, items};
 
 /// The reason for a requirement that only a real call can exercise.
-pub const HOW_TO_ALLOW: &str = "Allow a real call with --allow-tool, [[calls]] or --fixtures.";
+pub const HOW_TO_ALLOW: &str = "It needs an allowed tool call.";
 /// Keeps a run short when a glob allows thousands of tools.
 const MAX_CALLABLES: usize = 100;
 

@@ -111,7 +111,7 @@ impl<'a> Stage<'a> {
         for index in lane.plays {
             let play = &self.plays[index];
             let (mark, reason) = match play.subject.unmet(&play.case.needs) {
-                Some(unmet) => (unmet.mark, Some(unmet.reason)),
+                Some(unmet) => (unmet.mark, Some((unmet.untested_because, unmet.reason))),
                 None => {
                     if let Some(mut spent) = lane.session.take_if(|session| !session.is_reusable())
                     {
@@ -119,10 +119,10 @@ impl<'a> Stage<'a> {
                         findings.absorb(std::mem::take(spent.findings()));
                     }
                     let halt = self.play(index, &mut lane.session).await.err();
-                    (Mark::Untested, halt.map(|halt| halt.reason))
+                    (Mark::Untested, halt.map(|halt| (halt.untested_because, halt.reason)))
                 }
             };
-            if let Some(reason) = reason {
+            if let Some((why, reason)) = reason {
                 (findings.owner, findings.tentative) = (
                     index,
                     lane.session.as_mut().is_some_and(|session| session.findings().tentative),
@@ -131,7 +131,10 @@ impl<'a> Stage<'a> {
                 let unnamed = play.case.requirements().next().is_none().then_some(SURVIVES);
                 for id in play.case.requirements().chain(unnamed.filter(|_| mark == Mark::Untested))
                 {
-                    findings.record(id, mark, || (reason.clone(), Default::default()));
+                    match mark {
+                        Mark::Untested => findings.untested_because(id, why, &reason),
+                        _ => findings.skip(id, &reason),
+                    }
                 }
             }
             let is_lost = lane.session.as_ref().is_some_and(Session::is_lost);

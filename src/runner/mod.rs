@@ -15,6 +15,7 @@ mod script;
 mod session;
 mod survey;
 mod tally;
+mod untested;
 
 use std::rc::Rc;
 

@@ -97,7 +97,7 @@ impl<'a> Script<'a> {
             .iter()
             .position(|principal| principal.name == name);
         let principal = principal.ok_or_else(|| {
-            Halt::new(format!("Configure [principals.{name}] in mcp-conform.toml."))
+            Halt::needs_setup(format!("Configure [principals.{name}] in mcp-conform.toml."))
         })?;
         self.labels.clear();
         self.session.reopen(principal).await

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Play;
-use super::{Harness, Plan};
+use super::{Harness, Plan, untested};
 use crate::catalog::{Check, Opening, Requirement};
 use crate::judge::{Evidence, Mark, Observation, Subject};
 use crate::outcome::{Judged, Level, Played, Run, Verdict};
@@ -82,19 +82,31 @@ impl Tally<'_> {
 
     fn judged(&self, requirement: &Requirement, subject: &Subject, seen: &[Sighting]) -> Judged {
         let mut row = blank_row(requirement, subject.revision);
-        if let Some(unmet) = subject.unmet(&requirement.needs) {
-            return Judged {
-                verdict: verdict_of(unmet.mark, row.level),
-                reason: Some(unmet.reason),
-                ..row
-            };
-        }
-        // Of equals the first wins, and a case's own finding before a watcher's.
-        let telling = seen.iter().rev().max_by_key(|(one, _)| (one.mark, !one.watched));
-        let Some((telling, play)) = telling else {
-            return Judged { reason: Some(why_untested(requirement)), ..row };
+        let untested_row = |row, tried| {
+            let (why, reason) = untested::explain(requirement, subject, tried);
+            Judged { untested_because: Some(why), reason: Some(reason), ..row }
         };
-        row.verdict = verdict_of(telling.mark, row.level);
+        match subject.unmet(&requirement.needs) {
+            Some(unmet) if unmet.mark == Mark::Skip => {
+                return Judged { verdict: Verdict::Skip, reason: Some(unmet.reason), ..row };
+            }
+            Some(unmet) => return untested_row(row, Some((unmet.untested_because, &unmet.reason))),
+            None => {}
+        }
+        let rank = |one: &Observation| {
+            let verdict = verdict_of(one.mark, requirement.level);
+            let impact = (verdict == Verdict::Warn).then(|| one.impact(requirement));
+            let why = (verdict == Verdict::Untested).then_some(one.untested_because);
+            (verdict, impact, why, one.mark, !one.watched)
+        };
+        // Of equals the first wins, and a case's own finding before a watcher's.
+        let telling = seen.iter().rev().max_by_key(|(one, _)| rank(one));
+        let Some((telling, play)) = telling else { return untested_row(row, None) };
+        if telling.mark == Mark::Untested {
+            row.evidence = telling.evidence.lines.clone();
+            return untested_row(row, Some((telling.untested_because, &telling.detail)));
+        }
+        (row.verdict, row.impact, ..) = rank(telling);
         row.watched = telling.watched;
         row.evidence = telling.evidence.lines.clone();
         let notes: IndexSet<_> = seen
@@ -185,7 +197,7 @@ impl Tally<'_> {
             by_routine.map(|id| requirement(id)).filter(|it| matches!(it.check, Check::Cases));
         let aims: Vec<_> = play.case.expected().map(requirement).chain(by_routine).collect();
         if let Some(bound) = aims.iter().find(|aim| play.subject.is_bound_by(aim)) {
-            return Some((Verdict::Untested, why_untested(bound)));
+            return Some((Verdict::Untested, untested::explain(bound, &play.subject, None).1));
         }
         let reason = play.subject.unmet(&aims.first()?.needs).map(|unmet| unmet.reason);
         Some((Verdict::Skip, reason.unwrap_or_else(|| OTHER_REVISION.to_owned())))
@@ -199,6 +211,8 @@ pub fn blank_row(requirement: &Requirement, revision: Revision) -> Judged {
         revision,
         level: requirement.level,
         verdict: Verdict::Untested,
+        impact: None,
+        untested_because: None,
         says: requirement.about.clone(),
         reason: None,
         context: None,
@@ -220,16 +234,6 @@ pub fn verdict_of(mark: Mark, level: Level) -> Verdict {
         Mark::Held | Mark::Note => Verdict::Pass,
         Mark::Broken if level == Level::Must => Verdict::Fail,
         Mark::Broken | Mark::Warn => Verdict::Warn,
-    }
-}
-
-fn why_untested(requirement: &Requirement) -> String {
-    match (&requirement.check, &requirement.enable) {
-        (Check::Unchecked(reason), _) | (_, Some(reason)) => reason.clone(),
-        (Check::Cases, None) => "No selected case exercised it.".to_owned(),
-        (Check::Watcher | Check::Advisory, None) => {
-            "The server sent nothing that it applies to.".to_owned()
-        }
     }
 }
 

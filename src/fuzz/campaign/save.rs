@@ -8,7 +8,7 @@ use super::causes::{Cause, Causes, Proof};
 use crate::catalog::Catalog;
 use crate::files::write_text;
 use crate::fuzz::case::CaseFile;
-use crate::outcome::{FuzzFinding, Judged};
+use crate::outcome::{FuzzFinding, Judged, Verdict};
 use crate::runner::{Harness, blank_row};
 
 pub fn write(file: &CaseFile, harness: &Harness, out: &Path) {
@@ -38,15 +38,17 @@ pub fn findings(
         let Proof { file, observation, verdict, context } = proof;
         let case = path_of(&file, out).display().to_string();
         let (suite, target) = (shell_words::quote(&case), &harness.settings.rerun);
+        let requirement = &catalog.requirements[&observation.requirement];
         let judged = Judged {
             verdict,
+            impact: (verdict == Verdict::Warn).then(|| observation.impact(requirement)),
             reason: Some(observation.detail),
             context: context.map(str::to_owned),
             evidence: observation.evidence.lines,
             cases: vec![file.case.id],
             watched: observation.watched,
             rerun: Some(format!("mcp-conform run --suite {suite} {target}").trim_end().to_owned()),
-            ..blank_row(&catalog.requirements[&observation.requirement], cause.revision)
+            ..blank_row(requirement, cause.revision)
         };
         FuzzFinding { judged, case, hits: cause.hits }
     };

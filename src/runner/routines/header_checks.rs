@@ -60,7 +60,7 @@ pub async fn encode_name_header(session: &mut Session, _: &Value) -> Flow {
         }
     }
     let reason = "The server does not compare Mcp-Name for a name that it lacks.";
-    compared.then_some(()).ok_or_else(|| Halt::new(reason))
+    compared.then_some(()).ok_or_else(|| Halt::feature_unused(reason))
 }
 
 /// How this server refuses a wrong name; whether that is the right way is judged elsewhere.

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::judge::{Evidence, List, excuse};
+use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::{code, headers};
 use crate::runner::{Callable, Draft, Flow, Halt, MADE_UP, MADE_UP_VERSION, Session};
 use crate::transcript::Exchange;
@@ -104,7 +105,7 @@ impl Probe<'_> {
         };
         if self.looks_up_before_any_header(list).await? {
             let reason = format!("The server looks a name up before it checks headers; {remedy}.");
-            self.session.findings().untested(id, reason);
+            self.session.findings().untested_because(id, NeedsSetup, reason);
             return Ok(());
         }
         let detail = format!(

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{Flow, Halt, Session};
 use crate::judge::{Evidence, Mark, ONE_RESPONSE, SURVIVES};
+use crate::outcome::Impact;
 use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
 
 /// A wait that was in vain.
@@ -141,10 +142,10 @@ impl Session {
         (self.over, self.lost) = (true, true);
         self.harness.patience.saw_loss(self.exit.is_none());
         self.findings().tentative = true;
-        let detail = format!("the server {how}");
+        let (detail, evidence) = (format!("the server {how}"), evidence.with_impact(Impact::High));
         let reason = format!("The server {how} before this could be judged.");
         if self.left_its_era {
-            return Halt { reason, loss: Some((detail, evidence)) };
+            return Halt { loss: Some((detail, evidence)), ..Halt::new(reason) };
         }
         let (mark, excuse) = match self.judge.worst_sent() {
             Standing::Valid | Standing::Invalid => (Mark::Broken, ""),

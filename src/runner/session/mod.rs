@@ -18,7 +18,7 @@ use tokio::time::Instant;
 use super::gate::Gate;
 use super::{Draft, Harness, client};
 use crate::judge::{Evidence, Findings, Judge, Subject};
-use crate::outcome::Problem;
+use crate::outcome::{Problem, UntestedBecause};
 use crate::protocol::{Revision, code, envelope, headers};
 use crate::transcript::{
     Ending, Event, Exchange, Exit, Frame, Kind, Reading, Sent, Standing, Ticket,
@@ -38,13 +38,24 @@ pub type Flow<T = ()> = Result<T, Halt>;
 #[derive(Clone, Debug)]
 pub struct Halt {
     pub reason: String,
+    pub untested_because: UntestedBecause,
     /// Set if the server was lost to a message of the other era, which no watcher reports.
     pub loss: Option<(String, Evidence)>,
 }
 
 impl Halt {
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), loss: None }
+        Self { reason: reason.into(), untested_because: UntestedBecause::Inconclusive, loss: None }
+    }
+
+    /// The user can give what the case lacks, and `hint` says how.
+    pub fn needs_setup(hint: impl Into<String>) -> Self {
+        Self { untested_because: UntestedBecause::NeedsSetup, ..Self::new(hint) }
+    }
+
+    /// The server shows no sign of what the case is about.
+    pub fn feature_unused(reason: impl Into<String>) -> Self {
+        Self { untested_because: UntestedBecause::FeatureUnused, ..Self::new(reason) }
     }
 
     pub fn interrupted() -> Self {
@@ -214,7 +225,7 @@ impl Session {
             principals: &settings.principals,
             inventory,
         };
-        gate.check(&sent).map_err(Halt::new)?;
+        gate.check(&sent).map_err(Halt::needs_setup)?;
         self.next_ticket += 1;
         self.left_its_era |= self.is_foreign(&sent);
         let mut delivery = draft.delivery;

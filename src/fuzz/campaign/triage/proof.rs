@@ -107,6 +107,7 @@ impl Triage<'_> {
             mark: Mark::Broken,
             detail: format!("the server {how}"),
             evidence: sent.as_ref().map(Evidence::from).unwrap_or_default(),
+            untested_because: crate::outcome::UntestedBecause::Inconclusive,
             watched: true,
             tentative: true,
             owner: 0,

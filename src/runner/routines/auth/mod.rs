@@ -9,6 +9,7 @@ use serde_json::Value;
 use self::challenge::Challenge;
 use self::tokens::Prober;
 use crate::judge::{Evidence, Findings};
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::{Revision, json};
 use crate::runner::{Flow, Session};
 use crate::transcript::Exchange;
@@ -81,7 +82,11 @@ async fn probe(client: &mut Session, findings: &mut Findings) -> Flow {
 
 fn judge_scopes(challenge: Option<&Challenge>, refusal: &Exchange, findings: &mut Findings) {
     let Some(scopes) = challenge.map(Challenge::scopes) else {
-        return findings.untested("auth.challenge-scope", "The server sent no Bearer challenge.");
+        return findings.untested_because(
+            "auth.challenge-scope",
+            FeatureUnused,
+            "The server sent no Bearer challenge.",
+        );
     };
     let flaw = scopes.is_empty().then(|| "the challenge names no scope".to_owned());
     findings.check("auth.challenge-scope", flaw, refusal);

@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use super::Challenge;
 use crate::judge::{Findings, List, rests_on};
+use crate::outcome::UntestedBecause::FeatureUnused;
+use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::runner::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::transcript::Exchange;
 
@@ -155,7 +157,11 @@ impl<'a> Prober<'a> {
 
     async fn judge_audience(&mut self, findings: &mut Findings) -> Flow {
         let Some(token) = self.client.harness.settings.target.tokens.wrong_audience.clone() else {
-            findings.untested(AUDIENCE, "Set wrong_audience under [tokens] in mcp-conform.toml.");
+            findings.untested_because(
+                AUDIENCE,
+                NeedsSetup,
+                "Set wrong_audience under [tokens] in mcp-conform.toml.",
+            );
             return Ok(());
         };
         let foreign = self.bearing(self.protected.clone(), &token).await?;
@@ -177,7 +183,7 @@ impl<'a> Prober<'a> {
         };
         [WEAK, WEAK_CHALLENGE, CONSISTENT]
             .into_iter()
-            .for_each(|id| findings.untested(id, &reason));
+            .for_each(|id| findings.untested_because(id, NeedsSetup, &reason));
         Ok(())
     }
 
@@ -232,7 +238,11 @@ fn judge_bogus(bogus: &Exchange, is_open: bool, findings: &mut Findings) -> bool
     }
     if bogus.status() == Some(400) {
         findings.note(INVALID, "It takes a bogus token for a malformed one, with 400.", bogus);
-        findings.untested(CHALLENGE, "The bogus token drew status 400, which needs no challenge.");
+        findings.untested_because(
+            CHALLENGE,
+            FeatureUnused,
+            "The bogus token drew status 400, which needs no challenge.",
+        );
         return true;
     }
     if is_open && is_served(bogus) {

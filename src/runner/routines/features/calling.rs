@@ -11,7 +11,7 @@ const MAX_CONTROLS: usize = 5;
 pub fn allowed(session: &Session) -> Flow<Vec<Callable>> {
     let mut all = Callable::all(session);
     all.retain(|callable| !callable.name.starts_with(TRIGGERS));
-    if all.is_empty() { Err(Halt::new(HOW_TO_ALLOW)) } else { Ok(all) }
+    if all.is_empty() { Err(Halt::feature_unused(HOW_TO_ALLOW)) } else { Ok(all) }
 }
 
 pub async fn call(session: &mut Session, callable: &Callable) -> Flow<Exchange> {
@@ -26,7 +26,7 @@ pub async fn working(session: &mut Session, candidates: Vec<Callable>) -> Flow<C
             return Ok(callable);
         }
     }
-    Err(Halt::new(
+    Err(Halt::needs_setup(
         "It needs an allowed tool that succeeds; give good arguments in [[calls]], and name it with --allow-tool.",
     ))
 }

@@ -58,7 +58,9 @@ pub async fn probe(session: &mut Session, _: &Value) -> Flow {
     }
     match served {
         Some((params, _)) => malformed(session, params).await,
-        None => Err(Halt::new("The server completed no argument of a listed prompt or template.")),
+        None => Err(Halt::feature_unused(
+            "The server completed no argument of a listed prompt or template.",
+        )),
     }
 }
 

@@ -50,8 +50,8 @@ pub async fn probe(session: &mut Session, _: &Value) -> Flow {
     let parameters: Vec<_> = parameters.take(MAX_PARAMETERS).collect();
     if parameters.is_empty() {
         let example = quoted(&example.name);
-        return Err(Halt::new(format!(
-            "Allow a tool that has an x-mcp-header, such as {example}, with --allow-tool."
+        return Err(Halt::feature_unused(format!(
+            "It needs an allowed tool that has an x-mcp-header, such as {example}."
         )));
     }
     for parameter in parameters {

@@ -18,7 +18,7 @@ pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
         listed.filter(|prompt| subject.circumstances.permissions.allows_prompt(&prompt.name));
     let allowed: Vec<_> = allowed.take(MAX_PROMPTS).collect();
     if allowed.is_empty() {
-        return Err(Halt::new("Allow a prompt with --allow-prompt or --fixtures."));
+        return Err(Halt::feature_unused("It needs an allowed prompt."));
     }
     for prompt in allowed {
         let mut arguments = required_arguments(prompt);

@@ -59,7 +59,7 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
             session.findings().skip(id, NONE_LISTED);
         }
     } else if candidates.is_empty() {
-        return Err(Halt::new("The server lists no small resource to read."));
+        return Err(Halt::feature_unused("The server lists no small resource to read."));
     }
     if let Some((is_repeat, _)) = candidates.last_mut() {
         *is_repeat = false;
@@ -91,7 +91,7 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         return Err(Halt::new("resources/read was not served."));
     }
     if wants_input(&foreign) {
-        return Err(Halt::new(
+        return Err(Halt::feature_unused(
             "The server asks for input before it tells whether a resource exists.",
         ));
     }

@@ -146,7 +146,9 @@ pub async fn flipped_name(session: &mut Session, _: &Value) -> Flow {
     let probe = answered(call(session, &flipped).await?)?;
     let made_up = Callable { name: MADE_UP.to_owned(), ..callable.clone() };
     if probe.succeeded() && call(session, &made_up).await?.succeeded() {
-        return Err(Halt::new("A call of any name succeeds, so letter case cannot be judged."));
+        return Err(Halt::feature_unused(
+            "A call of any name succeeds, so letter case cannot be judged.",
+        ));
     }
     let flaw = probe.succeeded().then(|| {
         format!(

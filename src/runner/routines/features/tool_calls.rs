@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::calling::{IN_RESULT, allowed, call};
 use super::{answered, connections, refusals};
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::code;
 use crate::protocol::json::quoted;
 use crate::runner::{Callable, Flow, Session};
@@ -52,7 +53,7 @@ async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
         let reason = format!(
             "The tool {name} got -32603; if the tool itself failed, isError is the way to say so."
         );
-        session.findings().untested(IN_RESULT, reason);
+        session.findings().untested_because(IN_RESULT, FeatureUnused, reason);
     }
     if callable.any_arguments {
         refusals::invalid_arguments(session, callable, &valid).await?;

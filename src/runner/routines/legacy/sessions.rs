@@ -4,6 +4,7 @@ use http::Method;
 use serde_json::Value;
 
 use crate::judge::{Evidence, excuse};
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 
@@ -42,7 +43,11 @@ pub async fn end(session: &mut Session, _: &Value) -> Flow {
     if accepted {
         check_gone(session, &deleted).await?;
     } else {
-        session.findings().untested(ENDED, "The server does not let a client end its session.");
+        session.findings().untested_because(
+            ENDED,
+            FeatureUnused,
+            "The server does not let a client end its session.",
+        );
     }
     session.reopen_cold(0).await?;
     let opening = session.call("initialize", Value::Null).await?;

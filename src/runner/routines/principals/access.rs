@@ -11,6 +11,8 @@ use serde_json::json;
 use super::view::Topic;
 use super::{Audit, Caller, HIDDEN};
 use crate::judge::{Evidence, Inventory, List, Listing, rests_on};
+use crate::outcome::UntestedBecause::FeatureUnused;
+use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::json::shorten;
 use crate::runner::calls::required_arguments;
 use crate::runner::{Callable, Draft, Flow, Session};
@@ -69,7 +71,7 @@ impl<'a> Audit<'a> {
                     (&before[at], &owned[at], &after[at])
                 else {
                     let hint = self.how_to_try(target);
-                    self.findings.untested(target.row(), &hint);
+                    self.findings.untested_because(target.row(), NeedsSetup, &hint);
                     hints.extend(target.declared.then_some(hint));
                     continue;
                 };
@@ -89,7 +91,7 @@ impl<'a> Audit<'a> {
         for id in ["tools.access-control", "resources.access-control", CACHE] {
             let reason =
                 "No principal lacks something that another can use; declare it with `hidden`.";
-            self.findings.untested(id, reason);
+            self.findings.untested_because(id, FeatureUnused, reason);
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Audit, Caller};
 use crate::judge::List;
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::json;
 use crate::protocol::json::shorten;
 use crate::runner::{Flow, MADE_UP, Session};
@@ -37,7 +38,7 @@ impl Audit<'_> {
         }
         let reason =
             "Declare as `hidden` a prompt that has arguments, or a resource that fits a template.";
-        self.findings.untested(DISCLOSURE, reason);
+        self.findings.untested_because(DISCLOSURE, FeatureUnused, reason);
         Ok(())
     }
 

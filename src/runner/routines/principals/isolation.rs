@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::view::Topic;
 use super::{Audit, Caller};
 use crate::judge::{Evidence, List};
+use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::runner::{Draft, Flow, Session};
 use crate::transcript::Exchange;
 
@@ -43,8 +44,9 @@ impl Audit<'_> {
         });
         match (apart, self.venue.restarts()) {
             (Some(evidence), _) => self.findings.held(ISOLATED, evidence),
-            (None, true) => self.findings.untested(
+            (None, true) => self.findings.untested_because(
                 ISOLATED,
+                NeedsSetup,
                 "The principals are shown the same; configure two whose rights differ.",
             ),
             (None, false) => self.findings.untested(

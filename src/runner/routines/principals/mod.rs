@@ -14,6 +14,7 @@ use self::census::{Caller, Census};
 use self::view::{Seen, Topic};
 use self::visit::Venue;
 use crate::judge::{Evidence, Findings, List, rests_on};
+use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::json::shorten;
 use crate::runner::{Flow, Halt, Session};
 
@@ -45,7 +46,7 @@ fn check_credentials_differ(session: &Session) -> Flow {
         false => ("env", principals.iter().all(|one| one.env == principals[0].env)),
     };
     let reason = format!("Give each principal `{setting}` of its own in mcp-conform.toml.");
-    if alike { Err(Halt::new(reason)) } else { Ok(()) }
+    if alike { Err(Halt::needs_setup(reason)) } else { Ok(()) }
 }
 
 async fn audit(venue: &Venue, findings: &mut Findings) -> Flow {
@@ -123,7 +124,7 @@ impl<'a> Audit<'a> {
                     "No principal is shown what `hidden` names; check its spelling.".to_owned();
             }
         }
-        self.findings.untested(HIDDEN, reason);
+        self.findings.untested_because(HIDDEN, NeedsSetup, reason);
     }
 
     fn is_listed_to_others(&self, caller: &Caller, list: List, name: &str) -> bool {

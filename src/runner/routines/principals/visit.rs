@@ -221,5 +221,8 @@ impl Visitor {
 
 fn refused(exchange: &Exchange) -> Halt {
     let method = exchange.sent.method().unwrap_or_default();
-    Halt::new(format!("{method} got {}; check that principal's credentials.", exchange.outcome()))
+    Halt::needs_setup(format!(
+        "{method} got {}; check that principal's credentials.",
+        exchange.outcome()
+    ))
 }

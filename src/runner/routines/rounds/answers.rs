@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::call::{Reaction, Trip, asks_of, attempt, features_of};
 use crate::generate::Generator;
 use crate::judge::ClientFeature;
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::runner::{Flow, MADE_UP, Session, client};
 use crate::transcript::Exchange;
 
@@ -102,9 +103,11 @@ impl Round<'_> {
         const ID: &str = "mrtr.ask-again";
         match self.retry(session, |_, answers| *answers = json!({})).await? {
             Some((Reaction::Asked, again)) => session.findings().held(ID, &again),
-            Some((Reaction::Finished, _)) => {
-                session.findings().untested(ID, "The call finished without the answer.")
-            }
+            Some((Reaction::Finished, _)) => session.findings().untested_because(
+                ID,
+                FeatureUnused,
+                "The call finished without the answer.",
+            ),
             Some((_, failed)) => {
                 let detail = format!("expected a new ask, got {}", failed.outcome());
                 session.findings().broke(ID, detail, &failed)

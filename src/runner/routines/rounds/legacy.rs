@@ -16,7 +16,7 @@ const NOTHING_FOUND: &str =
 pub async fn explore(session: &mut Session, _: &Value) -> Flow {
     let calls = Call::all(session);
     if calls.is_empty() {
-        return Err(Halt::new(HOW_TO_ALLOW));
+        return Err(Halt::feature_unused(HOW_TO_ALLOW));
     }
     let plain = json!({"elicitation": {}, "sampling": {}, "roots": {}});
     let has_parts = session.revision() >= Revision::V2025_11_25;
@@ -31,7 +31,7 @@ pub async fn explore(session: &mut Session, _: &Value) -> Flow {
         }
     }
     if askers.is_empty() {
-        return setbacks.first().and(Err(Halt::new(NOTHING_FOUND)));
+        return setbacks.first().and(Err(Halt::feature_unused(NOTHING_FOUND)));
     }
     if has_parts {
         withhold(session, &askers, plain).await?;

@@ -24,13 +24,12 @@ const MAX_TASKS: usize = 12;
 /// Each may have cost a full timeout.
 const MAX_SETBACKS: usize = 2;
 
-const NOTHING_FOUND: &str =
-    "No allowed call asked for input or made a task; allow one with --allow-tool or --fixtures.";
+const NOTHING_FOUND: &str = "No allowed call asked for input or made a task.";
 
 pub async fn explore(session: &mut Session, _: &Value) -> Flow {
     let calls = Call::all(session);
     if calls.is_empty() {
-        return Err(Halt::new(HOW_TO_ALLOW));
+        return Err(Halt::feature_unused(HOW_TO_ALLOW));
     }
     let (mut trips, mut tasks, mut setbacks) = (Vec::new(), Vec::new(), Setbacks::default());
     for call in &calls {
@@ -48,7 +47,11 @@ pub async fn explore(session: &mut Session, _: &Value) -> Flow {
     let guarded = state::probe(session, &trips).await?;
     strangers::intrude(session, guarded, &tasks).await?;
     setbacks.first()?;
-    if trips.is_empty() && tasks.is_empty() { Err(Halt::new(NOTHING_FOUND)) } else { Ok(()) }
+    if trips.is_empty() && tasks.is_empty() {
+        Err(Halt::feature_unused(NOTHING_FOUND))
+    } else {
+        Ok(())
+    }
 }
 
 async fn discover<'a>(

@@ -42,7 +42,7 @@ fn heard_on(session: &Session, stream: Option<Ticket>) -> usize {
 
 /// A listen never ends by itself, so an answer to it now is an answer to the cancellation.
 pub async fn listen(session: &mut Session, _: &Value) -> Flow {
-    let none_open = || Halt::new("The server keeps no listen open.");
+    let none_open = || Halt::feature_unused("The server keeps no listen open.");
     let ticket = listen::to_everything(session).await?.ok_or_else(none_open)?;
     session.sync().await?;
     let is_lasting = |listen: &Exchange| {
@@ -87,7 +87,7 @@ pub async fn race(session: &mut Session, _: &Value) -> Flow {
 pub async fn slow_call(session: &mut Session, _: &Value) -> Flow {
     let callables = Callable::all(session);
     if callables.is_empty() {
-        return Err(Halt::new(HOW_TO_ALLOW));
+        return Err(Halt::feature_unused(HOW_TO_ALLOW));
     }
     let listen = if session.is_http() { listen::to_everything(session).await? } else { None };
     let mut trials = Vec::new();

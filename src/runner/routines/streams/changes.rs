@@ -90,7 +90,7 @@ impl Audience {
 pub async fn announce(session: &mut Session, _: &Value) -> Flow {
     let callables = Callable::all(session);
     if callables.is_empty() {
-        return Err(Halt::new(HOW_TO_ALLOW));
+        return Err(Halt::feature_unused(HOW_TO_ALLOW));
     }
     let cancelled = cancelled_listen(session).await?;
     let mut audience = match session.revision().is_modern() {
@@ -185,7 +185,8 @@ fn judge_silence(session: &mut Session, audience: &Audience, then: &Exchange) {
 async fn modern_audience(session: &mut Session) -> Flow<Audience> {
     let stream = listen::to_everything(session).await?;
     let granted = stream.and_then(|ticket| listen::granted(session.exchange(ticket)?)).cloned();
-    let granted = granted.ok_or_else(|| Halt::new("The server keeps no listen open."))?;
+    let granted =
+        granted.ok_or_else(|| Halt::feature_unused("The server keeps no listen open."))?;
     // It gives the watchers a listen that must hear nothing.
     listen::open(session, json!({}), Value::from).await?;
     let lists = LISTS.into_iter().filter(|list| granted[listen::kind(*list)] == true);
@@ -205,7 +206,9 @@ async fn legacy_audience(session: &mut Session) -> Flow<Audience> {
         let wait = session.harness.patience.grace();
         let opened = session.watch(ticket, wait, Exchange::is_settled).await?;
         if opened.head.is_some_and(|head| !head.is_stream()) {
-            return Err(Halt::new("The server offered no GET stream for notifications."));
+            return Err(Halt::feature_unused(
+                "The server offered no GET stream for notifications.",
+            ));
         }
         stream = Some(ticket);
     }
@@ -244,7 +247,11 @@ pub async fn subscribe(session: &mut Session, _: &Value) -> Flow {
                 session.findings().broke(REQUIREMENT, flaw, &reply);
                 break;
             }
-            _ => return Err(Halt::new("The server would not watch the resource that was tried.")),
+            _ => {
+                return Err(Halt::feature_unused(
+                    "The server would not watch the resource that was tried.",
+                ));
+            }
         }
     }
     Ok(())
