@@ -28,8 +28,10 @@ pub fn result(watch: &mut Watch, method: &str, result: &Value) {
         "prompts/get" => {
             each("messages").for_each(|message| prompt_block(watch, &message["content"]))
         }
-        "resources/read" => each("contents")
-            .for_each(|entry| base64(watch, "resources.binary-encoding", entry, "blob")),
+        "resources/read" => each("contents").for_each(|entry| {
+            base64(watch, "resources.binary-encoding", entry, "blob");
+            one_body(watch, "resources.read-shape", entry);
+        }),
         _ => {}
     }
 }
@@ -39,6 +41,7 @@ fn tool_block(watch: &mut Watch, block: &Value) {
         Some("image" | "audio") => base64(watch, "tools.result-shape", block, "data"),
         Some("resource") => {
             base64(watch, "resources.binary-encoding", &block["resource"], "blob");
+            one_body(watch, "tools.result-shape", &block["resource"]);
             if watch.subject.capabilities().is_object() {
                 let declared = watch.subject.declares("/resources");
                 watch.require(
@@ -72,6 +75,14 @@ fn embedded_in_prompt(watch: &mut Watch, resource: &Value) {
     watch.require(ID, typed, || "an embedded resource has no mimeType");
     media_type(watch, ID, resource);
     base64(watch, ID, resource, "blob");
+    one_body(watch, "prompts.get-shape", resource);
+}
+
+/// No clause forbids a resource with two bodies, but clients differ on which they use.
+fn one_body(watch: &mut Watch, id: &'static str, resource: &Value) {
+    if resource["text"].is_string() && resource["blob"].is_string() {
+        watch.warn(id, "a resource has both `text` and `blob`, so a client may use either");
+    }
 }
 
 /// Whether an argument of ours may be what spoils `uri`.

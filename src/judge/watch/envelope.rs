@@ -98,7 +98,11 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     let is_error = answer.json.get("error").is_some();
     let requirement = if is_error { "jsonrpc.error-id" } else { "jsonrpc.result-id" };
     let found = answer.json.get("id");
-    let Some(id) = sent.id().filter(|id| is_id(id)) else {
+    // A parser may rightly give up on extreme input.
+    let gave_up = sent.standing == Standing::Extreme
+        && answer.json["error"]["code"] == code::PARSE_ERROR
+        && found.is_none_or(Value::is_null);
+    let Some(id) = sent.id().filter(|id| is_id(id) && !gave_up) else {
         if is_error && found.is_some_and(Value::is_null) {
             watch.note(
                 requirement,

@@ -4,7 +4,9 @@ use serde_json::Value;
 
 use super::Watch;
 use crate::judge::ClientFeature::Form;
+use crate::judge::List;
 use crate::protocol::code::{self, Band};
+use crate::protocol::headers;
 use crate::protocol::json::{as_integer, brief};
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::transcript::{Sent, Standing};
@@ -39,7 +41,10 @@ pub fn error(watch: &mut Watch, sent: &Sent, error: &Value) {
         watch.require(requirement, Band::of(code) != band, || format!("got error {code}"));
     }
     if Band::of(code) == Band::Mcp {
-        watch.check("jsonrpc.reserved-code-meaning", misuse(watch, sent, code));
+        if let Some(flaw) = misuse(watch, sent, code, &error["data"]) {
+            return watch.broke("jsonrpc.reserved-code-meaning", flaw);
+        }
+        watch.held("jsonrpc.reserved-code-meaning");
     }
     if code == code::MISSING_CAPABILITY {
         missing_capability(watch, sent, &error["data"]["requiredCapabilities"]);
@@ -47,21 +52,41 @@ pub fn error(watch: &mut Watch, sent: &Sent, error: &Value) {
 }
 
 /// Why the request plainly lacked the fault that `code` stands for.
-fn misuse(watch: &Watch, sent: &Sent, code: i64) -> Option<String> {
-    let version = &sent.meta()[PROTOCOL_VERSION];
-    let flawless = sent.standing == Standing::Valid
+fn misuse(watch: &Watch, sent: &Sent, code: i64, data: &Value) -> Option<String> {
+    let (method, revision) = (sent.method().unwrap_or_default(), watch.revision().as_str());
+    let header = sent.http.as_ref().map(|request| request.header(headers::PROTOCOL_VERSION));
+    let names_revision = sent.meta()[PROTOCOL_VERSION] == revision
+        && header.is_none_or(|header| header == Some(revision.as_bytes()));
+    let is_listed = |list| {
+        let name = sent.params()["name"].as_str();
+        name.is_some_and(|name| watch.subject.inventory.of(list).find(name).is_some())
+    };
+    let runs_a_tool = method == "tools/call" && is_listed(List::Tools);
+    // A list has no name to mirror, however wrong its parameters are.
+    let headers_agree = names_revision
         && !sent.has_altered_headers()
-        && *version == watch.revision().as_str();
+        && (sent.standing == Standing::Valid || method.ends_with("/list"));
+    let may_need_a_capability = runs_a_tool
+        || (method == "prompts/get" && is_listed(List::Prompts))
+        || matches!(method, "resources/read" | "subscriptions/listen")
+        || method.starts_with("tasks/");
     match code {
         code::HEADER_MISMATCH if !watch.subject.is_http() => {
             Some("got -32020 over stdio, which has no headers".to_owned())
         }
         // A tool may have gained a mirrored parameter since we listed it.
-        code::HEADER_MISMATCH if flawless && sent.method() != Some("tools/call") => {
+        code::HEADER_MISMATCH if headers_agree && !runs_a_tool => {
             Some("got -32020 although every header agreed with the body".to_owned())
         }
-        code::UNSUPPORTED_VERSION if flawless && watch.subject.era.is_some() => {
-            Some(format!("got -32022 for {version}, which the server otherwise serves"))
+        code::UNSUPPORTED_VERSION if names_revision && watch.subject.era.is_some() => {
+            Some(format!("got -32022 for {revision}, which the server otherwise serves"))
+        }
+        code::MISSING_CAPABILITY
+            if !may_need_a_capability && data.get("requiredCapabilities").is_none() =>
+        {
+            Some(
+                "got -32021 for a request that runs nothing, and it names no capability".to_owned(),
+            )
         }
         _ => None,
     }

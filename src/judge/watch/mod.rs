@@ -24,20 +24,23 @@ use super::{Evidence, Findings, Mark, Subject};
 use crate::outcome::Era;
 use crate::protocol::Revision;
 use crate::protocol::meta::PROTOCOL_VERSION;
-use crate::protocol::schema::Validator;
+use crate::protocol::schema::{Unusable, Validator};
 use crate::protocol::shapes::Flaw;
-use crate::transcript::{Event, Frame, Head, Kind, Reading, Sent};
+use crate::transcript::{Event, Frame, Head, Kind, Reading, Sent, Standing};
+
+/// How many later messages of ours may leave before the output that one caused has come.
+const MAX_OVERTAKEN: usize = 3;
 
 /// What watchers keep between events.
 #[derive(Debug, Default)]
 pub struct Memory {
     /// That a requirement held is worth saying once on a connection.
     held: HashSet<&'static str>,
-    /// A log that came before we knew whether logging is declared.
-    early_log: Option<Evidence>,
+    /// A log that came before we knew whether logging is declared, and its mark if it is not.
+    early_log: Option<(Mark, Evidence)>,
     legacy: legacy::Seen,
-    /// For each listed tool that was called, the usable readings of its `outputSchema`, if it has one.
-    output_schemas: HashMap<String, Option<Vec<Validator>>>,
+    /// For each listed tool that was called, the readings of its `outputSchema`, if it has one.
+    output_schemas: HashMap<String, Option<Vec<Result<Validator, Unusable>>>>,
 }
 
 /// One event, all that is known about it, and the means to judge it.
@@ -152,6 +155,10 @@ impl<'a> Watch<'a> {
         self.add(id, Mark::Note, detail.into());
     }
 
+    pub fn untested(&mut self, id: &'static str, reason: String) {
+        self.add(id, Mark::Untested, reason);
+    }
+
     /// Held if there is no `flaw`, and otherwise broken by it.
     pub fn check(&mut self, id: &'static str, flaw: Option<String>) {
         match flaw {
@@ -177,8 +184,24 @@ impl<'a> Watch<'a> {
     }
 
     fn add(&mut self, id: &'static str, mark: Mark, detail: String) {
-        let (sent, head, frame) = (self.sent(), self.head(), self.frame);
+        let is_junk = |sent: &Sent| sent.standing == Standing::Junk;
+        let junk = (mark == Mark::Broken).then(|| self.possible_cause(is_junk)).flatten();
+        let (mark, detail) = match junk {
+            Some(_) => (Mark::Warn, detail + ", after input that is no JSON-RPC message"),
+            None => (mark, detail),
+        };
+        let (sent, head, frame) = (junk.or(self.sent()), self.head(), self.frame);
         self.findings.record_watched(id, mark, || (detail, evidence(sent, head, frame)));
+    }
+
+    /// A message of ours that passes `test` and may have caused this event. On stdio, output that
+    /// names no message may be due to any of the last few.
+    fn possible_cause(&self, test: impl Fn(&Sent) -> bool) -> Option<&'a Sent> {
+        let is_named = self.route.is_some_and(|route| !route.guessed)
+            && self.frame.is_none_or(|frame| frame.method() != Some("notifications/message"));
+        let suspects = if is_named || self.subject.is_http() { 0 } else { 1 + MAX_OVERTAKEN };
+        let recent = self.ledger.tracks().take(suspects).map(|track| &*track.sent);
+        self.sent().into_iter().chain(recent).find(|sent| test(sent))
     }
 }
 

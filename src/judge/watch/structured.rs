@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Watch;
 use crate::judge::{List, Subject};
 use crate::protocol::json::{quoted, same};
-use crate::protocol::schema::{Invalid, Validator, readings};
+use crate::protocol::schema::{Invalid, Unusable, Validator, readings};
 use crate::transcript::{Sent, Standing};
 
 const CONFORMS: &str = "tools.structured-conforms";
@@ -46,7 +46,11 @@ fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
         Some(Err(Invalid::Mismatch(mismatch))) => {
             format!("returned structuredContent that breaks its outputSchema: {mismatch}")
         }
-        Some(Err(Invalid::TooCostly)) => return true,
+        Some(Err(Invalid::Undecided(reason))) => {
+            let name = quoted(name);
+            watch.untested(CONFORMS, format!("The output of {name} was not validated: {reason}."));
+            return true;
+        }
         Some(Ok(())) => {
             watch.held(CONFORMS);
             return true;
@@ -57,25 +61,27 @@ fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
 }
 
 /// `None` if the tool has no output schema, or if namesakes leave open which one holds.
-fn compile(subject: &Subject, name: &str) -> Option<Vec<Validator>> {
+fn compile(subject: &Subject, name: &str) -> Option<Vec<Result<Validator, Unusable>>> {
     let mut listed =
         subject.inventory.of(List::Tools).items.iter().filter(|tool| tool.name == name);
     let tool = listed.next().filter(|first| listed.all(|other| other == *first))?.json();
     let schema = tool.get("outputSchema").filter(|schema| schema.is_object())?;
     let readings = readings(schema, subject.revision);
-    Some(readings.iter().filter_map(|reading| Validator::new(reading).ok()).collect())
+    Some(readings.iter().map(Validator::new).collect())
 }
 
 /// A mismatch only if there is a reading, and every reading finds one.
-fn validate(validators: &[Validator], value: &Value) -> Result<(), Invalid> {
+fn validate(validators: &[Result<Validator, Unusable>], value: &Value) -> Result<(), Invalid> {
     let mut mismatch = None;
-    for validator in validators {
+    for validator in validators.iter().flatten() {
         match validator.validate(value) {
             Err(found @ Invalid::Mismatch(_)) => mismatch = mismatch.or(Some(found)),
             decisive => return decisive,
         }
     }
-    Err(mismatch.unwrap_or(Invalid::TooCostly))
+    let unusable = validators.iter().find_map(|reading| reading.as_ref().err());
+    Err(mismatch
+        .unwrap_or(Invalid::Undecided(unusable.map(ToString::to_string).unwrap_or_default())))
 }
 
 fn text_copy(watch: &mut Watch, structured: &Value, blocks: &[Value]) {

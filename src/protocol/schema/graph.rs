@@ -1,14 +1,15 @@
 //! A schema as a graph of subschemas, with its references resolved.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::ptr;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use jsonschema::{ReferencingError, Registry, Retrieve, Uri};
 use serde_json::Value;
 
 use super::legality::{Dialect, dialect, draft};
+use super::pattern::{is_ecma, respell};
 use super::size::{nodes, past_limits, size};
 
 const BASE_URI: &str = "json-schema:///";
@@ -18,7 +19,9 @@ const REFERENCES: [&str; 3] = ["$ref", "$dynamicRef", "$recursiveRef"];
 #[derive(Debug, Default)]
 pub struct Graph {
     pub nodes: Vec<Node>,
-    pub patterns: IndexSet<String>,
+    pub patterns: IndexMap<String, Matching>,
+    /// The addresses of the subschemas that have a pattern, which tell them from data that looks alike.
+    pattern_holders: HashSet<usize>,
     pub dangling: IndexSet<String>,
     /// With more than one, a dynamic reference may lead elsewhere than the graph says.
     pub dynamic_anchors: usize,
@@ -41,7 +44,8 @@ pub struct Node {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Matching {
     Linear,
-    /// Has a look-around or a back-reference, so the engine may give up.
+    /// Has a look-around or a back-reference, so the engine may give up; or is not ECMA-262, so
+    /// that a mismatch proves as little.
     Backtracking,
 }
 
@@ -141,6 +145,9 @@ impl Graph {
         self.dynamic_anchors += usize::from(has(["$dynamicAnchor", "$recursiveAnchor"]));
         let lists = ["enum", "const", "required", "dependentRequired", "dependencies"];
         let names = schema["patternProperties"].as_object().into_iter().flatten();
+        if has(["pattern", "patternProperties"]) {
+            self.pattern_holders.insert(ptr::from_ref(schema).addr());
+        }
         Node {
             bulk: lists.iter().filter_map(|keyword| schema.get(keyword)).map(size).sum(),
             pattern: schema["pattern"].as_str().map(|pattern| self.note(pattern)),
@@ -152,9 +159,31 @@ impl Graph {
     }
 
     fn note(&mut self, pattern: &str) -> Matching {
-        self.patterns.insert(pattern.to_owned());
-        let parsed = regex_syntax::ast::parse::Parser::new().parse(pattern);
-        if parsed.is_ok() { Matching::Linear } else { Matching::Backtracking }
+        *self.patterns.entry(pattern.to_owned()).or_insert_with(|| {
+            let parsed = regex_syntax::ast::parse::Parser::new().parse(&respell(pattern));
+            let is_linear = parsed.is_ok() && is_ecma(pattern);
+            if is_linear { Matching::Linear } else { Matching::Backtracking }
+        })
+    }
+
+    /// A copy of `part` of the schema that this graph was made of, with each pattern respelt.
+    pub fn with_patterns_respelt(&self, part: &Value) -> Value {
+        let copy = |part: &Value| self.with_patterns_respelt(part);
+        let holds_patterns = self.pattern_holders.contains(&ptr::from_ref(part).addr());
+        let copy_member = |name: &str, member: &Value| match (name, member) {
+            ("pattern", Value::String(pattern)) if holds_patterns => respell(pattern).into(),
+            ("patternProperties", Value::Object(map)) if holds_patterns => {
+                map.iter().map(|(pattern, schema)| (respell(pattern), copy(schema))).collect()
+            }
+            _ => copy(member),
+        };
+        match part {
+            Value::Array(items) => items.iter().map(copy).collect(),
+            Value::Object(members) => {
+                members.iter().map(|(name, member)| (name, copy_member(name, member))).collect()
+            }
+            scalar => scalar.clone(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ mod cost;
 mod graph;
 mod legality;
 mod mismatch;
+mod pattern;
 mod size;
 #[cfg(test)]
 mod tests;

@@ -122,7 +122,7 @@ fn a_bomb_that_the_value_sets_off_is_refused() {
     let doubling =
         json!({"type": "array", "oneOf": [{"items": {"$ref": "#"}}, {"items": {"$ref": "#"}}]});
     let deep = nested(60, json!(1), |inner| json!([inner]));
-    assert_eq!(validate(doubling, deep), Err(Invalid::TooCostly));
+    assert!(matches!(validate(doubling, deep), Err(Invalid::Undecided(_))));
 }
 
 #[test]
@@ -152,9 +152,43 @@ fn no_pattern_gets_a_server_blamed() {
     let slow = json!({"pattern": r"^(?:(a|aa)+\1b|a+)$"});
     let text = json!("a".repeat(200));
     for schema in [json!({"anyOf": [slow]}), json!({"if": slow, "else": false}), slow] {
-        assert_eq!(validate(schema, text.clone()), Err(Invalid::TooCostly));
+        let Err(Invalid::Undecided(reason)) = validate(schema, text.clone()) else { panic!() };
+        assert!(reason.contains("(a|aa)+"), "{reason}");
     }
     let look_ahead = json!({"pattern": r"^(?!\.)[a-z.]+$"});
     assert_eq!(validate(look_ahead.clone(), json!("a.b")), Ok(()));
     assert!(matches!(validate(look_ahead, json!(".b")), Err(Invalid::Mismatch(_))));
+}
+
+#[test]
+fn a_pattern_means_what_it_does_in_ecma_262_and_is_quoted_as_written() {
+    for (pattern, fits, breaks) in [
+        (r"^[\w-.]+$", "a-b.c", "two words"),
+        ("^[^]{1,3}$", "a\nb", "abcd"),
+        (r"^caf\b", "café", "cafe"),
+        (r"^\<a{$", "<a{", "a{"),
+    ] {
+        let schema = json!({"items": {"pattern": pattern}});
+        assert_eq!(validate(schema.clone(), json!([fits])), Ok(()), "{pattern}");
+        let mismatch = validate(schema, json!([breaks])).unwrap_err().to_string();
+        assert_eq!(mismatch, format!(r#"/0: "{breaks}" does not match "{pattern}""#));
+        let names = json!({"patternProperties": {pattern: true}, "additionalProperties": false});
+        assert_eq!(validate(names.clone(), json!({fits: 1})), Ok(()), "{pattern}");
+        assert!(validate(names, json!({breaks: 1})).is_err(), "{pattern}");
+    }
+    let data = json!({"pattern": "[^]"});
+    assert_eq!(validate(json!({"const": data}), data), Ok(()));
+}
+
+#[test]
+fn a_pattern_that_we_cannot_judge_by_is_named() {
+    for pattern in ["^(?P<word>a)$", "^[[:digit:]]$", "^b{,2}$", "(a{999}){999}", "("] {
+        let validator = Validator::new(&json!({"pattern": pattern}));
+        let reason = match validator.map(|validator| validator.validate(&json!("?"))) {
+            Err(unusable) => unusable.to_string(),
+            Ok(Err(Invalid::Undecided(reason))) => reason,
+            judged => panic!("{pattern}: {judged:?}"),
+        };
+        assert!(reason.contains(pattern), "{reason}");
+    }
 }

@@ -64,10 +64,8 @@ pub const CONTENTS: Shape = Both(&Object(&[required("uri", &Text), MIME_TYPE, ME
 fn body(contents: &Value, _: Revision) -> &'static Shape {
     const TEXT: Shape = Object(&[required("text", &Text)]);
     const BLOB: Shape = Object(&[required("blob", &Text)]);
-    const BOTH: Shape = Object(&[required("blob", &Never("no blob beside `text`"))]);
     const NEITHER: Shape = Object(&[required("text", &Never("a string, or else a `blob`"))]);
     match (contents.get("text"), contents.get("blob")) {
-        (Some(Value::String(_)), Some(Value::String(_))) => &BOTH,
         (_, Some(Value::String(_))) | (None, Some(_)) => &BLOB,
         (Some(_), _) => &TEXT,
         (None, None) => &NEITHER,

@@ -61,7 +61,7 @@ fn the_body_of_a_resource_is_never_quoted() {
         "1234",
     ]});
     let flaws = sentences(check_result(MODERN, "resources/read", &result));
-    assert_eq!(flaws.len(), 5);
+    assert_eq!(flaws.len(), 4);
     assert!(!flaws.concat().contains("1234"), "{flaws:?}");
 }
 

@@ -84,6 +84,7 @@
 - fault: log-on-junk
   about: Text that is not JSON draws a log notification, though logging is not declared.
   breaks: [logging.capability-declared]
+  verdict: warn
   era: legacy
   rules:
     - remove: [result/capabilities/logging]

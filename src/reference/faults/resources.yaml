@@ -106,3 +106,10 @@
     - at: request
       when: { method: resources/read, params/uri: "~^(desk|test)://.*no-such" }
       answer: { result: { contents: [], ttlMs: 0, cacheScope: private } }
+
+- fault: text-beside-blob
+  about: A read returns an entry with both a text and a blob.
+  breaks: [resources.read-shape]
+  verdict: warn
+  rules:
+    - { when: { result/contents/0/text: $present }, set: { result/contents/0/blob: aGVsbG8= } }

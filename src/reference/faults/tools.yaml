@@ -166,6 +166,14 @@
   rules:
     - { when: { params/name: add }, set: { result/structuredContent/sum: "three" } }
 
+- fault: structured-breaks-loose-pattern
+  about: A label breaks a pattern that JavaScript reads only without the `u` flag.
+  breaks: [tools.structured-conforms]
+  needs: [fixtures]
+  rules:
+    - set: { result/tools/name=add/outputSchema/properties/label: { pattern: '^[\w-.]+$' } }
+    - { when: { params/name: add }, set: { result/structuredContent/label: two words } }
+
 - fault: structured-without-text
   about: Structured output has no copy as text.
   breaks: [tools.structured-text-copy]

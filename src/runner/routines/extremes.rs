@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use crate::judge::Findings;
-use crate::protocol::json::same;
 use crate::runner::{Draft, Flow, Session};
 use crate::transcript::Exchange;
 
@@ -28,13 +27,9 @@ fn with_raw_meta(session: &mut Session, value: &str) -> Draft {
 }
 
 fn judge(what: &str, exchange: &Exchange, findings: &mut Findings) {
-    // A refusal is fine, and a parser that gave up cannot name the id.
-    let id = exchange.answer.as_ref().map(|answer| &answer.json["id"]);
-    let echoed =
-        id.is_some_and(|id| id.is_null() || exchange.sent.id().is_none_or(|own| same(own, id)));
+    // A refusal is fine, and an answer with the wrong id is for the watchers to report.
     let refused = exchange.status().is_some_and(|status| (400..500).contains(&status));
-    let got =
-        if id.is_some() { "an answer with another id".to_owned() } else { exchange.outcome() };
-    let flaw = (!echoed && !refused).then(|| format!("a request with {what} got {got}"));
+    let flaw = (exchange.answer.is_none() && !refused)
+        .then(|| format!("a request with {what} got {}", exchange.outcome()));
     findings.check("hazard.extreme-input", flaw, exchange);
 }

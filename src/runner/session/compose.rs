@@ -18,7 +18,7 @@ impl Session {
         self.next_id - 1
     }
 
-    /// A valid request; `params` is an object, or null for none.
+    /// A valid request; `params` is an object, or null for an empty one.
     pub fn request(&mut self, method: &str, params: Value) -> Draft {
         let mut json = json!({"jsonrpc": "2.0", "id": self.new_id()});
         self.fill(&mut json, method, params);
@@ -43,6 +43,8 @@ impl Session {
     /// The two openings keep to their own era, whatever the session's.
     fn fill(&self, json: &mut Value, method: &str, params: Value) {
         json["method"] = method.into();
+        // Some servers insist on it, which only the case about leaving it out should show.
+        json["params"] = json!({});
         let revision = self.revision();
         if method == "initialize" {
             json["params"] = json!({

@@ -26,7 +26,7 @@ impl Session {
     pub fn use_item(&mut self, list: List, name: &str) -> Draft {
         match list {
             List::Tools => self.request("tools/call", json!({"name": name, "arguments": {}})),
-            List::Prompts => self.request("prompts/get", json!({ "name": name })),
+            List::Prompts => self.request("prompts/get", json!({"name": name, "arguments": {}})),
             List::Resources | List::Templates => {
                 self.request("resources/read", json!({ "uri": name }))
             }

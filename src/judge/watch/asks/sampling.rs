@@ -74,7 +74,7 @@ fn structured_results(watch: &mut Watch, messages: &[Value], tools: &Value) {
             Some(Err(Invalid::Mismatch(flaw))) => {
                 watch.broke(ID, format!("the result for {} does not fit: {flaw}", brief(id)))
             }
-            Some(Err(Invalid::TooCostly)) | None => {}
+            Some(Err(Invalid::Undecided(_))) | None => {}
         }
     }
 }

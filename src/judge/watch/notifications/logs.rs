@@ -7,7 +7,7 @@ use crate::judge::Mark;
 use crate::judge::ledger::Track;
 use crate::judge::watch::{Watch, evidence};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
-use crate::transcript::{Sent, Standing};
+use crate::transcript::Standing;
 
 pub fn log(watch: &mut Watch, params: &Value) {
     let secrets = &watch.subject.circumstances.secrets;
@@ -21,27 +21,22 @@ pub fn log(watch: &mut Watch, params: &Value) {
     }
     let is_modern = is_surely_modern(watch);
     if watch.memory.early_log.is_none() && is_modern == watch.revision().is_modern() {
-        watch.memory.early_log = Some(evidence(likely_cause(watch), watch.head(), watch.frame));
+        let flawed = watch.possible_cause(|sent| sent.standing != Standing::Valid);
+        let mark = if flawed.is_some() { Mark::Warn } else { Mark::Broken };
+        let seen = evidence(flawed.or(watch.sent()), watch.head(), watch.frame);
+        watch.memory.early_log = Some((mark, seen));
     }
     if is_modern {
         scope(watch, params);
     }
 }
 
-/// On stdio a log names no request, and a flawed message draws one sooner than the control behind it.
-fn likely_cause<'a>(watch: &Watch<'a>) -> Option<&'a Sent> {
-    let mut latest = watch.ledger.tracks().take(2).map(|track| &*track.sent);
-    latest
-        .find(|sent| sent.standing != Standing::Valid && !watch.subject.is_http())
-        .or(watch.sent())
-}
-
 /// Judges a log against the capabilities, as soon as both have been seen.
 pub fn early_log(watch: &mut Watch) {
     if watch.subject.capabilities().is_object()
-        && let Some(seen) = watch.memory.early_log.take()
+        && let Some((mark, seen)) = watch.memory.early_log.take()
     {
-        let mark = if watch.subject.declares("/logging") { Mark::Held } else { Mark::Broken };
+        let mark = if watch.subject.declares("/logging") { Mark::Held } else { mark };
         let detail = || "the server sent a log without declaring the logging capability".to_owned();
         watch.findings.record_watched("logging.capability-declared", mark, || (detail(), seen));
     }

@@ -1,0 +1,151 @@
+//! Patterns are ECMA-262. `jsonschema` translates them for an engine whose backtracking we can
+//! limit, which no ECMA-262 engine offers. The few forms that it misreads are respelt first.
+
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// A class, an escape, a quantifier in braces, or a bracket or brace that stands alone.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let tokens = r"(?s)\[(?:\\.|[^\]\\])*\]|\\[pPu]\{[^}]*\}|\\.|\{[0-9]*,?[0-9]+,?\}|[{}\]]";
+    Regex::new(tokens).expect("the pattern is valid")
+});
+
+static CLASS_ATOM: LazyLock<Regex> = LazyLock::new(|| {
+    let atoms = r"(?s)\\[pPu]\{[^}]*\}|\\u[[:xdigit:]]{4}|\\x[[:xdigit:]]{2}|\\c[A-Za-z]|\\.|.";
+    Regex::new(atoms).expect("the pattern is valid")
+});
+
+/// `pattern` with the same meaning in ECMA-262, Annex B included, in forms that the engine reads rightly.
+pub fn respell(pattern: &str) -> String {
+    let respell_token = |token: &Captures| match &token[0] {
+        // The engine's own word boundaries know letters beyond ASCII.
+        r"\b" => r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))".to_owned(),
+        r"\B" => r"(?:(?<=\w)(?=\w)|(?<!\w)(?!\w))".to_owned(),
+        "[^]" => r"[\s\S]".to_owned(),
+        "[]" => r"[^\s\S]".to_owned(),
+        // It ends a POSIX class, such as `[[:alpha:]]`, which is another dialect's.
+        "]" if pattern.contains(":]") => "]".to_owned(),
+        alone @ ("{" | "}" | "]") => format!(r"\{alone}"),
+        class if class.starts_with('[') => respell_class(&class[1..class.len() - 1]),
+        other => respell_escape(other),
+    };
+    TOKEN.replace_all(pattern, respell_token).into_owned()
+}
+
+/// Whether `pattern` has a meaning in ECMA-262 that its author can have intended.
+pub fn is_ecma(pattern: &str) -> bool {
+    jsonschema_regex::is_valid_ecma_regex(&respell(pattern))
+}
+
+fn respell_class(inside: &str) -> String {
+    let (opening, inside) = inside.strip_prefix('^').map_or(("[", inside), |rest| ("[^", rest));
+    let atoms: Vec<_> = CLASS_ATOM.find_iter(inside).map(|atom| atom.as_str()).collect();
+    let is_set = |atom: &str| {
+        atom.strip_prefix('\\').is_some_and(|rest| rest.starts_with(|one| "dDsSwWpP".contains(one)))
+    };
+    let spell = |atom: &str| match atom {
+        "-" | "[" | "&" | "~" | "^" => respell_escape(&format!(r"\{atom}")),
+        _ => respell_escape(atom),
+    };
+    let (mut class, mut rest) = (opening.to_owned(), &atoms[..]);
+    loop {
+        rest = match rest {
+            // Beside a set such as `\w`, a hyphen stands for itself.
+            [from, "-", to, rest @ ..] => {
+                let hyphen = if is_set(from) || is_set(to) { spell("-") } else { "-".to_owned() };
+                class.extend([spell(from), hyphen, spell(to)]);
+                rest
+            }
+            [atom, rest @ ..] => {
+                class.push_str(&spell(atom));
+                rest
+            }
+            [] => return class + "]",
+        };
+    }
+}
+
+/// An escaped sign stands for itself, where the engine would take `\<` for the start of a word.
+fn respell_escape(token: &str) -> String {
+    match token.strip_prefix('\\').and_then(|rest| rest.parse::<char>().ok()) {
+        Some(sign) if !sign.is_ascii() => sign.to_string(),
+        Some(sign) if !sign.is_ascii_alphanumeric() => format!(r"\x{:02x}", u32::from(sign)),
+        _ => token.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use serde_json::json;
+
+    use crate::protocol::schema::{Invalid, Validator};
+
+    const PIECES: &[&str] = &[
+        "a",
+        "é",
+        "-",
+        " ",
+        ".",
+        "^",
+        "$",
+        "|",
+        "+",
+        "?",
+        "{2}",
+        "{",
+        "}",
+        "]",
+        r"\b",
+        r"\B",
+        r"\w",
+        r"\W",
+        r"\d",
+        r"\s",
+        r"\<",
+        r"\_",
+        r"\-",
+        r"\é",
+        r"\u00e9",
+        "[^]",
+        "[]",
+        r"[\w-.]",
+        r"[.-\d]",
+        r"[\s-a-z]",
+        "[+--]",
+        "[^a-]",
+        "[a&&b]",
+        "[[]",
+        r"[\b\]]",
+        "(a|é)",
+        "(?=a)",
+        r"(?<!\w)",
+    ];
+
+    proptest! {
+        #![proptest_config(crate::protocol::seeded(400))]
+
+        #[test]
+        fn patterns_match_as_in_an_ecma_262_engine(
+            pieces in vec(select(PIECES), 1..4),
+            texts in vec(r"[abé1 \n<_,.&{}\[\]-]{0,3}", 40),
+        ) {
+            let pattern = pieces.concat();
+            let Ok(oracle) = regress::Regex::new(&pattern) else { return Ok(()) };
+            // What we cannot compile is not judged, and so never misjudged.
+            let Ok(validator) = Validator::new(&json!({"pattern": pattern})) else {
+                prop_assert!(pieces.len() > 1, "{}", pattern);
+                return Ok(());
+            };
+            for text in texts {
+                let found = validator.validate(&json!(text));
+                let fits = oracle.find(&text).is_some();
+                let is_undecided = matches!(found, Err(Invalid::Undecided(_)));
+                prop_assert!(is_undecided || found.is_ok() == fits, "{} on {:?}", pattern, text);
+            }
+        }
+    }
+}
