@@ -53,6 +53,8 @@ pub mod protocol;
 pub mod reference;
 mod report;
 mod runner;
+mod secrets;
+mod signals;
 mod snapshot;
 mod transcript;
 mod transport;

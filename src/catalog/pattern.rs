@@ -1,5 +1,8 @@
 //! Patterns over JSON. An object matches any object that has at least its members.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -54,7 +57,8 @@ pub enum Pattern {
     Contains(Box<Pattern>),
     Each(Box<Pattern>),
     Between(f64, f64),
-    Matches(Regex),
+    /// A regular expression that is known to compile.
+    Matches(String),
     /// Its JSON text holds the text of this value, or of one of these.
     Mentions(Value),
 }
@@ -106,7 +110,9 @@ impl Pattern {
             (Self::Between(low, high), Some(found)) => {
                 found.as_f64().is_some_and(|found| (*low..=*high).contains(&found))
             }
-            (Self::Matches(regex), Some(Value::String(text))) => regex.is_match(text),
+            (Self::Matches(regex), Some(Value::String(text))) => {
+                compiled(regex).is_ok_and(|regex| regex.is_match(text))
+            }
             (Self::Mentions(words), Some(found)) => mentions(found, &variables.expand(words)),
             _ => false,
         };
@@ -200,7 +206,7 @@ impl Pattern {
             ("$exactly", operand) => Ok(Self::Exactly(operand)),
             ("$mentions", operand) => Ok(Self::Mentions(operand)),
             ("$matches", Value::String(regex)) => {
-                Regex::new(&regex).map(Self::Matches).map_err(|flaw| flaw.to_string())
+                compiled(&regex).map(|_| Self::Matches(regex)).map_err(|flaw| flaw.to_string())
             }
             ("$between", bounds) => serde_json::from_value(bounds)
                 .map(|(low, high)| Self::Between(low, high))
@@ -226,6 +232,23 @@ impl TryFrom<Value> for Pattern {
             scalar => Ok(Self::Exactly(scalar)),
         }
     }
+}
+
+/// A short expression may compile to megabytes, so only the latest few are kept in that form.
+fn compiled(source: &str) -> Result<Rc<Regex>, regex::Error> {
+    const KEPT: usize = 8;
+    thread_local! {
+        static LATEST: RefCell<Vec<Rc<Regex>>> = RefCell::default();
+    }
+    LATEST.with_borrow_mut(|latest| {
+        if let Some(regex) = latest.iter().find(|regex| regex.as_str() == source) {
+            return Ok(regex.clone());
+        }
+        let regex = Rc::new(Regex::new(source)?);
+        latest.insert(0, regex.clone());
+        latest.truncate(KEPT);
+        Ok(regex)
+    })
 }
 
 fn list(patterns: Vec<Value>) -> Result<Vec<Pattern>, String> {

@@ -9,6 +9,7 @@ use crate::config::Settings;
 use crate::files::{UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report, Standing};
 use crate::report::{Format, terminal};
+use crate::signals;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -74,6 +75,7 @@ impl Output {
 
     /// Applies `--strict` and the baseline, masks secrets, writes the files and prints.
     pub fn finish(mut self, mut report: Report, settings: &Settings) -> Result<Exit, UsageError> {
+        signals::exit_on_signal();
         let settled = self.settle(&mut report, settings);
         settled.and(self.publish(slice::from_ref(&report)))?;
         Ok(match report.status() {
@@ -104,11 +106,13 @@ impl Output {
         let Some(baseline) = self.baseline.as_mut().filter(|_| self.update_baseline) else {
             return Ok(());
         };
+        // It may have been edited while the job ran.
+        *baseline = baseline.reloaded()?;
         let Some((updated, remark)) = baseline.updated(report)? else {
             report.remarks.push(format!("{} was not updated.", baseline.path().display()));
             return Ok(());
         };
-        write_text(updated.path(), updated.source())?;
+        write_whole(updated.path(), updated.source())?;
         report.remarks.push(match settings.baseline {
             Some(_) => remark,
             None => format!("{remark} Later runs need --baseline {}.", Baseline::DEFAULT_PATH),
@@ -120,9 +124,15 @@ impl Output {
     /// Writes the files and prints. One file that cannot be written does not cost the others.
     pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
         let written =
-            self.files.iter().map(|(path, format)| write_text(path, &format.render(reports)));
+            self.files.iter().map(|(path, format)| write_whole(path, &format.render(reports)));
         written.fold(Ok(()), Result::and).and(print(&terminal::render(reports, self.verbose)))
     }
+}
+
+/// A signal waits for the write, so that it leaves no temporary file behind.
+fn write_whole(path: &Path, text: &str) -> Result<(), UsageError> {
+    let _writing = signals::delay_exit();
+    write_text(path, text)
 }
 
 /// Tells of an option that a server is unlikely to take, and that was typed after its command.

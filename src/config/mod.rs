@@ -18,10 +18,10 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
+pub use crate::secrets::Secrets;
 #[cfg(feature = "cli")]
 pub use file::configured_suites;
 pub use options::{Options, parse_duration, parse_jobs};
-pub use secrets::Secrets;
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]

@@ -25,15 +25,25 @@ impl Settings {
         options: Options,
         mut variables: Variables,
     ) -> Result<Self, UsageError> {
-        let given = given_target(&options, &mut variables)?;
-        let config = Config::load(options.config.as_deref(), given.is_none(), &mut variables)?;
+        let settings = Self::merge(options, &mut variables);
+        match &settings {
+            Ok(settings) => settings.secrets.make_current(),
+            // The error may quote what a variable expanded to.
+            Err(_) => secrets(&Target::default(), &[], &variables).make_current(),
+        }
+        settings
+    }
+
+    fn merge(options: Options, variables: &mut Variables) -> Result<Self, UsageError> {
+        let given = given_target(&options, variables)?;
+        let config = Config::load(options.config.as_deref(), given.is_none(), variables)?;
         let mut target = given.or(config.target).ok_or_else(no_target)?;
         target.tokens.weak = target.tokens.weak.or(config.tokens.weak);
         target.tokens.wrong_audience =
             target.tokens.wrong_audience.or(config.tokens.wrong_audience);
         adjust_launch(&mut target, &options)?;
         add_headers(&mut target, &options.headers)?;
-        let secrets = secrets(&target, &config.principals, &variables);
+        let secrets = secrets(&target, &config.principals, variables);
         Ok(Self {
             rerun: secrets.mask(&target::join(&options.words())).into_owned(),
             secrets,

@@ -67,6 +67,10 @@ pub fn expand(
         expanded += &text[done..found.get_match().start()];
         expanded += &match (found.get(1), found.get(2)) {
             (None, _) => "${".to_owned(),
+            (Some(placeholder), _) if placeholder.as_str().contains("${") => {
+                return Err(UsageError::new("one `${...}` cannot stand inside another")
+                    .hint("close the first with `}`; a default is plain text"));
+            }
             (Some(placeholder), Some(_)) if !placeholder.is_empty() => {
                 look_up(placeholder.as_str())?
             }

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
+use crate::secrets::{masked, starred};
+
 /// A mistake in an option, a configuration file, a case file or a baseline.
 ///
-/// It displays as a whole diagnostic, starting with `error:`.
+/// It displays as a whole diagnostic, starting with `error:`, and with the current secrets masked.
 #[derive(Clone, Debug)]
 pub struct UsageError {
     message: String,
@@ -96,13 +98,13 @@ impl UsageError {
 
     fn render(&self, renderer: &Renderer) -> String {
         let snippet = self.place.as_deref().map(|place| {
-            Snippet::source(&place.line)
-                .path(&place.path)
+            Snippet::source(starred(&place.line))
+                .path(masked(&place.path))
                 .line_start(place.number)
                 .annotation(AnnotationKind::Primary.span(place.span.clone()))
         });
-        let hint = self.hint.as_ref().map(|hint| Level::HELP.message(hint));
-        let title = Level::ERROR.primary_title(&self.message);
+        let hint = self.hint.as_ref().map(|hint| Level::HELP.message(masked(hint)));
+        let title = Level::ERROR.primary_title(masked(&self.message));
         renderer.render(&[Group::with_title(title).elements(snippet).elements(hint)])
     }
 }

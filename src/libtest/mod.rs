@@ -1,6 +1,5 @@
 //! Conformance as `cargo test`.
 
-mod signals;
 mod snapshots;
 mod trials;
 
@@ -8,14 +7,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::config::Options;
+use crate::files::UsageError;
+use crate::outcome::{Report, Standing};
+use crate::signals;
 
 /// The server that a test file judges.
 ///
 /// Everything that is not set here, such as principals, allowed tools and the baseline, comes from
 /// `mcp-conform.toml` beside the package's `Cargo.toml`, if there is one.
 ///
-/// Once a server has been tested, and for as long as the test program runs, Ctrl-C, SIGTERM and
-/// SIGHUP stop any servers and then end the program with status 130.
+/// Once a server has been tested, and for as long as the test program runs, Ctrl-C, SIGTERM, SIGHUP
+/// and SIGQUIT stop any servers and then end the program with status 130.
 ///
 /// ```toml
 /// [[test]]
@@ -72,4 +74,19 @@ impl Server {
     pub fn main(self) -> ExitCode {
         trials::run(self.options)
     }
+}
+
+/// Runs `job`. A signal, during it or at any later time, ends the program.
+fn exiting_on_signal(
+    job: impl FnOnce() -> Result<Report, UsageError>,
+) -> Result<Report, UsageError> {
+    signals::exit_on_signal();
+    // Jobs on every thread get the signal too, and stop their servers first.
+    let running = signals::delay_exit();
+    let report = job()?;
+    drop(running);
+    if report.status() == Standing::Interrupted {
+        signals::exit_interrupted();
+    }
+    Ok(report)
 }

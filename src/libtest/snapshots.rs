@@ -5,8 +5,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{self, Path};
 
-use super::Server;
-use super::signals::exiting_on_signal;
+use super::{Server, exiting_on_signal};
 use crate::config::Settings;
 use crate::outcome::{Job, Snapshot, Standing};
 use crate::report::terminal;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
-use super::signals::exiting_on_signal;
+use super::exiting_on_signal;
 use crate::config::{Options, Settings};
 use crate::files::UsageError;
 use crate::outcome::text::join;
@@ -59,6 +59,8 @@ fn trials(options: Options, arguments: &Arguments) -> Result<Vec<Trial>, UsageEr
 }
 
 fn judge(settings: &Settings) -> Result<Report, UsageError> {
+    // This is a test's thread, not the one that read the settings.
+    settings.secrets.make_current();
     let plan = Plan::new(&settings.selection)?;
     let baseline = settings
         .baseline

@@ -7,6 +7,8 @@ use std::fmt;
 use serde::de::{DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use crate::secrets;
+
 /// The largest integer that every JSON implementation keeps exactly.
 pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
@@ -67,12 +69,24 @@ pub fn pointer_step(name: &str) -> String {
     name.replace('~', "~0").replace('/', "~1")
 }
 
-/// At most `chars` characters of `text`, with `…` where it was cut.
+/// The first `chars` characters of `text`, with `…` where it was cut. Secrets are masked first, so
+/// that none is cut in two. All text that a user will see is cut with this.
 pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
-    match (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten() {
-        Some((end, _)) => format!("{}…", &text[..end]).into(),
-        None => text.into(),
-    }
+    /// Enough of what follows the cut to recognise a secret that lies across it.
+    const LOOK_AHEAD: usize = 512;
+    let Some(end) = offset_after(text, chars) else { return text.into() };
+    let examined = cut_unmasked(text, chars + LOOK_AHEAD);
+    format!("{}…", secrets::masked_part(&examined, 0..end)).into()
+}
+
+/// Like [`shorten`], for text that is kept to be judged. To be shown, it must be shortened further.
+pub fn cut_unmasked(text: &str, chars: usize) -> Cow<'_, str> {
+    offset_after(text, chars).map_or(text.into(), |end| format!("{}…", &text[..end]).into())
+}
+
+/// Where the first `chars` characters end, if more follow.
+fn offset_after(text: &str, chars: usize) -> Option<usize> {
+    (text.len() > chars).then(|| text.char_indices().nth(chars)).flatten().map(|(end, _)| end)
 }
 
 /// What one pass over JSON text tells without building it.

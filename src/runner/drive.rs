@@ -6,6 +6,7 @@ use std::time::Instant;
 use super::Harness;
 use crate::config::Settings;
 use crate::outcome::{Job, Problem, Report};
+use crate::signals::stop_signal;
 
 /// Runs `job` to its end or to Ctrl-C, stops every process, and makes the report.
 ///
@@ -16,6 +17,7 @@ pub fn drive(
     job: impl AsyncFnOnce(&Rc<Harness>) -> Result<Job, Problem>,
 ) -> Report {
     let started = Instant::now();
+    settings.secrets.make_current();
     let harness = Rc::new(Harness::new(settings));
     let outcome = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => {
@@ -65,24 +67,5 @@ async fn until_interrupted<T>(
         biased;
         () = signals => None,
         outcome = work => Some(outcome),
-    }
-}
-
-/// Servers run in groups of their own, which a terminal's or a CI runner's signals do not reach.
-pub async fn stop_signal() {
-    #[cfg(unix)]
-    {
-        use tokio::signal::unix::{SignalKind, signal};
-        let kinds = [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()];
-        if let [Ok(mut interrupt), Ok(mut terminate), Ok(mut hangup)] = kinds.map(signal) {
-            tokio::select! {
-                _ = interrupt.recv() => return,
-                _ = terminate.recv() => return,
-                _ = hangup.recv() => return,
-            }
-        }
-    }
-    if tokio::signal::ctrl_c().await.is_err() {
-        std::future::pending().await
     }
 }

@@ -23,7 +23,7 @@ pub use self::calls::Callable;
 use self::calls::HOW_TO_ALLOW;
 pub use self::client::all_capabilities;
 pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, MADE_UP_VERSION, client_info, valid_meta};
-pub use self::drive::{drive, stop_signal};
+pub use self::drive::drive;
 pub use self::gate::Gate;
 pub use self::harness::Harness;
 pub use self::plan::{Plan, load_catalog};

@@ -90,7 +90,7 @@ impl Recorder {
         principal.map(|principal| principal.name.clone())
     }
 
-    fn keep(&mut self, subject: String, body: Value) {
+    fn keep(&mut self, subject: String, mut body: Value) {
         let (settings, revision) = (&self.session.harness.settings, self.session.revision());
         let scope = match (settings.selection.revisions.is_empty(), revision.is_modern()) {
             (true, true) => "modern",
@@ -98,6 +98,8 @@ impl Recorder {
             (false, _) => revision.as_str(),
         };
         let subject = settings.secrets.mask(&subject).into_owned();
+        // First, since a secret that has been normalised would no longer be recognised.
+        settings.secrets.mask_json(&mut body);
         let key = Key { scope: scope.to_owned(), principal: self.principal_name(), subject };
         let mut shot = Shot { key, body };
         normalize::steady(&mut shot);

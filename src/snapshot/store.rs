@@ -1,6 +1,6 @@
 //! The folder of `.snap` files, in insta's format. Only a file that bears our mark is ours to touch.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::shot::{Album, EXTENSION, Key, Shot};
-use crate::files::{UsageError, check_writable, write_text};
+use crate::files::{UsageError, check_writable, write_all};
 use crate::outcome::text::inert_json;
 use crate::protocol::Revision;
 use crate::protocol::json::same;
@@ -87,31 +87,31 @@ impl Store {
 
     /// Makes the folder hold `fresh`, and nothing else of ours. A file that is right is left as it is.
     pub fn update(&self, fresh: &Album) -> Result<(), UsageError> {
-        self.write(
-            differing(fresh, &self.album).map(|(name, shot)| (name.clone(), shot)).collect(),
-        )?;
-        self.remove(|name| !fresh.contains_key(name))
+        let changed = differing(fresh, &self.album).map(|(name, shot)| (name.clone(), shot));
+        self.change(changed.collect(), |name| !fresh.contains_key(name))
     }
 
     /// Leaves a `.snap.new` beside each snapshot that differs, and no earlier one.
     pub fn propose(&self, fresh: &Album, stored: &Album) -> Result<(), UsageError> {
-        self.remove(|name| name.ends_with(PROPOSED))?;
-        self.write(
-            differing(fresh, stored)
-                .map(|(name, shot)| (format!("{name}{PROPOSED}"), shot))
-                .collect(),
-        )
+        let proposed = differing(fresh, stored).map(|(name, it)| (format!("{name}{PROPOSED}"), it));
+        self.change(proposed.collect(), |name| name.ends_with(PROPOSED))
     }
 
-    /// Writes nothing if it can tell that one of the files cannot be written.
-    fn write(&self, files: Vec<(String, &Shot)>) -> Result<(), UsageError> {
-        for (name, _) in &files {
+    /// Writes `shots` and removes our other files that are stale: all of this, or nothing.
+    fn change(
+        &self,
+        shots: BTreeMap<String, &Shot>,
+        is_stale: impl Fn(&str) -> bool,
+    ) -> Result<(), UsageError> {
+        let mut files = Vec::new();
+        for (name, shot) in &shots {
+            let path = self.directory.join(name);
             self.check_ours(name)?;
-            check_writable(&self.directory.join(name))?;
+            check_writable(&path)?;
+            files.push((path, render(shot)));
         }
-        files
-            .iter()
-            .try_for_each(|(name, shot)| write_text(&self.directory.join(name), &render(shot)))
+        let stale = self.own.iter().filter(|name| is_stale(name) && !shots.contains_key(*name));
+        write_all(&files, &stale.map(|name| self.directory.join(name)).collect::<Vec<_>>())
     }
 
     /// Fails if a file has this name but not our mark, as one that was emptied has.
@@ -126,15 +126,6 @@ impl Store {
         );
         Err(UsageError::new(message)
             .hint("restore it, move it, or choose another folder with --dir"))
-    }
-
-    fn remove(&self, is_stale: impl Fn(&str) -> bool) -> Result<(), UsageError> {
-        self.own.iter().filter(|name| is_stale(name)).try_for_each(|name| {
-            let path = self.directory.join(name);
-            fs::remove_file(&path).map_err(|error| {
-                UsageError::new(format!("cannot remove {}: {error}", path.display()))
-            })
-        })
     }
 }
 

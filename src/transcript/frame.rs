@@ -19,7 +19,7 @@ pub struct Frame {
     pub json: Value,
     pub reading: Reading,
     pub framing: Framing,
-    /// The start of the text as it came.
+    /// The start of the text as it came, secrets included.
     pub excerpt: String,
     pub size: usize,
     pub broken_utf8: bool,
@@ -62,7 +62,7 @@ impl Frame {
         Self {
             json,
             reading,
-            excerpt: json::shorten(&text, EXCERPT_BYTES).into_owned(),
+            excerpt: json::cut_unmasked(&text, EXCERPT_BYTES).into_owned(),
             size: bytes.len(),
             broken_utf8: matches!(text, std::borrow::Cow::Owned(_)),
             duplicate_keys: duplicates.unwrap_or_default(),

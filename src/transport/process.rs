@@ -16,6 +16,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::config::{Launch, Principal};
 use crate::outcome::Problem;
+use crate::secrets::masked_part;
 use crate::transcript::Exit;
 
 /// How long an exit may take to show after its effects, such as a closed pipe or socket.
@@ -23,6 +24,8 @@ pub const EXIT_NOTICE: Duration = Duration::from_millis(100);
 /// Between SIGTERM and SIGKILL: time to remove a lock file.
 const TERMINATION_GRACE: Duration = Duration::from_secs(1);
 const LOG_TAIL_BYTES: usize = 8 << 10;
+/// More is kept than is shown, to recognise a secret that began earlier.
+const LOG_KEPT_BYTES: usize = 4 * LOG_TAIL_BYTES;
 const LOG_TAIL_LINES: usize = 20;
 
 pub type Started = (Process, ChildStdin, ChildStdout);
@@ -195,17 +198,21 @@ impl Log {
         while let Ok(read @ 1..) = stream.read(&mut chunk).await {
             let mut tail = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             tail.extend(&chunk[..read]);
-            let excess = tail.len().saturating_sub(LOG_TAIL_BYTES);
+            let excess = tail.len().saturating_sub(LOG_KEPT_BYTES);
             tail.drain(..excess);
         }
     }
 
     fn tail(&self) -> String {
         let mut tail = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let was_cut = tail.len() == LOG_TAIL_BYTES;
-        let text = String::from_utf8_lossy(tail.make_contiguous());
-        // A line that lost its start may begin with the end of a secret, which no mask would find.
-        let lines: Vec<_> = text.trim_end().lines().skip(usize::from(was_cut)).collect();
+        let kept = String::from_utf8_lossy(tail.make_contiguous());
+        let start = kept.floor_char_boundary(kept.len().saturating_sub(LOG_TAIL_BYTES));
+        let text = masked_part(&kept, start..kept.len());
+        let mut lines: Vec<_> = text.trim_end().lines().collect();
+        if start > 0 && lines.len() > 1 {
+            // It has lost its start.
+            lines.remove(0);
+        }
         lines[lines.len().saturating_sub(LOG_TAIL_LINES)..].join("\n")
     }
 }

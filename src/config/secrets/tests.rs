@@ -4,12 +4,18 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::*;
-use crate::config::{Launch, Target};
+use crate::config::Launch;
+use crate::protocol::json::shorten;
+use crate::secrets::MASK;
 
 fn setting(name: &str, value: &str) -> Secrets {
     let mut collector = Collector::default();
     collector.setting(name, value);
     collector.finish()
+}
+
+fn percent_encoded(text: &str) -> String {
+    utf8_percent_encode(text, NON_ALPHANUMERIC).to_string()
 }
 
 /// A command line, masked by the secrets found in it.
@@ -27,6 +33,8 @@ fn masks_each_encoders_escapes() {
         r#"k\/\u00e9\u002B\uD83D\uDE00 \"9\\x"#,
         r#"k/\\u00e9+\\ud83d\\ude00 \\\"9\\\\x"#,
         "k%2f%C3%A9%2B%F0%9F%98%80+%229%5Cx",
+        "k%252f%25C3%25A9%252B%25F0%259F%2598%2580%2B%25229%255Cx",
+        r"k/é+😀 &quot;9\x",
     ] {
         assert_eq!(secrets.mask(&format!("<{spelled}>")), "<REDACTED>");
     }
@@ -48,6 +56,51 @@ fn masks_a_start_only_before_a_cut() {
     assert_eq!(secrets.mask("a sk-1… b sk-12%2… c"), "a REDACTED… b REDACTED… c");
     let harmless = "sk-… and sk-12 and sk-1 …";
     assert_eq!(secrets.mask(harmless), harmless);
+}
+
+#[test]
+fn masks_a_secret_that_is_wrapped_or_has_a_prefix_on_each_line() {
+    let secrets = setting("PASSPHRASE", "tall green\nnarrow");
+    for spelled in [
+        "ta\nll gre\r\nen\nnarro\nw",
+        "tall\ngreen\n\nnarrow",
+        "tall green\n12:00:01 WARN [keys] narrow",
+        "tall gr   │\n│ een     │\n│ narrow",
+        r"tall gree\n> n\n> narrow",
+        "tall%0Agreen%250Anarrow",
+    ] {
+        assert_eq!(secrets.mask(&format!("<{spelled}>\nnarrow")), "<REDACTED>\nnarrow");
+    }
+    let harmless = "tall and\ngreen\nnarrow";
+    assert_eq!(secrets.mask(harmless), harmless);
+}
+
+#[test]
+fn masks_part_of_a_secret_but_not_the_ordinary_words_in_it() {
+    let secrets = setting("HOOK", "http://127.0.0.1:8080/v1/notifications/Zq7hK2/pXw93kfTm4bQ");
+    assert_eq!(secrets.mask("no such hook: zq7hk2%2Fpxw93..."), "no such hook: REDACTED...");
+    let harmless = "http://127.0.0.1:8080/v1/mcp sent notifications/message";
+    assert_eq!(secrets.mask(harmless), harmless);
+
+    let secrets = setting("ACCOUNT_KEY", r#"{"password": "swordfish", "description": 1}"#);
+    let mut echoed = json!({"description": "no", "password": "swordfish"});
+    secrets.mask_json(&mut echoed);
+    assert_eq!(echoed, json!({"description": "no", "password": "REDACTED"}));
+}
+
+#[test]
+fn a_very_long_secret_is_masked_even_if_it_repeats_itself() {
+    let secret = "ab-".repeat(30_000) + "c";
+    assert_eq!(setting("DATA", &secret).mask(&format!("<{secret}>")), "<REDACTED>");
+}
+
+#[test]
+fn text_is_masked_before_it_is_cut() {
+    setting("TOKEN", "swordfish").make_current();
+    for chars in 5..13 {
+        assert_eq!(shorten("bad swordfish given", chars), "bad REDACTED…");
+    }
+    assert_eq!(shorten("bad swordfish given", 4), "bad …");
 }
 
 #[test]
@@ -118,7 +171,8 @@ proptest! {
             json!(once).to_string(),
             once,
             shell_words::quote(&secret).into_owned(),
-            utf8_percent_encode(&secret, NON_ALPHANUMERIC).to_string(),
+            percent_encoded(&secret),
+            percent_encoded(&percent_encoded(&secret)),
         ] {
             let masked = secrets.mask(&spelled);
             prop_assert_eq!(masked.trim_matches(['"', '\'', '\\']), MASK);
@@ -128,7 +182,7 @@ proptest! {
     }
 
     #[test]
-    fn any_text_can_be_masked(secret in r"[a\\%u0é…]{0,8}", text in r"[a\\%u05Cé…=]{0,24}") {
+    fn any_text_can_be_masked(secret in r"[a\\%u0é…]{0,8}", text in r"[a\\%u025Cé…=\n]{0,24}") {
         let secrets = setting("a", &secret);
         let masked = secrets.mask(&text);
         prop_assert!(masked == text || masked.contains(MASK));

@@ -4,8 +4,10 @@
 mod tests;
 mod update;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -14,6 +16,8 @@ use crate::files::{UsageError, check_format, misread, read_text, suggest};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;
+/// Each suggestion compares an id with every requirement's.
+const MAX_SUGGESTIONS: usize = 50;
 const EMPTY: &str = "\
 # Known findings: mcp-conform reports them, but they do not fail the run.
 # Give each a reason. `--update-baseline` keeps reasons and comments.
@@ -27,7 +31,7 @@ pub struct Baseline {
     source: String,
     entries: Vec<Entry>,
     /// The id of every requirement that exists.
-    ids: Vec<String>,
+    ids: IndexSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -103,7 +107,12 @@ impl Baseline {
         Self::parse(path, source, ids.into_iter().map(Into::into).collect())
     }
 
-    fn parse(path: &Path, source: String, ids: Vec<String>) -> Result<Self, UsageError> {
+    /// The file as it is now.
+    pub fn reloaded(&self) -> Result<Self, UsageError> {
+        Self::load_or_empty(&self.path, &self.ids)
+    }
+
+    fn parse(path: &Path, source: String, ids: IndexSet<String>) -> Result<Self, UsageError> {
         let mistake = |error: toml::de::Error| {
             let span = error.span().unwrap_or_default();
             misread(error.message(), &[]).placed(path, &source, span).noting_slips()
@@ -124,26 +133,40 @@ impl Baseline {
         }
         let entries: Vec<_> = self.entries.iter().filter(|entry| entry.concerns(report)).collect();
         for row in report.job.judged_mut() {
-            let excuse = entries.iter().find(|entry| entry.excuses(row));
-            row.known = excuse.map(|entry| entry.reason.trim().to_owned());
+            let excuse = row.is_finding().then(|| entries.iter().find(|entry| entry.excuses(row)));
+            row.known = excuse.flatten().map(|entry| entry.reason.trim().to_owned());
         }
-        report.stale = self.entries.iter().filter_map(|entry| self.stale(entry, report)).collect();
+        report.stale = self.stale(report);
     }
 
-    fn stale(&self, entry: &Entry, report: &Report) -> Option<Stale> {
-        let id = entry.id.get_ref();
-        let reason = if !self.ids.contains(id) {
-            match suggest(id, self.ids.iter().map(String::as_str)) {
-                Some(meant) => format!("no requirement has this id; did you mean `{meant}`?"),
-                None => "no requirement has this id".to_owned(),
-            }
-        } else if entry.now_passes(report) {
-            "it is listed as known, but now passes".to_owned()
-        } else {
-            return None;
+    fn stale(&self, report: &Report) -> Vec<Stale> {
+        let line_ends: Vec<_> = self.source.match_indices('\n').map(|(at, _)| at).collect();
+        let is_stale = self.stale_test(report);
+        let describe = |(earlier, entry): (usize, &Entry)| {
+            let id = entry.id.get_ref();
+            let candidates = self.ids.iter().map(String::as_str);
+            let reason = if self.ids.contains(id) {
+                "it is listed as known, but now passes".to_owned()
+            } else if earlier < MAX_SUGGESTIONS
+                && let Some(meant) = suggest(id, candidates)
+            {
+                format!("no requirement has this id; did you mean `{meant}`?")
+            } else {
+                "no requirement has this id".to_owned()
+            };
+            let line = line_ends.partition_point(|end| *end < entry.id.span().start) + 1;
+            Stale { id: id.clone(), file: self.path.display().to_string(), line, reason }
         };
-        let line = self.source[..entry.id.span().start].matches('\n').count() + 1;
-        Some(Stale { id: id.clone(), file: self.path.display().to_string(), line, reason })
+        self.entries.iter().filter(|entry| is_stale(entry)).enumerate().map(describe).collect()
+    }
+
+    /// Tells whether an entry names no requirement, or one that now passes.
+    fn stale_test(&self, report: &Report) -> impl Fn(&Entry) -> bool {
+        let (rows, is_whole_run) = (rows_by_id(report), is_whole_run(report));
+        move |entry| {
+            let passes = entry.concerns(report) && entry.worst(&rows) == Some(Verdict::Pass);
+            !self.ids.contains(entry.id.get_ref()) || (is_whole_run && passes)
+        }
     }
 }
 
@@ -163,12 +186,21 @@ impl Entry {
         row.is_finding() && covered && self.names(row)
     }
 
-    fn now_passes(&self, report: &Report) -> bool {
-        let named = report.job.judged().into_iter().filter(|row| self.names(row));
-        is_whole_run(report)
-            && self.concerns(report)
-            && named.map(|row| row.verdict).max() == Some(Verdict::Pass)
+    /// The worst verdict on what it names.
+    fn worst(&self, rows: &RowsById) -> Option<Verdict> {
+        let rows = rows.get(self.id.get_ref().as_str())?;
+        rows.iter().filter(|row| self.names(row)).map(|row| row.verdict).max()
     }
+}
+
+type RowsById<'a> = HashMap<&'a str, Vec<&'a Judged>>;
+
+fn rows_by_id(report: &Report) -> RowsById<'_> {
+    let mut rows = RowsById::new();
+    for row in report.job.judged() {
+        rows.entry(&row.id).or_default().push(row);
+    }
+    rows
 }
 
 /// Only a whole run shows that a finding is gone: any other may have left out what provokes it.

@@ -6,7 +6,7 @@ use Verdict::{Fail, Pass, Skip, Untested, Warn};
 
 fn parse(source: &str) -> Result<Baseline, UsageError> {
     let ids = ["a.one", "a.two", "a.three"].map(String::from).to_vec();
-    Baseline::parse(Path::new("known.toml"), source.to_owned(), ids)
+    Baseline::parse(Path::new("known.toml"), source.to_owned(), ids.into_iter().collect())
 }
 
 /// A baseline with one entry for `a.one`, and these further keys.

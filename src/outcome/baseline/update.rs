@@ -2,9 +2,12 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
-use super::{Baseline, Entry, Excused, is_complete, is_whole_run};
+use super::{Baseline, Entry, Excused, is_complete, is_whole_run, rows_by_id};
 use crate::files::UsageError;
+use crate::outcome::text::some_of;
 use crate::outcome::{Job, Judged, Report, Verdict};
+
+const MAX_REMOVED_SHOWN: usize = 50;
 
 impl Baseline {
     /// The text of the file.
@@ -24,11 +27,14 @@ impl Baseline {
         let listed = document.remove("known").and_then(|item| item.into_array_of_tables().ok());
         let mut tables = ArrayOfTables::new();
         let mut removed = Vec::new();
+        let (rows, is_whole_run) = (rows_by_id(report), is_whole_run(report));
+        let is_stale = self.stale_test(report);
         for (entry, mut table) in self.entries.iter().zip(listed.unwrap_or_default()) {
-            if is_whole_run(report) && self.stale(entry, report).is_some() {
+            if is_whole_run && is_stale(entry) {
                 removed.push(entry.id.get_ref().as_str());
             } else {
-                revise_verdict(entry, &mut table, report);
+                let worst = entry.worst(&rows).filter(|_| entry.is_revised_by(report));
+                revise_verdict(entry, &mut table, worst, is_whole_run);
                 tables.push(table);
             }
         }
@@ -57,7 +63,7 @@ impl Baseline {
     fn remark(&self, added: usize, removed: &[&str]) -> String {
         let removed = match removed {
             [] => "0 removed".to_owned(),
-            ids => format!("{} removed ({})", ids.len(), ids.join(", ")),
+            ids => format!("{} removed ({})", ids.len(), some_of(ids, MAX_REMOVED_SHOWN)),
         };
         format!("Updated {}: {added} added, {removed}.", self.path.display())
     }
@@ -71,12 +77,10 @@ impl Entry {
 }
 
 /// Follows a finding that got worse or, on the word of a whole run, better.
-fn revise_verdict(entry: &Entry, table: &mut Table, report: &Report) {
-    let named = report.job.judged().into_iter().filter(|row| entry.names(row));
-    let worst = named.map(|row| row.verdict).max().filter(|_| entry.is_revised_by(report));
+fn revise_verdict(entry: &Entry, table: &mut Table, worst: Option<Verdict>, is_whole_run: bool) {
     let verdict = match (entry.verdict, worst) {
         (Excused::Warn, Some(Verdict::Fail)) => "fail",
-        (Excused::Fail, Some(Verdict::Warn)) if is_whole_run(report) => "warn",
+        (Excused::Fail, Some(Verdict::Warn)) if is_whole_run => "warn",
         _ => return,
     };
     let mut revised = Value::from(verdict);
