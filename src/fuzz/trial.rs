@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::Value;
 
 use super::model::Input;
-use super::oracle::{Oracle, Ruling, family};
+use super::oracle::{MUST_BE_SERVED, Oracle, Ruling, family};
 use crate::judge::{ONE_RESPONSE, Observation, SURVIVES};
 use crate::outcome::Verdict;
 use crate::transcript::{Exchange, Standing};
@@ -37,6 +37,8 @@ pub struct Symptom {
 pub enum Sign {
     /// An expectation did not hold.
     Expected,
+    /// A valid request was not served. It holds what came instead, which tells one cause from another.
+    Refused(String),
     /// A watcher objected.
     Watched,
     /// No answer named a request that was owed one.
@@ -49,7 +51,7 @@ pub enum Sign {
 }
 
 /// How a server was lost.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Loss {
     Hang,
     /// Completes "the server …".
@@ -67,9 +69,10 @@ impl fmt::Display for Loss {
 
 impl Symptom {
     pub fn of(observation: &Observation, oracle: &Oracle) -> Option<Self> {
-        let (requirement, sign) = match observation.watched {
-            true => (&*observation.requirement, Sign::Watched),
-            false => (family(&observation.requirement), Sign::Expected),
+        let (requirement, sign) = match (observation.watched, family(&observation.requirement)) {
+            (true, _) => (&*observation.requirement, Sign::Watched),
+            (false, MUST_BE_SERVED) => (MUST_BE_SERVED, Sign::Refused(observation.detail.clone())),
+            (false, requirement) => (requirement, Sign::Expected),
         };
         Some(Self {
             requirement: requirement.to_owned(),
@@ -93,9 +96,14 @@ impl Symptom {
         !matches!(self.sign, Sign::Slow | Sign::Misnamed)
     }
 
+    /// Whether it departs from what the oracle expects of an input.
+    pub fn breaks_expectation(&self) -> bool {
+        matches!(self.sign, Sign::Expected | Sign::Refused(_))
+    }
+
     /// Whether each input that draws it costs a wait or a restart.
     pub fn is_costly(&self) -> bool {
-        !matches!(self.sign, Sign::Expected | Sign::Watched)
+        !(self.breaks_expectation() || self.sign == Sign::Watched)
     }
 }
 

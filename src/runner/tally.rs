@@ -55,7 +55,13 @@ impl Tally<'_> {
         let cases = self.cases(played);
         // What the watchers saw of the survey alone must not make a pass of cases that never ran.
         let any_ran = cases.iter().any(|case| case.verdict >= Verdict::Pass);
+        let (spoken, named) =
+            (&catalog.requirements[SPOKEN], &self.harness.settings.selection.revisions);
         for subject in self.subjects {
+            if any_ran && named.contains(&subject.revision) && self.plan.reports(spoken, true) {
+                let row = blank_row(spoken, subject.revision);
+                requirements.push(Judged { verdict: Verdict::Pass, watched: true, ..row });
+            }
             for requirement in catalog
                 .requirements
                 .values()

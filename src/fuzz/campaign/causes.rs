@@ -14,6 +14,7 @@ pub struct Cause {
     pub revision: Revision,
     pub symptom: Symptom,
     /// An input that has the traits of any of these, and draws the symptom, has this cause.
+    /// A wrong answer that is proven needs none: it is one cause, whichever input draws it.
     pub faces: Vec<Traits>,
     pub hits: u64,
     /// `None` if there is nothing to report: it was not confirmed, is not selected, or blames nobody.
@@ -26,6 +27,8 @@ pub struct Proof {
     pub verdict: Verdict,
     /// What is unusual about how it was established.
     pub context: Option<&'static str>,
+    /// Where the shrunk input differs from a plain request.
+    pub places: Traits,
 }
 
 #[derive(Default)]
@@ -42,10 +45,11 @@ impl Causes {
         self.0.iter_mut().find(|cause| cause.is(revision, symptom) && cause.explains(traits))
     }
 
-    /// The proven cause of `symptom` that lies in no one input, but in how many the process has had.
-    pub fn find_wear(&mut self, revision: Revision, symptom: &Symptom) -> Option<&mut Cause> {
+    /// The proven cause of `symptom` that lies in no one input: a wrong answer, or how many inputs
+    /// the process has had.
+    pub fn find_general(&mut self, revision: Revision, symptom: &Symptom) -> Option<&mut Cause> {
         let mut proven = self.0.iter_mut().filter(|cause| cause.proof.is_some());
-        proven.find(|cause| cause.is(revision, symptom) && cause.faces.is_empty())
+        proven.find(|it| it.is(revision, symptom) && (it.faces.is_empty() || !symptom.is_costly()))
     }
 
     /// Whether a failure is known, or anything that loses the server.
@@ -85,22 +89,21 @@ impl Cause {
     }
 
     fn explains(&self, traits: &Traits) -> bool {
-        self.faces.iter().any(|face| traits.include(face))
+        (self.proof.is_some() && !self.symptom.is_costly())
+            || self.faces.iter().any(|face| traits.include(face))
     }
 }
 
 /// The traits by which the cause of `symptom` in the shrunk `trial` is known again.
 pub fn face(symptom: &Symptom, trial: &Trial, model: &Model) -> Option<Traits> {
-    let of = |grain| Traits::of_cause(&trial.input, model, grain);
     let face = match symptom.sign {
         // A warning is reported once, whatever draws it.
-        Sign::Expected | Sign::Watched if symptom.verdict == Verdict::Warn => {
+        _ if symptom.verdict == Verdict::Warn && !symptom.is_costly() => {
             return Some(Traits::default());
         }
         Sign::Loss(_) | Sign::Watched if trial.standing() == Standing::Junk => Traits::of_junk(),
         Sign::Slow => Traits::of_call(&trial.input, model),
-        Sign::Watched => of(Grain::Places),
-        Sign::Expected | Sign::Silence | Sign::Misnamed | Sign::Loss(_) => of(Grain::Values),
+        _ => Traits::of_cause(&trial.input, model, Grain::Values),
     };
     // Of plain requests that do harm only together, or of many, none is to blame.
     let length = trial.input.messages.len();

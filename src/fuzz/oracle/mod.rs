@@ -20,16 +20,24 @@ use crate::protocol::{Revision, headers, json};
 use crate::runner::verdict_of;
 use crate::transcript::{Exchange, Kind, Sent, Standing};
 
-pub use self::service::family;
+pub use self::service::{OTHER_KEYS as MUST_BE_SERVED, family};
 
 /// An HTTP stack may hang up on a longer header, or on a longer body, before MCP sees it.
 const ORDINARY_HEADER_BYTES: usize = 1024;
 const ORDINARY_BODY_BYTES: usize = 64 << 10;
 /// These say that the server is busy or the request too large, and nothing of its content.
 const UNINFORMATIVE_STATUSES: &[u16] = &[408, 413, 414, 429, 431, 503];
-/// The watchers that hold however a server has read a message.
+/// The watchers that hold however a server has read a message: those of framing, ids and one answer.
 const ALWAYS_WATCHED: &[&str] = &[
     "stdio.",
+    "http.response-content-type",
+    "http.stream-ends",
+    "jsonrpc.utf8",
+    "jsonrpc.one-response",
+    "jsonrpc.notification-no-id",
+    "jsonrpc.notification-no-reply",
+    "jsonrpc.result-id",
+    "jsonrpc.error-id",
     "jsonrpc.envelope",
     "jsonrpc.error-shape",
     "jsonrpc.error-code-integer",

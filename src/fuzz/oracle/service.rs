@@ -8,7 +8,7 @@ use crate::protocol::meta::{self, CLIENT_CAPABILITIES, CLIENT_INFO, Key, LOG_LEV
 use crate::protocol::{Revision, shapes};
 use crate::transcript::{Kind, Sent, Standing};
 
-const OTHER_KEYS: &str = "meta.other-keys-accepted";
+pub const OTHER_KEYS: &str = "meta.other-keys-accepted";
 const WITHOUT_CLIENT_INFO: &str = "meta.client-info-optional";
 const ANY_ID: &str = "jsonrpc.result-id";
 const PLAIN: &str = "meta.no-connection-context";

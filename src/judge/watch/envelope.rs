@@ -6,7 +6,7 @@ use super::Watch;
 use crate::judge::ONE_RESPONSE;
 use crate::protocol::code;
 use crate::protocol::envelope::{EnvelopeError, Message, is_id};
-use crate::protocol::json::{brief, same};
+use crate::protocol::json::{brief, duplicate_keys, same};
 use crate::transcript::{Frame, Kind, Sent, Standing};
 
 /// Whether the message is sound enough for its content to be judged.
@@ -89,9 +89,18 @@ fn answer(watch: &mut Watch, frame: &Frame) {
             watch.held("jsonrpc.no-server-requests");
             echoed_id(watch, sent, frame);
         }
+        Kind::Malformed if track.answered && is_named_by(sent, frame) => {
+            // The first may have been an error without an id, and meant for another message.
+            watch.findings.tentative |= watch.ledger.has_guessed;
+            watch.warn(ONE_RESPONSE, "the message was answered twice")
+        }
         Kind::Malformed => echoed_id(watch, sent, frame),
         Kind::Batch | Kind::Response => {}
     }
+}
+
+fn is_named_by(sent: &Sent, answer: &Frame) -> bool {
+    is_id(&answer.json["id"]) && sent.has_id(&answer.json["id"])
 }
 
 fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
@@ -113,6 +122,12 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     };
     if found.is_some_and(|found| same(found, id)) {
         return watch.held(requirement);
+    }
+    // A parser may take either of two ids, or reject a message that repeats any key.
+    let repeated = duplicate_keys(&sent.bytes).unwrap_or_default();
+    let is_rejected = is_error && found.is_none_or(Value::is_null);
+    if repeated.iter().any(|path| path == "/id" || is_rejected) {
+        return;
     }
     let detail =
         format!("expected id {}, got {}", brief(id), found.map_or("none".to_owned(), brief));

@@ -3,7 +3,7 @@
 mod proof;
 mod shrinking;
 
-use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 
 use self::shrinking::Process;
 use super::Campaign;
@@ -29,7 +29,10 @@ const REPLAY_BUDGET: usize = 3 * HISTORY;
 const SHORT_REPLAY: usize = HISTORY / 4;
 /// Each cause of silence takes a full timeout to confirm.
 const CAUSES_OF_SILENCE: usize = 4;
-const CAUSES_OF_A_SYMPTOM: usize = 12;
+/// How often a wrong answer is shrunk, if no case has shown it yet.
+const TRIES_TO_PROVE: usize = 12;
+/// A wrong answer that no case shows is more than a mistake of ours once it has come this often.
+const TELLING_SIGHTINGS: usize = 3;
 /// How many symptoms that cost a wait or a restart are investigated.
 const MAX_EFFORT: usize = 32;
 /// What a hang that repeats counts as: each step in shrinking it waits, where a crash shows at once.
@@ -41,8 +44,8 @@ pub struct Triage<'a> {
     history: VecDeque<Trial>,
     replayed: HashMap<String, usize>,
     effort: usize,
-    /// The ways in which the server was lost, and was not lost again by the same inputs.
-    unrepeated: BTreeSet<Loss>,
+    /// The failures that the same inputs did not draw again, and how often each was seen.
+    unrepeated: Vec<(Symptom, usize)>,
     /// Warnings to confirm together on one process: the place of each cause, and its case.
     unconfirmed: Vec<(usize, CaseFile)>,
 }
@@ -83,7 +86,7 @@ impl<'a> Triage<'a> {
             None => {
                 symptom.is_costly()
                     || self.is_wanted(symptom)
-                        && causes.count(model.revision(), symptom) < CAUSES_OF_A_SYMPTOM
+                        && causes.count(model.revision(), symptom) < TRIES_TO_PROVE
             }
         });
         symptoms
@@ -130,12 +133,18 @@ impl<'a> Triage<'a> {
 
     /// For a symptom that `last` does not draw alone: tries them after what came before.
     pub async fn search_history(&mut self, symptom: &Symptom, last: &[Message]) -> Flow {
-        if let Some(cause) = self.campaign.causes.borrow_mut().find_wear(self.revision(), symptom) {
+        if let Some(cause) =
+            self.campaign.causes.borrow_mut().find_general(self.revision(), symptom)
+        {
             cause.hits += 1;
             return Ok(());
         }
+        if symptom.verdict != Verdict::Fail {
+            return Ok(());
+        }
         let replayed = self.replayed.entry(symptom.requirement.clone()).or_default();
-        if symptom.verdict != Verdict::Fail || *replayed >= REPLAY_BUDGET {
+        if *replayed >= REPLAY_BUDGET {
+            self.count_unrepeated(symptom);
             return Ok(());
         }
         // With junk among the inputs, a loss would only warn.
@@ -156,22 +165,33 @@ impl<'a> Triage<'a> {
         }
         // What the replay has done to the process must not be laid to the next input.
         self.rig.stop().await;
-        if let Sign::Loss(how) = &symptom.sign {
-            self.unrepeated.insert(how.clone());
-        }
+        self.count_unrepeated(symptom);
         Ok(())
     }
 
-    /// Tells of the losses for which no cause has turned up by the end.
+    fn count_unrepeated(&mut self, symptom: &Symptom) {
+        match self.unrepeated.iter_mut().find(|(known, _)| known == symptom) {
+            Some((_, sightings)) => *sightings += 1,
+            None => self.unrepeated.push((symptom.clone(), 1)),
+        }
+    }
+
+    /// Tells of the failures for which no cause has turned up by the end.
     pub fn report_unrepeated(&self) {
-        for how in &self.unrepeated {
-            let symptom = Symptom::loss(how.clone(), Standing::Valid);
-            if self.campaign.causes.borrow_mut().find_wear(self.revision(), &symptom).is_some() {
+        for (symptom, sightings) in &self.unrepeated {
+            if self.campaign.causes.borrow_mut().find_general(self.revision(), symptom).is_some() {
                 continue;
             }
-            let remark = format!("The server {how}, but not when its inputs were repeated.");
+            let what = match &symptom.sign {
+                Sign::Loss(how) => how.to_string(),
+                Sign::Watched if *sightings >= TELLING_SIGHTINGS => {
+                    format!("broke {} on {sightings} inputs", symptom.requirement)
+                }
+                _ => continue,
+            };
+            let remark = format!("The server {what}, but not when its inputs were repeated.");
             // A busy machine can make any server miss one short wait.
-            if *how != Loss::Hang {
+            if symptom.sign != Sign::Loss(Loss::Hang) {
                 self.campaign.note_trouble(&remark);
             }
             self.rig.harness.remark(remark);

@@ -3,6 +3,7 @@
 use super::Triage;
 use crate::catalog::Opening;
 use crate::fuzz::campaign::causes::Proof;
+use crate::fuzz::campaign::traits::{Grain, Traits};
 use crate::fuzz::case::{CaseFile, Heading};
 use crate::fuzz::oracle::family;
 use crate::fuzz::trial::{Sign, Symptom, Trial};
@@ -16,7 +17,7 @@ impl Triage<'_> {
         let origin = format!("mcp-conform fuzz with seed {}", self.campaign.options.seed);
         let mut trial = trial.clone();
         // Once this fault is mended, no other may keep the case failing.
-        if symptom.sign != Sign::Expected {
+        if !symptom.breaks_expectation() {
             trial.rulings.iter_mut().for_each(|ruling| ruling.expect.clear());
         }
         let expected = trial.rulings.iter().rev().flat_map(|ruling| ruling.expect.keys());
@@ -36,9 +37,9 @@ impl Triage<'_> {
     ) -> Flow<Option<Proof>> {
         self.campaign.show(&format!("confirming {}", symptom.requirement));
         // A handshake belongs first, and only a first one has to be served.
-        let openings: &[_] = match (self.rig.oracle.model.opens, &symptom.sign) {
-            (true, Sign::Expected) => &[Opening::Cold],
-            (true, _) => &[Opening::Cold, Opening::Warm],
+        let openings: &[_] = match (self.rig.oracle.model.opens, symptom.breaks_expectation()) {
+            (true, true) => &[Opening::Cold],
+            (true, false) => &[Opening::Cold, Opening::Warm],
             (false, _) => &[Opening::Warm],
         };
         for opening in openings {
@@ -48,7 +49,8 @@ impl Triage<'_> {
                 let is_sequence = trial.input.messages.len() > 1;
                 let context =
                     is_sequence.then_some("It takes the sequence of messages in the case.");
-                return Ok(Some(Proof { context, ..proof }));
+                let places = Traits::of_cause(&trial.input, &self.rig.oracle.model, Grain::Places);
+                return Ok(Some(Proof { context, places, ..proof }));
             }
         }
         Ok(None)
@@ -89,7 +91,7 @@ impl Triage<'_> {
         };
         let observation = seen.filter(shows).max_by_key(|one| one.mark)?.clone();
         let verdict = oracle.verdict(&observation)?.min(symptom.verdict);
-        Some(Proof { file, observation, verdict, context: None })
+        Some(Proof { file, observation, verdict, context: None, places: Traits::default() })
     }
 
     /// Reports the loss of a server that did not come back, so that nothing could be tried again.
@@ -114,7 +116,8 @@ impl Triage<'_> {
         };
         let context = "It did not come back, so the case holds all that was unanswered. Give the command that starts it to have that shrunk.";
         let file = self.case(symptom, &trial, Opening::Warm);
-        let proof = Proof { file, observation, verdict: symptom.verdict, context: Some(context) };
+        let (verdict, context) = (symptom.verdict, Some(context));
+        let proof = Proof { file, observation, verdict, context, places: Traits::default() };
         self.record(symptom, &[], Some(proof));
     }
 }
