@@ -2,7 +2,6 @@
 
 - requirement: auth.use-framework
   level: should
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#protocol-requirements
   legacy_spec: basic/authorization#protocol-requirements
@@ -19,9 +18,10 @@
   spec: basic/authorization/authorization-server-discovery#authorization-server-location
   legacy_spec: basic/authorization#authorization-server-location
   about: A protected server publishes an RFC 9728 document that describes it.
-  fix: Serve a JSON object whose `resource` is the endpoint's URL, to callers without a token too.
+  fix: Serve it as application/json, where the 401 points, with the endpoint's URL as `resource`, to callers without a token too.
   ruling: >-
     A `resource` on another origin only warns on loopback or behind a gateway, where it may be the public address.
+    So does one that is only a part of the URL, except for the origin in the document at the root.
 
 - requirement: auth.metadata-lists-issuer
   level: must
@@ -29,7 +29,7 @@
   needs: http
   spec: basic/authorization/authorization-server-discovery#authorization-server-location
   legacy_spec: basic/authorization#authorization-server-location
-  about: The metadata names at least one authorization server.
+  about: The metadata names at least one authorization server, each by its URL.
   fix: Put the issuer's URL in the array `authorization_servers`.
 
 - requirement: auth.metadata-discoverable
@@ -62,27 +62,24 @@
 
 - requirement: auth.missing-token-401
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#error-handling
   legacy_spec: basic/authorization#error-handling
   about: A protected request without a token gets status 401.
-  fix: Check the token on every request, not once per connection or session, and refuse with 401.
+  fix: Check the token on every request, GET and DELETE included, not once per connection or session, and refuse with 401.
   ruling: A server may leave some requests open to all, so serving every probe without a token only warns.
 
 - requirement: auth.invalid-token-401
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#token-handling
   legacy_spec: basic/authorization#token-handling
   about: A bogus token gets status 401.
   fix: Verify the token itself, not only that there is one, and refuse with 401.
-  ruling: A 400 passes too, since a server may find our made-up token malformed.
+  ruling: A 400 that says `invalid_token` fails. Any other 400 only warns, since a server may find our made-up token malformed.
 
 - requirement: auth.error-challenge
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#token-handling
   legacy_spec: basic/authorization#token-handling
@@ -118,7 +115,6 @@
 
 - requirement: auth.insufficient-403
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#error-handling
   legacy_spec: basic/authorization#error-handling
@@ -127,7 +123,6 @@
 
 - requirement: auth.malformed-400
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/authorization/index#error-handling
   legacy_spec: basic/authorization#error-handling
@@ -243,7 +238,6 @@
 
 - case: auth/resource-server
   about: The server gets no token, a bogus one and those under [tokens], and is asked for its metadata.
-  since: 2025-03-26
   needs: http
   covers: &rows
     - http.authenticate

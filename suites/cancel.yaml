@@ -11,7 +11,7 @@
 - requirement: cancel.no-response
   level: should
   impact: low
-  needs: stdio
+  needs: cancel-notifications
   spec: basic/patterns/cancellation#behavior-requirements
   legacy_spec: basic/utilities/cancellation#behavior-requirements
   about: A cancelled request gets no answer.
@@ -30,7 +30,7 @@
 
 - requirement: cancel.race-tolerated
   level: must
-  needs: stdio
+  needs: cancel-notifications
   spec: basic/patterns/cancellation#timing-considerations
   legacy_spec: basic/utilities/cancellation#timing-considerations
   about: A cancellation that comes as its request finishes, or later, does no harm.
@@ -38,7 +38,7 @@
 
 - requirement: cancel.ignore-invalid
   level: should
-  needs: stdio
+  needs: cancel-notifications
   spec: basic/patterns/cancellation#error-handling
   legacy_spec: basic/utilities/cancellation#error-handling
   about: A cancellation that is malformed, or names no request, has no effect.
@@ -88,6 +88,25 @@
   fix: To give up on a client's request, answer it with an error.
   enable: The server cancelled nothing.
 
+- requirement: legacy.cancelled-post-ends
+  level: must
+  era: legacy
+  needs: http
+  spec: basic/transports#sending-messages-to-the-server
+  about: The POST of a cancelled request still gets an HTTP response.
+  fix: When a request is cancelled, respond with an event stream that is empty, and close it.
+  enable: It needs an allowed call that takes half a second.
+  ruling: It only warns, since a cancelled request is to get no answer and no time is given.
+
+- requirement: legacy.ping-during-call
+  level: must
+  era: legacy
+  spec: basic/utilities/ping#behavior-requirements
+  about: A ping is answered promptly, even while a tool runs.
+  fix: Run tools apart from the loop that reads messages; a client with keep-alives takes a late ping for a dead server.
+  enable: It needs an allowed call that takes half a second.
+  ruling: It only warns, since the specification gives no time.
+
 - requirement: http.disconnect-cancels
   level: must
   era: modern
@@ -110,17 +129,19 @@
 
 - case: cancel/invalid
   about: Cancellations of an unknown id, and of no id, pass without effect.
-  needs: stdio
+  needs: cancel-notifications
   steps:
     - notify: notifications/cancelled
       params: { requestId: $made_up, reason: It was never asked. }
       expect: &ignored
-        cancel.ignore-invalid: { silence: true }
+        cancel.ignore-invalid:
+          - { silence: true }
+          - { status: { $between: [400, 499] }, when: http }
     - { notify: notifications/cancelled, params: {}, expect: *ignored }
 
 - case: cancel/too-late
   about: The server goes on after cancellations that come at once, as a call finishes, and after the answer.
-  needs: stdio
+  needs: cancel-notifications
   steps:
     - { request: $any_list, label: finished }
     - await: finished
@@ -141,6 +162,13 @@
 - case: cancel/slow-call
   about: A slow call that is cancelled early stops, and nothing more is heard of it.
   needs: tools
-  covers: [cancel.stop-work, cancel.no-response, cancel.stdio-silence, http.disconnect-cancels, http.silent-after-cancel]
+  covers:
+    - cancel.stop-work
+    - cancel.no-response
+    - cancel.stdio-silence
+    - http.disconnect-cancels
+    - http.silent-after-cancel
+    - legacy.cancelled-post-ends
+    - legacy.ping-during-call
   steps:
     - routine: cancel-call

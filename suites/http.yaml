@@ -2,7 +2,6 @@
 
 - requirement: http.single-endpoint
   level: must
-  since: 2025-03-26
   needs: http
   check: watcher
   spec: basic/transports/streamable-http
@@ -12,19 +11,17 @@
 
 - requirement: http.origin-403
   level: must
-  since: 2025-03-26
   needs: [http, not any-origin]
   spec: basic/transports/streamable-http#security-%26-endpoint
   legacy_spec: basic/transports#security-warning
   about: A request from a foreign Origin is refused with status 403.
-  fix: Compare the whole Origin header with a list of allowed origins, or set allows_any_origin if all are welcome.
+  fix: For every HTTP method, compare the whole Origin header with a list of allowed origins, or set allows_any_origin if all are welcome.
   ruling: >-
     The specification does not say which origins are invalid. Serving a made-up one fails on loopback, where any web
     page could reach the server, and warns elsewhere. Before 2025-11-25 any 4xx will do.
 
 - requirement: http.bind-loopback
   level: should
-  since: 2025-03-26
   needs: http
   spec: basic/transports/streamable-http#security-%26-endpoint
   legacy_spec: basic/transports#security-warning
@@ -33,7 +30,6 @@
 
 - requirement: http.authenticate
   level: should
-  since: 2025-03-26
   needs: http
   check: advisory
   spec: basic/transports/streamable-http#security-%26-endpoint
@@ -43,7 +39,6 @@
 
 - requirement: http.notification-accepted
   level: must
-  since: 2025-03-26
   needs: http
   check: watcher
   spec: basic/transports/streamable-http#sending-messages
@@ -54,7 +49,6 @@
 
 - requirement: http.notification-refused
   level: must
-  since: 2025-03-26
   needs: http
   check: watcher
   spec: basic/transports/streamable-http#sending-messages
@@ -65,7 +59,6 @@
 
 - requirement: http.response-content-type
   level: must
-  since: 2025-03-26
   needs: http
   check: watcher
   spec: basic/transports/streamable-http#sending-messages
@@ -75,7 +68,6 @@
 
 - requirement: http.same-id-separate-clients
   level: must
-  since: 2025-03-26
   needs: http
   spec: basic/index#responses
   about: Clients that use the same request id at the same time each get their own answer.
@@ -93,7 +85,6 @@
 
 - requirement: http.stream-ends
   level: should
-  since: 2025-03-26
   needs: http
   check: watcher
   spec: basic/transports/streamable-http#receiving-messages
@@ -301,7 +292,6 @@
 - case: http/foreign-origin-handshake
   about: A handshake from another site is refused.
   era: legacy
-  since: 2025-03-26
   needs: [http, not any-origin]
   opening: cold
   steps:
@@ -315,7 +305,6 @@
 
 - case: http/foreign-origin-any-status
   about: A request from another site is refused, in the revisions that name no status.
-  since: 2025-03-26
   until: 2025-06-18
   needs: [http, not any-origin]
   steps:
@@ -324,9 +313,17 @@
       expect:
         http.origin-403: [{ status: { $between: [400, 499] } }, *maybe-public]
 
+- case: http/foreign-origin-session
+  about: A GET and a DELETE from another site are refused.
+  era: legacy
+  needs: [http, not any-origin]
+  opening: cold
+  covers: http.origin-403
+  steps:
+    - routine: legacy-foreign-origin
+
 - case: http/notifications
   about: A notification is taken with 202, or turned down with an error status.
-  since: 2025-03-26
   needs: http
   covers: [http.notification-accepted, http.notification-refused]
   steps:
@@ -335,7 +332,6 @@
 
 - case: http/same-id
   about: Several clients send the same request id at once.
-  since: 2025-03-26
   needs: http
   covers: http.same-id-separate-clients
   steps:

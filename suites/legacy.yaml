@@ -21,7 +21,7 @@
   spec: basic/lifecycle#version-negotiation
   about: A client that asks for a revision the server lacks is offered one that it speaks.
   fix: Look the client's `protocolVersion` up among yours, and return your newest if it is not there.
-  ruling: The page demands an offer, yet shows an error as an example, so an error only warns. Any revision may be offered.
+  ruling: The page demands an offer, yet shows an error as an example, so an error only warns. Any published revision may be offered. Another date, or a draft, only warns.
 
 - requirement: legacy.open-capabilities
   level: must
@@ -82,7 +82,6 @@
 - requirement: legacy.session-id-characters
   level: must
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   check: watcher
   spec: basic/transports#session-management
@@ -92,7 +91,6 @@
 - requirement: legacy.session-id-unique
   level: should
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   spec: basic/transports#session-management
   about: Each handshake gets a session id of its own.
@@ -102,7 +100,6 @@
   level: should
   impact: low
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   spec: basic/transports#session-management
   about: A server that needs a session id refuses a request without one with status 400.
@@ -112,7 +109,6 @@
   level: should
   impact: low
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   spec: basic/transports#session-management
   about: A DELETE ends the session, or is declined with status 405.
@@ -121,7 +117,6 @@
 - requirement: legacy.session-ended-404
   level: must
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   spec: basic/transports#session-management
   about: A request in a session that has ended gets status 404.
@@ -130,7 +125,6 @@
 - requirement: legacy.get-stream-or-405
   level: must
   era: legacy
-  since: "2025-03-26"
   needs: http
   spec: basic/transports#listening-for-messages-from-the-server
   about: A GET opens an event stream, or is declined with status 405.
@@ -139,7 +133,6 @@
 - requirement: legacy.event-id-unique
   level: must
   era: legacy
-  since: "2025-03-26"
   needs: http
   check: watcher
   spec: basic/transports#resumability-and-redelivery
@@ -147,6 +140,45 @@
   fix: Put the stream's own name into each event id, or send no ids if you cannot resume.
   enable: It needs a server that gives ids to the events of two streams.
   ruling: An id that comes again on an empty event, which only primes a stream, warns.
+
+- requirement: legacy.no-broadcast
+  level: must
+  era: legacy
+  needs: http
+  check: watcher
+  spec: basic/transports#multiple-connections
+  about: Each message goes out on only one of the client's streams.
+  fix: Send what belongs to a request on that request's stream, and anything else on one GET stream.
+  enable: It needs an allowed tool that reports progress.
+  ruling: The same change notifications on two GET streams only warn, since the server may have meant to send each twice.
+
+- requirement: legacy.replay-own-stream
+  level: must
+  era: legacy
+  needs: http
+  spec: basic/transports#resumability-and-redelivery
+  about: A resumed stream replays no message of another stream.
+  fix: Store each event with its stream, and replay only those of the stream that Last-Event-ID belongs to.
+
+- requirement: legacy.response-accepted
+  level: must
+  era: legacy
+  needs: http
+  check: watcher
+  spec: basic/transports#sending-messages-to-the-server
+  about: A JSON-RPC response that the client posts gets status 202 and no body, or an error status.
+  fix: Treat a posted response like a notification, and send 202 without a body.
+  enable: It is judged once the server has taken a notification with status 202.
+
+- requirement: legacy.url-elicitation-error
+  level: must
+  since: "2025-11-25"
+  until: "2025-11-25"
+  check: watcher
+  spec: client/elicitation#url-elicitation-required-error
+  about: Error -32042 lists the URLs that the user has to visit.
+  fix: In `data.elicitations`, give each one its `elicitationId`, `url`, `message` and the mode `url`. Use the code for nothing else.
+  enable: It needs an allowed call that gets error -32042.
 
 - requirement: legacy.version-header-400
   level: must
@@ -215,17 +247,41 @@
 - case: legacy/get
   about: A GET in a new session opens a stream or is declined.
   era: legacy
-  since: "2025-03-26"
   needs: http
   opening: cold
   covers: legacy.get-stream-or-405
   steps:
     - routine: legacy-get
 
+- case: legacy/broadcast
+  about: The allowed calls are made while GET streams are open.
+  era: legacy
+  needs: [http, tools]
+  opening: cold
+  covers: legacy.no-broadcast
+  steps:
+    - routine: legacy-broadcast
+
+- case: legacy/replay
+  about: The stream of one request is resumed after a later request.
+  era: legacy
+  needs: http
+  opening: cold
+  covers: legacy.replay-own-stream
+  steps:
+    - routine: legacy-replay
+
+- case: legacy/posted-response
+  about: The client posts a response, to a request that the server never sent.
+  era: legacy
+  needs: http
+  covers: legacy.response-accepted
+  steps:
+    - raw: '{"jsonrpc":"2.0","id":"${made_up}","result":{}}'
+
 - case: legacy/session-end
   about: A session that the client ends is gone, and the next one has another id.
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   opening: cold
   covers: [legacy.session-id-characters, legacy.session-id-unique, legacy.session-delete, legacy.session-ended-404]
@@ -235,7 +291,6 @@
 - case: legacy/session-missing
   about: A request that leaves out the session id is refused.
   era: legacy
-  since: "2025-03-26"
   needs: [http, sessions]
   steps:
     - request: $any_list

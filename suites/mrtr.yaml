@@ -259,6 +259,7 @@
     - routine: explore-server-requests
   covers:
     - legacy.negotiated-asks-only
+    - legacy.url-elicitation-error
     - elicitation.declared-mode
     - elicitation.message
     - elicitation.form-shape

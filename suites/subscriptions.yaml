@@ -7,7 +7,7 @@
   spec: basic/patterns/subscriptions#acknowledgment
   about: A listen is acknowledged, before anything else is sent on it.
   fix: Serve subscriptions/listen, and flush notifications/subscriptions/acknowledged at once, even with an empty filter.
-  ruling: Refusing the method fails a server that declares listChanged or subscribe. For any other, and for other errors, it only warns.
+  ruling: Refusing the method fails a server that declares listChanged or subscribe. For any other, and for other errors, it only warns. A listen may be refused for a resource that it names.
 
 - requirement: subscriptions.ack-subset
   level: must

@@ -24,6 +24,8 @@ pub enum Fact {
     AnyOrigin,
     /// The legacy HTTP server hands out session ids.
     Sessions,
+    /// Requests are cancelled by a notification: everywhere but on modern HTTP.
+    CancelNotifications,
     /// It declares tools, resources or prompts.
     Lists,
     /// Two principals or more are configured.
@@ -48,6 +50,7 @@ const NAMED: &[(&str, Fact)] = &[
     ("gateway", Fact::Gateway),
     ("any-origin", Fact::AnyOrigin),
     ("sessions", Fact::Sessions),
+    ("cancel-notifications", Fact::CancelNotifications),
     ("lists", Fact::Lists),
     ("principals", Fact::Principals),
     ("tools", Fact::Capability("/tools")),
@@ -60,6 +63,9 @@ const NAMED: &[(&str, Fact)] = &[
     ("completions", Fact::Capability("/completions")),
     ("logging", Fact::Capability("/logging")),
     ("tasks", Fact::Capability("/extensions/io.modelcontextprotocol~1tasks")),
+    ("tasks.requests.tools.call", Fact::Capability("/tasks/requests/tools/call")),
+    ("tasks.cancel", Fact::Capability("/tasks/cancel")),
+    ("tasks.list", Fact::Capability("/tasks/list")),
 ];
 
 impl TryFrom<String> for Need {

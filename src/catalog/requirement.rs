@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
-use super::Need;
+use super::{Fact, Need};
 use crate::outcome::{Impact, Level};
 use crate::protocol::Revision;
 
@@ -60,6 +60,9 @@ pub enum ItemKind {
 impl Requirement {
     /// The URL of the clause as `revision` words it.
     pub fn link(&self, revision: Revision) -> Option<String> {
+        // The first revision has neither Streamable HTTP nor authorization.
+        let is_of_http = self.needs.contains(&Need { fact: Fact::Http, wanted: true });
+        let revision = if is_of_http { revision.max(Revision::V2025_03_26) } else { revision };
         let legacy = self.legacy_spec.as_ref().filter(|_| !revision.is_modern());
         let page = legacy.or(self.spec.as_ref())?;
         Some(match page {

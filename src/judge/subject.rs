@@ -173,6 +173,11 @@ impl Subject {
                 "The server keeps no sessions.",
                 "The server keeps sessions.",
             ),
+            Fact::CancelNotifications => said(
+                !(self.is_http() && self.revision.is_modern()),
+                "It concerns notifications/cancelled, which this revision does not use on HTTP.",
+                "Requests are cancelled by a notification.",
+            ),
             Fact::Lists => said(
                 self.control().ends_with("/list"),
                 "The server serves no list.",

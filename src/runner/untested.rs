@@ -85,6 +85,9 @@ fn is_of_kind(definition: &Value, kind: ItemKind, subject: &Subject) -> bool {
         }
         ItemKind::ToolWithOutputSchema => definition["outputSchema"].is_object(),
         ItemKind::ToolWithHeader => !headers::mirrored(schema).is_empty(),
+        ItemKind::ToolWithTasks if !subject.revision.is_modern() => {
+            matches!(definition["execution"]["taskSupport"].as_str(), Some("optional" | "required"))
+        }
         ItemKind::ToolWithTasks => subject.declares("/extensions/io.modelcontextprotocol~1tasks"),
         ItemKind::PromptWithArguments => {
             items(&definition["arguments"]).iter().any(|argument| argument["required"] == true)

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox, verdicts};
+use crate::support::{BINARY, Output, Sandbox, verdicts, with_rules};
 
 const CASES: [&str; 6] = [
     "--only=tools/*",
@@ -375,4 +375,17 @@ fn the_body_of_a_resource_is_never_quoted() {
     let run = Run::of(rules, &[MODERN, "-v"]);
     run.finds(&["fail resources.binary-encoding"]).output.never_says("top secret");
     assert!(!run.report.to_string().contains("top secret"));
+}
+
+#[test]
+fn a_listen_may_refuse_or_leave_out_a_resource_that_cannot_be_subscribed_to() {
+    let refuses = "{ at: request, when: { params/notifications/resourceSubscriptions: $present },
+        answer: { error: { code: -32602, message: That resource cannot be subscribed to. } } }";
+    let leaves_out = "{ remove: [reply/params/notifications/resourceSubscriptions] }";
+    for (transport, rules) in [("stdio", refuses), ("http", refuses), ("stdio", leaves_out)] {
+        let run = ["run", "--strict", "--only=subscriptions/listen"];
+        let (output, report) = with_rules(&run, "modern", transport, rules);
+        output.exits(0);
+        assert_eq!(verdicts(&report, "subscriptions.ack-first"), ["pass"]);
+    }
 }

@@ -211,13 +211,13 @@ fn a_rate_limit_changes_neither_the_era_nor_a_verdict() {
 }
 
 #[test]
-fn a_bogus_token_may_be_called_malformed() {
-    let rules = "{ when: { status: 401, token: $present }, set: { status: 400 } }";
+fn a_bare_400_for_a_bogus_token_only_warns() {
+    let rules = "{ when: { status: 401, token: $present }, set: { status: 400 }, remove: [reply-headers/www-authenticate] }";
     let sandbox = Sandbox::new();
     sandbox.rules(rules);
     let target = reference("modern", "http", &["--auth", ODD[0], ODD[1]]);
     let options = ["run", "-v", "--only=auth/*", "--header=Authorization: Bearer admin-token"];
-    sandbox.run([&options[..], &target].concat()).exits(0).says("for a malformed one");
+    sandbox.run([&options[..], &target].concat()).exits(0).says("WARN auth.invalid-token-401");
 }
 
 #[test]

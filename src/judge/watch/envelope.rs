@@ -75,6 +75,8 @@ fn answer(watch: &mut Watch, frame: &Frame) {
         Kind::Notification => {
             watch.warn("jsonrpc.notification-no-reply", "a malformed notification was answered")
         }
+        // The case that resumes a stream judges what comes on it.
+        Kind::Bodiless if super::legacy::resumes_stream(sent) => {}
         Kind::Bodiless => {
             watch.broke(ONE_RESPONSE, "an answer came on a GET stream that resumes nothing")
         }

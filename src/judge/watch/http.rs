@@ -1,4 +1,4 @@
-//! What the HTTP endpoint does with notifications, with GET, and with the methods that it offers.
+//! What the HTTP endpoint does with notifications and responses, with GET, and with the methods that it offers.
 
 use super::Watch;
 use crate::judge::List;
@@ -6,6 +6,7 @@ use crate::transcript::{Ending, Event, Head, Kind, Sent, Standing};
 
 const ACCEPTED: &str = "http.notification-accepted";
 const REFUSED: &str = "http.notification-refused";
+const RESPONSE: &str = "legacy.response-accepted";
 const OLD_SSE: &str = "http.old-sse-deprecated";
 
 pub fn event(watch: &mut Watch, event: &Event) {
@@ -14,7 +15,11 @@ pub fn event(watch: &mut Watch, event: &Event) {
     let is_get = sent.http.as_ref().is_some_and(|request| request.verb == http::Method::GET);
     match (sent.kind, event) {
         _ if sent.standing != Standing::Valid => {}
-        (Kind::Notification, _) => notification(watch, event),
+        (Kind::Notification, _) => one_way(watch, event, "notification", [ACCEPTED, REFUSED]),
+        // A server that gets notifications wrong too has one fault, not two.
+        (Kind::Response, _) if watch.memory.held.contains(ACCEPTED) => {
+            one_way(watch, event, "response", [RESPONSE, RESPONSE]);
+        }
         (Kind::Request, Event::Head(_, head)) => offered_method(watch, sent, head),
         (_, Event::Head(..)) if is_get => watch.held(OLD_SSE),
         (_, Event::Received(_, frame)) if is_get && frame.names_endpoint() => {
@@ -24,28 +29,29 @@ pub fn event(watch: &mut Watch, event: &Event) {
     }
 }
 
-fn notification(watch: &mut Watch, event: &Event) {
+/// Judges the HTTP response to a message that is owed no answer.
+fn one_way(watch: &mut Watch, event: &Event, noun: &str, [accepted, refused]: [&'static str; 2]) {
     let Some((head, track)) = watch.head().zip(watch.track) else {
         if matches!(event, Event::Head(_, head) if head.is_success() && head.is_stream()) {
-            watch.broke(ACCEPTED, "a notification opened an event stream");
+            watch.broke(accepted, format!("a {noun} opened an event stream"));
         }
         return;
     };
     let status = head.status;
     match event {
-        // A refusal for want of rights, or for our rate, says nothing of the notification.
+        // A refusal for want of rights, or for our rate, says nothing of the message.
         Event::Ended(..) if status >= 400 && !head.is_unauthorized() && !head.is_rate_limit() => {
-            watch.held(REFUSED);
+            watch.held(refused);
         }
         _ if !head.is_success() => {}
         Event::Received(_, frame) if frame.json.get("error").is_some() => {
-            watch.broke(REFUSED, format!("the error came with status {status}"));
+            watch.broke(refused, format!("the error came with status {status}"));
         }
         Event::Received(..) => {
-            watch.broke(ACCEPTED, format!("expected status 202 alone, got {status} with a body"));
+            watch.broke(accepted, format!("expected status 202 alone, got {status} with a body"));
         }
         Event::Ended(_, Ending::Complete) if !track.may_be_answered() => {
-            watch.require(ACCEPTED, status == 202, || format!("expected status 202, got {status}"));
+            watch.require(accepted, status == 202, || format!("expected status 202, got {status}"));
         }
         _ => {}
     }

@@ -1,5 +1,7 @@
 //! What a legacy session must keep to from its handshake on.
 
+mod experimental;
+
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -10,7 +12,7 @@ use crate::protocol::Revision;
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::json::{brief, quoted};
 use crate::protocol::meta::PROTOCOL_VERSION;
-use crate::transcript::{Event, Frame, Head, Sent, Ticket};
+use crate::transcript::{Event, Frame, Head, Kind, Sent, Ticket};
 
 const EVENT_IDS: &str = "legacy.event-id-unique";
 const MAX_REMEMBERED_IDS: usize = 4096;
@@ -29,6 +31,8 @@ pub struct Seen {
     capabilities: Value,
     request_ids: Ids,
     event_ids: Ids,
+    /// Progress reports and requests, which can be told from a later message with the same content.
+    messages: Ids,
 }
 
 /// Ids, each with the message of ours that it first came with.
@@ -63,12 +67,19 @@ pub fn event(watch: &mut Watch, event: &Event) {
         Event::Received(_, frame) => {
             event_id(watch, frame);
             match frame.method() {
+                Some(method) if is_broadcast(watch, method, frame) => {
+                    let flaw = format!("the same {} message came on two streams", quoted(method));
+                    watch.broke("legacy.no-broadcast", flaw);
+                }
                 Some(_) if frame.json.get("id").is_some() => request_id(watch, &frame.json["id"]),
                 Some(method) => notice(watch, method),
                 None if opens => {
                     watch.memory.legacy.capabilities = frame.json["result"]["capabilities"].clone();
                 }
-                None => modern_fields(watch, &frame.json["result"]),
+                None => {
+                    modern_fields(watch, &frame.json["result"]);
+                    experimental::answer(watch, frame);
+                }
             }
         }
         _ => {}
@@ -77,8 +88,29 @@ pub fn event(watch: &mut Watch, event: &Event) {
 
 fn is_out_of_session(sent: &Sent) -> bool {
     let odd_post = sent.has_altered_headers() && sent.method().is_some();
-    let resumes = sent.http.as_ref().is_some_and(|http| http.header("last-event-id").is_some());
-    odd_post || resumes || sent.meta().get(PROTOCOL_VERSION).is_some()
+    odd_post || resumes_stream(sent) || sent.meta().get(PROTOCOL_VERSION).is_some()
+}
+
+pub fn resumes_stream(sent: &Sent) -> bool {
+    sent.http.as_ref().is_some_and(|http| http.header("last-event-id").is_some())
+}
+
+/// Whether this very message has come on another stream, and one of the two is a GET.
+fn is_broadcast(watch: &mut Watch, method: &str, frame: &Frame) -> bool {
+    let Some(stream) = watch.sent().filter(|sent| sent.http.is_some()) else { return false };
+    let owner = match method {
+        // A token may serve again once its request is over.
+        "notifications/progress" => {
+            let owner = watch.ledger.by_progress_token(&frame.params()["progressToken"]);
+            owner.map(|owner| owner.sent.ticket)
+        }
+        _ if frame.json.get("id").is_some() && watch.subject.has_sessions => None,
+        _ => return false,
+    };
+    let key = format!("{owner:?} {}", frame.json);
+    let earlier = watch.memory.legacy.messages.earlier(&key, Some(stream.ticket)).flatten();
+    let earlier = earlier.filter(|it| *it != stream.ticket).and_then(|it| watch.ledger.get(it));
+    earlier.is_some_and(|earlier| [earlier.sent.kind, stream.kind].contains(&Kind::Bodiless))
 }
 
 fn session_id(watch: &mut Watch, head: &Head) {

@@ -31,6 +31,9 @@ pub const RESULTS: &[Member] = &[
     variant("tasks/get", &Both(&RESULT, &DETAILED_TASK)).modern(),
     variant("tasks/update", &RESULT).modern(),
     variant("tasks/cancel", &RESULT).modern(),
+    variant("tasks/get", &TASK_HANDLE).only(V2025_11_25),
+    variant("tasks/cancel", &TASK_HANDLE).only(V2025_11_25),
+    variant("tasks/list", &Extends(&PAGE, &[required("tasks", &List(&TASK))])).only(V2025_11_25),
 ];
 
 /// The `params` of each notification.

@@ -169,3 +169,63 @@
   auth: true
   rules:
     - { when: { path: ~^/.well-known/ }, set: { reply/authorization_servers: ["http://issuer.invalid"] } }
+
+- fault: metadata-pointer-dead
+  about: The challenge points to nothing, although the well-known path has the metadata.
+  breaks: [auth.resource-metadata]
+  transport: http
+  auth: true
+  rules:
+    - when: { status: 401 }
+      set: { reply-headers/www-authenticate: 'Bearer scope="incidents:read", resource_metadata="http://${headers/host}/gone"' }
+
+- fault: metadata-labelled-html
+  about: The metadata is labelled text/html.
+  breaks: [auth.resource-metadata]
+  transport: http
+  auth: true
+  rules:
+    - { when: { path: ~^/.well-known/ }, set: { reply-headers/content-type: text/html } }
+
+- fault: metadata-names-origin-only
+  about: The endpoint's own document names only the origin.
+  breaks: [auth.resource-metadata]
+  transport: http
+  auth: true
+  verdict: warn
+  rules:
+    - { when: { path: ~^/.well-known/ }, set: { reply/resource: "http://${headers/host}" } }
+
+- fault: issuer-not-a-url
+  about: The metadata names its authorization server by a plain word.
+  breaks: [auth.metadata-lists-issuer]
+  transport: http
+  auth: true
+  rules:
+    - { when: { path: ~^/.well-known/ }, set: { reply/authorization_servers: [login] } }
+
+- fault: invalid-token-gets-400
+  about: An unknown token gets status 400, with a challenge that says invalid_token.
+  breaks: [auth.invalid-token-401]
+  transport: http
+  auth: true
+  rules:
+    - { when: { status: 401, token: $present }, set: { status: 400 } }
+
+- fault: get-needs-no-token
+  about: A GET in a session opens the stream without a token.
+  breaks: [auth.missing-token-401]
+  era: legacy
+  transport: http
+  auth: true
+  rules:
+    - { at: request, when: { verb: GET, token: $absent }, set: { token: admin-token } }
+
+- fault: delete-takes-any-token
+  about: A DELETE ends the session with any token.
+  breaks: [auth.invalid-token-401]
+  era: legacy
+  transport: http
+  auth: true
+  rules:
+    - { at: request, when: { verb: DELETE, token: $present }, set: { token: admin-token } }

@@ -87,3 +87,34 @@
     - { at: request, when: { method: subscriptions/listen }, hold: listen }
     - { at: request, when: { params/name: slow_compute }, detach: true }
     - { when: { params/name: slow_compute, reply/params/progress: 5 }, via: listen, before: ["${reply}"] }
+
+- fault: call-delays-ping
+  about: A ping waits while a slow call runs.
+  breaks: [legacy.ping-during-call]
+  era: legacy
+  needs: [fixtures]
+  verdict: warn
+  rules:
+    - { at: request, when: { params/name: slow_compute }, set: { memory/busy: true } }
+    - { when: { params/name: slow_compute, reply/id: $present }, remove: [memory/busy] }
+    - { at: request, when: { method: ping, memory/busy: true }, delay: 1500 }
+
+- fault: cancelled-post-hangs
+  about: A call sends no progress, and its POST gets no response at all once it is cancelled.
+  breaks: [legacy.cancelled-post-ends]
+  era: legacy
+  transport: http
+  needs: [fixtures]
+  verdict: warn
+  rules:
+    - { at: request, when: { params/name: slow_compute }, remove: [meta/progressToken] }
+    - { at: request, when: { params/name: slow_compute, meta: $present }, hold: call }
+
+- fault: legacy-http-cancel-ignored
+  about: A cancellation has no effect in a session on HTTP.
+  breaks: [cancel.stop-work, cancel.no-response]
+  era: legacy
+  transport: http
+  needs: [fixtures]
+  rules:
+    - { at: request, when: { method: notifications/cancelled }, set: { params/requestId: none } }

@@ -213,3 +213,86 @@
     - at: request
       when: { headers/mcp-session-id: $present, headers/mcp-protocol-version: $absent }
       set: { headers/mcp-protocol-version: none }
+
+- fault: release-number-as-version
+  about: The handshake answers an unknown revision with the server's own release number.
+  breaks: [legacy.counter-offer]
+  era: legacy
+  rules:
+    - { when: { params/protocolVersion: "~^1" }, set: { result/protocolVersion: "1.0.0" } }
+
+- fault: get-ignores-origin
+  about: A GET opens the stream for any Origin.
+  breaks: [http.origin-403]
+  era: legacy
+  transport: http
+  rules:
+    - { at: request, when: { verb: GET }, remove: [headers/origin] }
+
+- fault: delete-ignores-origin
+  about: A DELETE ends the session for any Origin.
+  breaks: [http.origin-403]
+  era: legacy
+  transport: http
+  rules:
+    - { at: request, when: { verb: DELETE }, remove: [headers/origin] }
+
+- fault: origin-ignored-in-2024
+  about: A session that agreed on 2024-11-05 serves any Origin.
+  breaks: [http.origin-403]
+  era: legacy
+  transport: http
+  revision: "2024-11-05"
+  rules:
+    - { at: request, when: { revision: "2024-11-05" }, remove: [headers/origin] }
+
+- fault: response-gets-200
+  about: A response that the client posts gets status 200.
+  breaks: [legacy.response-accepted]
+  era: legacy
+  transport: http
+  rules:
+    - { when: { status: 202, request/result: $present }, set: { status: 200 } }
+
+- fault: progress-broadcast
+  about: The progress of a call is copied to the GET stream.
+  breaks: [legacy.no-broadcast]
+  era: legacy
+  transport: http
+  needs: [fixtures]
+  rules:
+    - { when: { verb: GET, status: 200 }, hold: "get-${headers/mcp-session-id}" }
+    - { when: { reply/method: notifications/progress }, via: "get-${headers/mcp-session-id}", before: ["${reply}"] }
+
+- fault: changes-broadcast
+  about: Each change notification goes to the last two GET streams of its session.
+  breaks: [legacy.no-broadcast]
+  era: legacy
+  transport: http
+  needs: [fixtures]
+  verdict: warn
+  rules:
+    - at: request
+      when: { verb: GET, "memory/${headers/mcp-session-id}": $absent }
+      set: { "memory/${headers/mcp-session-id}": true, note/first: true }
+      hold: "get-${headers/mcp-session-id}"
+    - when: { reply/method: ~/list_changed$, note/first: $absent }
+      via: "get-${headers/mcp-session-id}"
+      before: ["${reply}"]
+
+- fault: replays-other-stream
+  about: A resumed stream gets the latest answer of the session, whichever stream that was for.
+  breaks: [legacy.replay-own-stream]
+  era: legacy
+  transport: http
+  rules:
+    - { when: { result: $present }, set: { memory/latest: "${reply}" } }
+    - { when: { headers/last-event-id: $present }, after: ["${memory/latest}"] }
+
+- fault: url-error-without-list
+  about: Error -32042 does not say which URL to visit.
+  breaks: [legacy.url-elicitation-error]
+  era: legacy
+  needs: [fixtures]
+  rules:
+    - { when: { error/code: -32042 }, remove: [error/data] }

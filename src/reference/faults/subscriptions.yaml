@@ -150,8 +150,9 @@
       after: [{ method: notifications/resources/updated, params: { uri: "test://watched-resource" } }]
 
 - fault: watches-withheld
-  about: Subscriptions to resources are declared, but never granted.
+  about: Subscriptions to resources are declared, but never granted, and there are no templates.
   breaks: [subscriptions.ack-subset]
   verdict: warn
   rules:
     - remove: [reply/params/notifications/resourceSubscriptions]
+    - { when: { method: resources/templates/list }, set: { result/resourceTemplates: [] }, remove: [result/nextCursor] }

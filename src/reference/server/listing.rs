@@ -46,6 +46,7 @@ impl<T> Item<T> {
             members.retain(|member, _| match member.as_str() {
                 "annotations" => revision >= Revision::V2025_03_26,
                 "title" | "outputSchema" => revision >= Revision::V2025_06_18,
+                "execution" => super::legacy_tasks::exist_in(revision),
                 _ => true,
             });
         }

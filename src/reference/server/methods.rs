@@ -3,12 +3,13 @@
 use serde_json::{Value, json};
 
 use super::call::{Call, Outcome, Scope, Stop};
-use super::{listen, prompts, resources, tasks, tools};
+use super::{legacy_tasks, listen, prompts, resources, tasks, tools};
 use crate::protocol::{Revision, meta};
 
 pub const INSTRUCTIONS: &str = "A made-up incident desk. No tool changes anything.";
 
 pub async fn handle(call: &Call) -> Outcome {
+    let has_legacy_tasks = legacy_tasks::exist_in(call.revision);
     match (call.method.as_str(), call.revision.is_modern(), &call.session) {
         ("tools/list", ..) => tools::list(call),
         ("tools/call", ..) => tools::call(call).await,
@@ -23,6 +24,10 @@ pub async fn handle(call: &Call) -> Outcome {
         ("tasks/get", true, _) => tasks::get(call),
         ("tasks/update", true, _) => tasks::update(call),
         ("tasks/cancel", true, _) => tasks::cancel(call),
+        ("tasks/get", ..) if has_legacy_tasks => legacy_tasks::get(call),
+        ("tasks/list", ..) if has_legacy_tasks => legacy_tasks::list(call),
+        ("tasks/result", ..) if has_legacy_tasks => legacy_tasks::result(call).await,
+        ("tasks/cancel", ..) if has_legacy_tasks => legacy_tasks::cancel(call),
         ("ping", false, _) => Ok(json!({})),
         ("logging/setLevel", _, Some(session)) => {
             let floor = call.string("level")?.parse();
@@ -63,6 +68,10 @@ pub fn capabilities(revision: Revision) -> Value {
     });
     if revision >= Revision::V2025_03_26 {
         capabilities["completions"] = json!({});
+    }
+    if legacy_tasks::exist_in(revision) {
+        capabilities["tasks"] =
+            json!({"list": {}, "cancel": {}, "requests": {"tools": {"call": {}}}});
     }
     if revision.is_modern() {
         capabilities["extensions"] = json!({tasks::EXTENSION: {}});

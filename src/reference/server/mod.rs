@@ -8,6 +8,7 @@ mod dispatch;
 mod endpoint;
 mod input;
 mod legacy;
+mod legacy_tasks;
 mod listen;
 mod listing;
 mod methods;

@@ -9,6 +9,7 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::change::{Change, next_change};
+use super::legacy_tasks::Tasks;
 use super::{InFlight, Outbox, Server};
 use crate::protocol::Revision;
 use crate::protocol::envelope::notification;
@@ -21,6 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub struct Session {
     pub revision: Revision,
     pub in_flight: Arc<InFlight>,
+    pub tasks: Tasks,
     capabilities: Value,
     state: Mutex<State>,
 }
@@ -40,7 +42,7 @@ struct State {
 impl Session {
     pub fn new(revision: Revision, capabilities: Value) -> Self {
         let state = Mutex::new(State { log_floor: Some(LogLevel::Info), ..State::default() });
-        Self { revision, in_flight: Arc::default(), capabilities, state }
+        Self { revision, in_flight: Arc::default(), tasks: Tasks::default(), capabilities, state }
     }
 
     /// What the client can do: nothing, until it is ready.

@@ -166,6 +166,6 @@ pub fn cancel(call: &Call) -> Outcome {
     Ok(json!({}))
 }
 
-fn now() -> String {
+pub fn now() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
 }

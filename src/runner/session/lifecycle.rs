@@ -38,6 +38,11 @@ impl Session {
         self.client_capabilities = capabilities;
     }
 
+    /// Leaves the server's own requests unanswered from now on.
+    pub fn ignore_server_requests(&mut self) {
+        self.server_requests = super::MAX_SERVER_REQUESTS;
+    }
+
     async fn shake_hands(&mut self) -> Flow {
         let opening = self.call("initialize", Value::Null).await?;
         if opening.result().is_none() {

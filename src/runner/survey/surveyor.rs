@@ -109,6 +109,11 @@ impl<'a> Surveyor<'a> {
     async fn adopt(&mut self, mut session: Session) -> Result<(), Problem> {
         let mut inventory = Inventory::default();
         let subject = session.subject();
+        if subject.is_http() && subject.revision < Revision::V2025_03_26 {
+            self.harness.remark(
+                "2024-11-05 has neither Streamable HTTP nor authorization, so those are judged by 2025-03-26.",
+            );
+        }
         for list in List::ALL.into_iter().filter(|list| subject.offers(*list)) {
             if !session.is_reusable() && session.reopen(0).await.is_err() {
                 break;

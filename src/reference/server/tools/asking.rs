@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::jobs::name;
 use super::{Tool, fail, object, say, tool};
-use crate::protocol::Revision;
-use crate::reference::server::call::{Call, Outcome};
+use crate::protocol::{Revision, code};
+use crate::reference::server::call::{Call, Outcome, Stop};
 use crate::reference::server::content::{self, text};
 use crate::reference::server::input::{self, Ask};
+use crate::reference::server::unguessable;
 
 /// How often the model may come back for tools.
 const TOOL_ROUNDS: usize = 3;
@@ -65,9 +66,7 @@ pub fn tools() -> Vec<Tool> {
             one(call, choices())
         })
         .since(Revision::V2025_11_25),
-        tool("test_url_elicitation", "Sends the user to a page.", |call| {
-            one(call, Ask::url("pager", "Connect your pager.", "https://pager.invalid/connect"))
-        }),
+        tool("test_url_elicitation", "Sends the user to a page.", connect_pager),
         tool("test_sampling_with_tools", "Lets the model count incidents.", tool_loop),
     ]
 }
@@ -82,6 +81,19 @@ fn roots() -> Ask {
 
 async fn one(call: Call, ask: Ask) -> Outcome {
     say(&format!("You said: {}", input::ask_one(&call, ask).await?))
+}
+
+/// In 2025-11-25, a user who declines is told by an error that the visit is still needed.
+async fn connect_pager(call: Call) -> Outcome {
+    let visit = Ask::url("pager", "Connect your pager.", "https://pager.invalid/connect");
+    let answer = input::ask(&call, std::slice::from_ref(&visit)).await?.remove(0);
+    if call.revision != Revision::V2025_11_25 || answer["action"] == "accept" {
+        return say(&format!("You said: {}", visit.describe(&answer)));
+    }
+    let mut needed = visit.request()["params"].take();
+    needed["elicitationId"] = unguessable().into();
+    let error = Stop::error(code::URL_ELICITATION_REQUIRED, "Connect your pager first.");
+    Err(error.with_data(json!({"elicitations": [needed]})))
 }
 
 async fn confirmed(call: Call) -> Outcome {

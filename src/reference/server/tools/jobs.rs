@@ -23,7 +23,8 @@ pub fn tools() -> Vec<Tool> {
         })
         .takes(json!({"name": string}), &[]),
         tool("slow_compute", "Waits, as a task if it can.", slow_compute)
-            .takes(json!({"seconds": seconds, "label": string}), &[]),
+            .takes(json!({"seconds": seconds, "label": string}), &[])
+            .with("execution", json!({"taskSupport": "optional"})),
         tool("failing_job", "A task whose tool fails.", |call| {
             ends_in(call, fail("The job failed."))
         })

@@ -5,7 +5,7 @@ mod basic;
 mod desk;
 mod jobs;
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use futures_util::future::{BoxFuture, ready};
 use jsonschema::Validator;
@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 
 use super::call::{Call, Outcome, Stop};
 use super::content::text;
+use super::legacy_tasks;
 use super::listing::{self, Item};
 use crate::protocol::json::shorten;
 use crate::protocol::{Revision, code};
@@ -97,6 +98,19 @@ fn find(call: &Call) -> Outcome<&'static Tool> {
 
 pub async fn call(call: &Call) -> Outcome {
     let tool = find(call)?;
+    if !legacy_tasks::exist_in(call.revision) || call.optional("task", Value::is_object)?.is_none()
+    {
+        return run(tool, call).await;
+    }
+    if tool.definition.get("execution").is_none() {
+        return Err(Stop::error(code::METHOD_NOT_FOUND, "This tool cannot run as a task."));
+    }
+    // Progress would have no stream to go on once the call is answered.
+    let detached = Call { out: Arc::new(drop), ..call.clone() };
+    legacy_tasks::start(call, async move { run(tool, &detached).await })
+}
+
+async fn run(tool: &Tool, call: &Call) -> Outcome {
     let none = json!({});
     let arguments = call.optional("arguments", Value::is_object)?.unwrap_or(&none);
     let validator = tool.body.validator.get_or_init(|| {
@@ -108,7 +122,9 @@ pub async fn call(call: &Call) -> Outcome {
     match (tool.body.run)(call.clone()).await {
         // Legacy revisions have no code for a client that cannot or does not answer.
         Err(Stop::Error(error))
-            if !call.revision.is_modern() && error["code"] != code::INVALID_PARAMS =>
+            if !call.revision.is_modern()
+                && error["code"] != code::INVALID_PARAMS
+                && error["code"] != code::URL_ELICITATION_REQUIRED =>
         {
             fail(error["message"].as_str().unwrap_or_default())
         }

@@ -31,7 +31,9 @@ pub async fn search(client: &mut Session, pointer: Option<&str>) -> Flow<Search>
     let own = pointer.iter().filter(|pointer| pointer.origin() == endpoint.origin());
     let mut paths: Vec<_> =
         own.map(|url| url[Position::BeforePath..Position::AfterQuery].to_owned()).collect();
-    for suffix in [endpoint.path().trim_end_matches('/'), ""] {
+    // RFC 9728 keeps the slash at the end of a path, while many clients drop it.
+    let path = endpoint.path();
+    for suffix in [path, path.trim_end_matches('/'), ""].into_iter().filter(|it| *it != "/") {
         let path = format!("{WELL_KNOWN}{suffix}");
         if !paths.contains(&path) {
             paths.push(path);
@@ -56,6 +58,11 @@ fn document_in(fetch: &Exchange) -> Option<&Value> {
     json.get("resource").or(json.get("authorization_servers")).map(|_| json)
 }
 
+/// Whether the response shows neither that a document is there nor that none is.
+fn is_inconclusive(fetch: &Exchange) -> bool {
+    fetch.status().is_none_or(|status| matches!(status, 300..400 | 429 | 502..=504))
+}
+
 impl Search {
     pub fn has_document(&self) -> bool {
         self.fetches.last().and_then(document_in).is_some()
@@ -72,6 +79,7 @@ impl Search {
         match self.fetches.last().and_then(|fetch| Some((fetch, document_in(fetch)?))) {
             Some((fetch, document)) => {
                 findings.held(DISCOVERABLE, fetch);
+                self.judge_delivery(refusal, fetch, findings);
                 self.judge_resource(client, &document["resource"], fetch, findings);
                 judge_members(document, fetch, findings);
             }
@@ -79,17 +87,32 @@ impl Search {
         }
     }
 
+    fn judge_delivery(&self, refusal: &Exchange, found: &Exchange, findings: &mut Findings) {
+        let is_own = self.pointer.as_ref().is_some_and(|it| it.origin() == self.endpoint.origin());
+        if let [pointed_to, _, ..] = &self.fetches[..]
+            && is_own
+            && !is_inconclusive(pointed_to)
+        {
+            let detail = "there is no document where the 401 points, and clients then try no well-known path";
+            findings.broke(DOCUMENT, detail, [refusal, pointed_to]);
+        }
+        let kind = found.head.as_ref().map(|head| head.media_type()).unwrap_or_default();
+        if kind != "application/json" {
+            let detail = format!("Content-Type: expected application/json, got {}", quoted(&kind));
+            findings.broke(DOCUMENT, detail, found);
+        }
+    }
+
     fn judge_absence(&self, refusal: &Exchange, findings: &mut Findings) {
         let evidence = self.fetches.iter().fold(Evidence::from(refusal), Evidence::and);
-        let inconclusive =
-            |fetch: &Exchange| fetch.status().is_none_or(|status| (300..400).contains(&status));
         let reason = match &self.pointer {
             Some(pointer) if pointer.origin() != self.endpoint.origin() => {
                 findings.held(DISCOVERABLE, refusal);
                 "The metadata is on another origin, which is never contacted.".to_owned()
             }
-            _ if self.fetches.iter().any(inconclusive) => {
-                "The request for the metadata was redirected or not answered.".to_owned()
+            _ if self.fetches.iter().any(is_inconclusive) => {
+                "The request for the metadata was redirected, rate-limited or not answered."
+                    .to_owned()
             }
             Some(_) => {
                 findings.broke(DOCUMENT, "there is no document where the 401 points", evidence);
@@ -127,8 +150,13 @@ impl Search {
         let below = format!("{}/", named.path().trim_end_matches('/'));
         let covers_path = format!("{}/", own.path()).starts_with(&below);
         let detail = format!("resource: expected the endpoint's URL, got {shown}");
+        let asked = fetch.sent.http.as_ref().and_then(|request| request.path.as_deref());
+        let is_root_document = asked.is_some_and(|path| path.trim_end_matches('/') == WELL_KNOWN);
+        let is_exact = below == format!("{}/", own.path().trim_end_matches('/'))
+            || (is_root_document && below == "/");
         match (same_origin, covers_path && named.fragment().is_none()) {
-            (true, true) => findings.held(DOCUMENT, fetch),
+            (true, true) if is_exact => findings.held(DOCUMENT, fetch),
+            (true, true) => findings.warn(DOCUMENT, detail, fetch),
             (false, _) if given.loopback => findings.warn(DOCUMENT, detail, fetch),
             _ if given.behind_gateway => findings.warn(DOCUMENT, detail, fetch),
             _ => findings.broke(DOCUMENT, detail, fetch),
@@ -150,12 +178,30 @@ fn judge_members(document: &Value, fetch: &Exchange, findings: &mut Findings) {
         format!("authorization_servers: expected one URL or more, got {found}")
     });
     findings.check(ISSUER, flaw, fetch);
+    for issuer in &issuers {
+        judge_issuer(issuer, fetch, findings);
+    }
     let plain = issuers.into_iter().find(|issuer| is_plain_and_remote(issuer));
     let flaw = plain.map(|issuer| format!("the issuer {} is not https", quoted(issuer)));
     findings.check(TLS, flaw, fetch);
     let offline = strings("scopes_supported").any(|scope| scope == Some("offline_access"));
     let flaw = offline.then(|| "scopes_supported holds it".to_owned());
     findings.check("auth.no-offline-access", flaw, fetch);
+}
+
+/// Whether its scheme is secure is another requirement.
+fn judge_issuer(issuer: &str, fetch: &Exchange, findings: &mut Findings) {
+    let shown = quoted(issuer);
+    match Url::parse(issuer).ok().filter(|url| matches!(url.scheme(), "https" | "http")) {
+        None => {
+            let detail = format!("authorization_servers: expected an https URL, got {shown}");
+            findings.broke(ISSUER, detail, fetch);
+        }
+        Some(url) if url.query().is_some() || url.fragment().is_some() => {
+            findings.warn(ISSUER, format!("the issuer {shown} has a query or a fragment"), fetch);
+        }
+        Some(_) => {}
+    }
 }
 
 fn is_plain_and_remote(url: &str) -> bool {

@@ -6,6 +6,7 @@ use super::Challenge;
 use crate::judge::{Findings, List, rests_on};
 use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::outcome::UntestedBecause::NeedsSetup;
+use crate::runner::routines::legacy::sessions::{bodiless_requests, try_bodiless};
 use crate::runner::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::transcript::Exchange;
 
@@ -111,7 +112,30 @@ impl<'a> Prober<'a> {
         let fits = matches!(garbled.status(), Some(400 | 401)) || (is_open && is_served(&garbled));
         findings.check(MALFORMED, (!fits).then(|| expected("400", &garbled)), &garbled);
         self.judge_audience(findings).await?;
-        self.judge_weak(findings).await
+        self.judge_weak(findings).await?;
+        // Last, since it may end the session. Where lists are open to all, the stream may be too.
+        if anonymous.status() == Some(401) && !self.lists_are_open() {
+            self.judge_get_and_delete(findings).await?;
+        }
+        Ok(())
+    }
+
+    /// A session id is no credential: each request of a legacy session needs the token.
+    async fn judge_get_and_delete(&mut self, findings: &mut Findings) -> Flow {
+        if self.client.revision().is_modern() {
+            return Ok(());
+        }
+        for draft in bodiless_requests(self.client) {
+            let anonymous = self.stripped(draft);
+            let forged = anonymous.clone().header(AUTHORIZATION, format!("Bearer {MADE_UP}"));
+            for (id, draft, token) in [(MISSING, anonymous, "no"), (INVALID, forged, "a bogus")] {
+                if let (exchange, Some(done)) = try_bodiless(self.client, draft).await? {
+                    findings.broke(id, format!("{done}, although it had {token} token"), &exchange);
+                    break;
+                }
+            }
+        }
+        Ok(())
     }
 
     async fn judge_missing(&mut self, anonymous: &Exchange, findings: &mut Findings) -> Flow {
@@ -237,7 +261,13 @@ fn judge_bogus(bogus: &Exchange, is_open: bool, findings: &mut Findings) -> bool
         return true;
     }
     if bogus.status() == Some(400) {
-        findings.note(INVALID, "It takes a bogus token for a malformed one, with 400.", bogus);
+        let challenge = Challenge::of(bogus);
+        let in_body = bogus.body().and_then(|body| body.json["error"].as_str());
+        let flaw = "expected status 401, got 400, after which no client signs in again";
+        match challenge.as_ref().and_then(|it| it.get("error")).or(in_body) {
+            Some("invalid_token") => findings.broke(INVALID, flaw, bogus),
+            _ => findings.warn(INVALID, flaw, bogus),
+        }
         findings.untested_because(
             CHALLENGE,
             FeatureUnused,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::control_handshake;
 use crate::judge::{Evidence, ONE_RESPONSE, rests_on};
 use crate::protocol::Revision;
-use crate::protocol::json::brief;
+use crate::protocol::json::{brief, quoted};
 use crate::runner::{Flow, Halt, MADE_UP_VERSION, Session};
 use crate::transcript::{Exchange, Frame};
 
@@ -14,11 +14,7 @@ const WAITS: &str = "legacy.waits-for-initialized";
 
 /// Opens as real hosts do: with id 0 and experimental capabilities, and on stdio a second time.
 pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
-    session.declare(json!({
-        "roots": {"listChanged": true},
-        "sampling": {},
-        "experimental": {"org.example/empty": {}, "org.example/nested": {"levels": [1, 2]}},
-    }));
+    session.declare(host_capabilities());
     let spoken = agreed_in(&session.subject().introduction).unwrap_or(session.revision());
     let draft = session.request("initialize", json!({ "protocolVersion": spoken })).id(0);
     let opening = session.ask(draft).await?;
@@ -26,8 +22,12 @@ pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
         return blame_capabilities(session, &opening).await;
     }
     session.findings().held("legacy.open-capabilities", &opening);
+    check_is_revision(session, &opening);
     if agreed_in(&session.subject().introduction).is_some() {
         check_echo(session, spoken, &opening);
+    }
+    if opening.notifications().any(is_early_request) {
+        return judge_request_in_handshake(session, &opening).await;
     }
     pause_before_initialized(session, &opening).await?;
     session.finish_handshake().await?;
@@ -40,6 +40,53 @@ pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
         session.hang_up().await;
     }
     Ok(())
+}
+
+fn host_capabilities() -> Value {
+    json!({
+        "roots": {"listChanged": true},
+        "sampling": {},
+        "experimental": {"org.example/empty": {}, "org.example/nested": {"levels": [1, 2]}},
+    })
+}
+
+fn is_early_request(frame: &Frame) -> bool {
+    frame.json.get("id").is_some() && frame.method() != Some("ping")
+}
+
+/// Opens again and leaves the server's request unanswered, to see whether the handshake waits for it.
+async fn judge_request_in_handshake(session: &mut Session, answered: &Exchange) -> Flow {
+    let asked = answered.notifications().find(|frame| is_early_request(frame));
+    let method = asked.map(|frame| brief(&frame.json["method"])).unwrap_or_default();
+    let flaw = format!("it sent a {method} request before it answered initialize");
+    match open_without_answering(session).await {
+        Ok(opening)
+            if opening.answer.is_none() && opening.notifications().any(is_early_request) =>
+        {
+            let flaw = format!(
+                "{flaw}, and the handshake itself waits for the answer: a client that finishes the handshake first is deadlocked"
+            );
+            let remark = Evidence::remark("we did not answer that, and initialize got no answer");
+            session.findings().broke(WAITS, flaw, Evidence::from(&opening).and(remark));
+        }
+        _ => session.findings().broke(WAITS, flaw, answered),
+    }
+    session.hang_up().await;
+    Ok(())
+}
+
+async fn open_without_answering(session: &mut Session) -> Flow<Exchange> {
+    session.hang_up().await;
+    session.reopen_cold(0).await?;
+    session.declare(host_capabilities());
+    session.ignore_server_requests();
+    let draft = session.request("initialize", Value::Null);
+    let ticket = session.send(draft)?;
+    let patience = &session.harness.patience;
+    let (first_wait, second_wait) = (patience.start() + patience.answer(), patience.short());
+    let has_asked = |it: &Exchange| it.is_settled() || it.notifications().any(is_early_request);
+    session.watch(ticket, first_wait, has_asked).await?;
+    session.watch(ticket, second_wait, Exchange::is_settled).await
 }
 
 async fn blame_capabilities(session: &mut Session, opening: &Exchange) -> Flow {
@@ -59,10 +106,8 @@ async fn pause_before_initialized(session: &mut Session, opening: &Exchange) -> 
         let flaw = format!("a ping before notifications/initialized got {}", ping.outcome());
         session.findings().warn("legacy.ping", flaw, &ping);
     }
-    let is_hasty =
-        |frame: &&Frame| frame.json.get("id").is_some() && frame.method() != Some("ping");
-    let early = opening.notifications().chain(ping.notifications()).chain(session.unrouted());
-    let hasty = early.into_iter().find(is_hasty).map(|frame| {
+    let early = ping.notifications().chain(session.unrouted());
+    let hasty = early.into_iter().find(|frame| is_early_request(frame)).map(|frame| {
         let flaw = format!("it sent a {} request before that", brief(&frame.json["method"]));
         (flaw, Evidence::from(&*opening.sent).and(frame))
     });
@@ -87,6 +132,7 @@ pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
     let flaw = (offer == MADE_UP_VERSION)
         .then(|| format!("it agreed on {MADE_UP_VERSION}, a revision that never existed"));
     session.findings().check(COUNTER_OFFER, flaw, &opening);
+    check_is_revision(session, &opening);
     if offer.parse().is_ok_and(Revision::is_modern) {
         let flaw = format!("it offers {offer}, which has no handshake");
         session.findings().broke("hazard.handshake-agrees-modern", flaw, &opening);
@@ -100,6 +146,27 @@ pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
     let again = session.call("initialize", json!({ "protocolVersion": offer })).await?;
     check_echo(session, offer, &again);
     Ok(())
+}
+
+/// Reports an agreed version that no client can know, such as the server's own release number.
+fn check_is_revision(session: &mut Session, opening: &Exchange) {
+    let agreed = opening.result().and_then(|result| result["protocolVersion"].as_str());
+    let Some(agreed) = agreed.filter(|it| it.parse::<Revision>().is_err()) else { return };
+    let is_date = humantime::parse_rfc3339(&format!("{agreed}T00:00:00Z")).is_ok();
+    let flaw =
+        format!("it answered with {}, which is no published revision of MCP", quoted(agreed));
+    let findings = session.findings();
+    match agreed {
+        MADE_UP_VERSION => {}
+        _ if is_date && agreed > Revision::MODERN.as_str() => findings.note(
+            COUNTER_OFFER,
+            "It offers a revision newer than any that we know.",
+            opening,
+        ),
+        // Drafts have had both kinds of name.
+        _ if is_date || agreed.starts_with("DRAFT-") => findings.warn(COUNTER_OFFER, flaw, opening),
+        _ => findings.broke(COUNTER_OFFER, flaw, opening),
+    }
 }
 
 /// `spoken` is a revision that the server itself has offered.

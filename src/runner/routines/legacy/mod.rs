@@ -4,6 +4,8 @@ pub mod batch;
 pub mod fallback;
 pub mod handshake;
 pub mod sessions;
+pub mod streams;
+pub mod tasks;
 
 use crate::runner::{Flow, Session};
 

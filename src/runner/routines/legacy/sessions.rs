@@ -12,18 +12,71 @@ const GET: &str = "legacy.get-stream-or-405";
 const DELETE: &str = "legacy.session-delete";
 const ENDED: &str = "legacy.session-ended-404";
 
+pub fn get_request() -> Draft {
+    Draft::bodiless(Method::GET, None).header("Accept", "text/event-stream")
+}
+
+/// Sends a GET and waits briefly for its head, which a stream may hold back until it has an event.
+pub async fn send_get(session: &mut Session, draft: Draft) -> Flow<Exchange> {
+    let ticket = session.send(draft)?;
+    session.watch(ticket, session.harness.patience.short(), Exchange::is_settled).await
+}
+
+pub fn opened_stream(get: &Exchange) -> bool {
+    get.head.as_ref().is_some_and(|head| head.is_success() && head.is_stream())
+}
+
+/// The GET, and then the DELETE if there is a session to end.
+pub fn bodiless_requests(session: &Session) -> Vec<Draft> {
+    let delete = session.session_id().map(|_| Draft::bodiless(Method::DELETE, None));
+    [get_request()].into_iter().chain(delete).collect()
+}
+
+/// Sends one of [`bodiless_requests`], and leaves no stream open. If the server did what was asked,
+/// also says what that was.
+pub async fn try_bodiless(
+    session: &mut Session,
+    draft: Draft,
+) -> Flow<(Exchange, Option<&'static str>)> {
+    if matches!(draft.bodiless, Some((Method::GET, _))) {
+        let get = send_get(session, draft).await?;
+        session.forget(get.sent.ticket);
+        let done = opened_stream(&get).then_some("a GET opened the event stream");
+        return Ok((get, done));
+    }
+    let delete = session.ask(draft).await?;
+    let is_accepted = delete.head.as_ref().is_some_and(|head| head.is_success());
+    Ok((delete, is_accepted.then_some("a DELETE of the session was accepted")))
+}
+
+/// Any refusal will do, since the server need not offer either method.
+pub async fn foreign_origin(session: &mut Session, _: &Value) -> Flow {
+    const ORIGIN: &str = "http.origin-403";
+    session.warm_up().await?;
+    for draft in bodiless_requests(session) {
+        let draft = draft.header("Origin", "http://mcp-conform.invalid");
+        let (exchange, done) = try_bodiless(session, draft).await?;
+        match done.map(|done| format!("{done}, although it came from a foreign Origin")) {
+            Some(flaw) if session.harness.circumstances.loopback => {
+                session.findings().broke(ORIGIN, flaw, &exchange)
+            }
+            Some(flaw) => session.findings().warn(ORIGIN, flaw, &exchange),
+            None if exchange.status() == Some(403) => session.findings().held(ORIGIN, &exchange),
+            None => session.findings().skip(ORIGIN, "The server served neither GET nor DELETE."),
+        }
+    }
+    Ok(())
+}
+
 pub async fn get(session: &mut Session, _: &Value) -> Flow {
     session.warm_up().await?;
-    let ticket =
-        session.send(Draft::bodiless(Method::GET, None).header("Accept", "text/event-stream"))?;
-    let exchange =
-        session.watch(ticket, session.harness.patience.short(), Exchange::is_settled).await?;
+    let exchange = send_get(session, get_request()).await?;
     let Some(head) = &exchange.head else {
         // A stream may hold its headers back until it has an event.
         return Err(Halt::new("No response to the GET began; flush the headers of a stream."));
     };
     Halt::on(excuse::unauthorized(&exchange))?;
-    let flaw = (head.status != 405 && !(head.is_success() && head.is_stream())).then(|| {
+    let flaw = (head.status != 405 && !opened_stream(&exchange)).then(|| {
         let (status, kind) = (head.status, head.media_type());
         format!("expected an event stream or status 405, got status {status} {kind}").trim().into()
     });

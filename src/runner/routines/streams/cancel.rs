@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::{call_with_token, listen, settle};
 use crate::judge::Evidence;
+use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::runner::{Callable, Flow, HOW_TO_ALLOW, Halt, MADE_UP, Session};
 use crate::transcript::{Exchange, Ticket};
 
@@ -14,6 +15,8 @@ const NO_RESPONSE: &str = "cancel.no-response";
 const STOP_WORK: &str = "cancel.stop-work";
 /// A call that is quicker would be over before a cancellation reached it.
 const SLOW: Duration = Duration::from_millis(50);
+/// A ping that waits for a quicker call than this is still prompt.
+const DELAYS_PING: Duration = Duration::from_millis(400);
 const MAX_RACED_CALLS: usize = 3;
 
 /// How a call goes when it is left alone.
@@ -115,7 +118,34 @@ async fn interrupt(session: &mut Session, trial: &Trial) -> Flow<Option<Exchange
     if call.is_settled() {
         return Ok(None);
     }
+    if !session.revision().is_modern() && trial.took >= DELAYS_PING {
+        ping_during(session, ticket, trial).await?;
+    }
     session.cancel(ticket).map(|()| Some(call))
+}
+
+async fn ping_during(session: &mut Session, call: Ticket, trial: &Trial) -> Flow {
+    const REQUIREMENT: &str = "legacy.ping-during-call";
+    let began = Instant::now();
+    let ping = session.call("ping", Value::Null).await?;
+    let waited = began.elapsed();
+    let is_late = waited >= trial.took / 2;
+    if is_late {
+        // On HTTP the ping's answer may just overtake the call's.
+        session.pump(session.harness.patience.straggler(), |it| it.is_settled(call)).await;
+    }
+    let Some(call) = session.exchange(call).cloned().filter(|_| ping.answer.is_some()) else {
+        return Ok(());
+    };
+    if !call.is_settled() {
+        session.findings().held(REQUIREMENT, [&call, &ping]);
+    } else if is_late {
+        session.findings().tentative = true;
+        let flaw =
+            format!("a ping waited {} ms, until a running call had ended", waited.as_millis());
+        session.findings().warn(REQUIREMENT, flaw, [&call, &ping]);
+    }
+    Ok(())
 }
 
 /// What comes before the cancellation has settled may have crossed it, and is not held against the server.
@@ -126,8 +156,20 @@ async fn notify(session: &mut Session, trial: &Trial) -> Flow {
     let Some(settled) = session.exchange(ticket).cloned() else { return Ok(()) };
     let rest = trial.took + trial.took / 2;
     let last = session.watch(ticket, rest, Exchange::is_settled).await?;
-    // Left alone it gives a result, so an error is the server's reply to being cancelled.
-    if last.answer.is_none() || settled.answer.is_none() || last.error().is_some() {
+    if session.is_http() && settled.result().is_none() {
+        judge_cancelled_post(session, &last);
+    }
+    let is_plain_body = last.head.as_ref().is_some_and(|head| !head.is_stream());
+    if settled.result().is_some() {
+        let reason = "The call ended before the server showed that it had read the cancellation.";
+        for id in [NO_RESPONSE, STOP_WORK] {
+            session.findings().untested_because(id, FeatureUnused, reason);
+        }
+    } else if is_plain_body && last.answer.is_some() {
+        let note = "A cancelled call was answered, as a POST that gets JSON has to be.";
+        session.findings().note(NO_RESPONSE, note, cancelled(&last));
+    } else {
+        // Left alone it gives a result, so an error is the server's reply to being cancelled.
         let flaw = last.answer.as_ref().map(|_| format!("a cancelled call got {}", last.outcome()));
         session.findings().check(NO_RESPONSE, flaw, cancelled(&last));
     }
@@ -141,6 +183,24 @@ async fn notify(session: &mut Session, trial: &Trial) -> Flow {
         session.findings().held("cancel.stdio-silence", cancelled(&last));
     }
     Ok(())
+}
+
+/// `call` has had longer than it takes when it is left alone.
+fn judge_cancelled_post(session: &mut Session, call: &Exchange) {
+    const REQUIREMENT: &str = "legacy.cancelled-post-ends";
+    match (&call.head, call.is_settled()) {
+        (None, false) => {
+            session.findings().tentative = true;
+            let flaw =
+                "the POST of a cancelled call got no HTTP response, which ties up its connection";
+            session.findings().warn(REQUIREMENT, flaw, cancelled(call));
+        }
+        (Some(_), false) => {
+            let note = "The event stream of a cancelled call stays open.";
+            session.findings().note(REQUIREMENT, note, cancelled(call));
+        }
+        (_, true) => session.findings().held(REQUIREMENT, cancelled(call)),
+    }
 }
 
 /// A dropped stream shows nothing more, so the work is known only by the change that it announces.

@@ -15,7 +15,7 @@ pub const LISTS: [List; 3] = [List::Tools, List::Prompts, List::Resources];
 
 /// Three listens at once, with a full, a partial and an empty filter, and a request beside them.
 pub async fn open_several(session: &mut Session, _: &Value) -> Flow {
-    let full = open(session, everything(session), Value::from).await?;
+    let full = open_widest(session).await?;
     judge_opening(session, &full)?;
     judge_grant(session, &full);
     session.sync().await?;
@@ -32,8 +32,27 @@ pub async fn to_everything(session: &mut Session) -> Flow<Option<Ticket>> {
     if !session.revision().is_modern() {
         return Ok(None);
     }
-    let listen = open(session, everything(session), Value::from).await?;
+    let listen = open_widest(session).await?;
     Ok(is_live(&listen).then_some(listen.sent.ticket))
+}
+
+/// A listed resource need not be one that can be subscribed to, so a refusal is tried again without any.
+async fn open_widest(session: &mut Session) -> Flow<Exchange> {
+    let mut filter = everything(session);
+    let listen = open(session, filter.clone(), Value::from).await?;
+    let is_refused =
+        (listen.error().is_some() || listen.is_refusal()) && granted(&listen).is_none();
+    let named = filter.as_object_mut().and_then(|all| all.shift_remove("resourceSubscriptions"));
+    if !is_refused || named.is_none() {
+        return Ok(listen);
+    }
+    let narrower = open(session, filter, Value::from).await?;
+    if granted(&narrower).is_some() {
+        let note =
+            "A listen that names the listed resources is refused; one without them is served.";
+        session.findings().note(ACK_FIRST, note, [&listen, &narrower]);
+    }
+    Ok(narrower)
 }
 
 /// Waits for the first sign of life. That none comes is for [`judge_opening`] to report, once.
@@ -113,10 +132,11 @@ fn judge_grant(session: &mut Session, listen: &Exchange) {
         let flaw = format!("{}.listChanged is declared, but not granted", list.area());
         session.findings().warn("subscriptions.ack-subset", flaw, listen);
     }
-    // It may watch only some resources, so this counts only if we named all that it lists.
+    // It may watch only some resources, so this counts only if we named all that it has.
     let named = listen.sent.params()["notifications"]["resourceSubscriptions"].as_array();
     let listed = session.subject().inventory.of(List::Resources).items.len();
     if named.is_some_and(|named| named.len() == listed)
+        && session.subject().inventory.of(List::Templates).items.is_empty()
         && granted["resourceSubscriptions"].get(0).is_none()
     {
         let flaw = "resources.subscribe is declared, but granted for no listed resource";
