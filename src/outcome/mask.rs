@@ -84,6 +84,7 @@ mod tests {
 
     /// The members that hold only ids, enums and our own wording.
     const OURS: &str = "command transport era revision revisions level verdict from status \
+                        impact untested_because \
                         id cases kind hidden_from says fix spec title";
 
     fn secrets(token: &str) -> Secrets {

@@ -1,6 +1,6 @@
 //! GitHub-flavoured Markdown, for a step summary or a comment.
 
-use super::digest::{Digest, Entry, Table, Tone, Trouble};
+use super::digest::{Digest, Entry, Reason, Table, Tone, Trouble};
 use super::text::{count, join, some_of};
 use super::{comparison, terminal};
 use crate::protocol::json::shorten;
@@ -70,7 +70,19 @@ fn findings(digest: &Digest) -> Vec<String> {
     blocks.extend(digest.problem.iter().flat_map(trouble));
     blocks.push(join(digest.facts.iter().map(|(name, value)| item(name, &text(value))), "\n"));
     blocks.extend(digest.remarks.iter().map(|remark| format!("> {}", text(remark))));
-    blocks.extend(digest.entries.iter().filter(|it| it.in_full || it.is_finding()).map(entry));
+    let shown = |it: &&Entry| it.in_full || (it.is_finding() && !it.is_folded());
+    blocks.extend(digest.entries.iter().filter(shown).map(entry));
+    blocks.extend(digest.about_folded().map(|about| {
+        let line = |it: &Entry| {
+            let sentences = [it.says.as_ref(), it.reason.as_ref(), it.field("case")];
+            format!(
+                "- {} {}",
+                code(&it.title),
+                join(sentences.into_iter().flatten().map(|it| text(it)), " — ")
+            )
+        };
+        folded(&about, &join(digest.folded().into_iter().map(line), "\n"))
+    }));
     blocks
 }
 
@@ -80,16 +92,25 @@ fn background(digest: &Digest) -> Vec<String> {
         blocks.push("### Who sees what".to_owned());
         blocks.extend(table(views, "that every principal sees"));
     }
+    let remedies = reasons(&digest.remedies());
+    if !remedies.is_empty() {
+        blocks.push(format!("### To test more\n\n{remedies}"));
+    }
     if digest.has_coverage() {
         blocks.push(folded("Coverage by area", &coverage(digest)));
     }
-    let remedies = digest.reasons(Tone::Untested);
-    let lines = remedies.iter().map(|(remedy, ids)| {
-        let ids: Vec<_> = ids.iter().map(|id| code(id)).collect();
-        format!("- {} ({})", text(remedy), some_of(&ids, 8))
-    });
-    blocks.push(folded("What is untested, and why", &join(lines, "\n")));
+    let others = digest.reasons(|it| it.tone == Tone::Untested && !it.has_remedy());
+    let counts = digest.without_remedy().into_iter().map(|(number, why)| format!("{number} {why}"));
+    blocks.push(folded(&format!("Untested: {}", join(counts, ", and ")), &reasons(&others)));
     blocks
+}
+
+fn reasons(reasons: &[Reason]) -> String {
+    let lines = reasons.iter().map(|(reason, ids)| {
+        let ids: Vec<_> = ids.iter().map(|id| code(id)).collect();
+        format!("- {} ({})", text(reason), some_of(&ids, 8))
+    });
+    join(lines, "\n")
 }
 
 fn coverage(digest: &Digest) -> String {

@@ -18,17 +18,24 @@ const FALLBACK_FILE: &str = "mcp-conform.toml";
 
 pub fn render(digests: &[Digest]) -> String {
     let runs = (1..).zip(digests).map(|(number, digest)| {
-        let category = format!("mcp-conform/{}/", digest.command);
-        run(digest, if digests.len() == 1 { category } else { format!("{category}{number}/") })
+        let mut run = run(digest);
+        // An id would override the category of the upload, but runs in one file must differ by it.
+        if digests.len() > 1 {
+            let category = format!("mcp-conform/{}/{number}/", digest.command);
+            run["automationDetails"] = json!({ "id": category });
+        }
+        run
     });
     inert_json(&json!({ "$schema": SCHEMA, "version": "2.1.0", "runs": runs.collect::<Value>() }))
 }
 
-fn run(digest: &Digest, category: String) -> Value {
+fn run(digest: &Digest) -> Value {
     let source = source_file(&digest.target);
     let mut rules = IndexMap::new();
     let mut results = Vec::new();
-    for entry in digest.entries.iter().filter(|entry| entry.is_finding()) {
+    // Code scanning ignores `suppressions`, so a finding that the baseline accepts is left out.
+    let is_open = |entry: &&Entry| entry.is_finding() && entry.field("known").is_none();
+    for entry in digest.entries.iter().filter(is_open) {
         let index = rules.entry(&entry.rule).index();
         rules.entry(&entry.rule).or_insert_with(|| rule(entry));
         results.push(result(entry, index, digest, &source));
@@ -39,7 +46,6 @@ fn run(digest: &Digest, category: String) -> Value {
             "version": *digest.version,
             "rules": rules.into_values().collect::<Value>(),
         } },
-        "automationDetails": { "id": category },
         "invocations": [invocation(digest)],
         "results": results,
         "properties": { "target": *digest.target, "server": *digest.name },
@@ -88,7 +94,7 @@ fn result(entry: &Entry, rule_index: usize, digest: &Digest, source: &str) -> Va
     let tags = entry.tags.as_ref().map(|tags| format!(" ({tags})")).unwrap_or_default();
     let title = format!("{} {}{tags}", entry.label, entry.title);
     let details = entry.reason.iter().chain(&entry.context).map(ToString::to_string);
-    let mut result = json!({
+    json!({
         "ruleId": *entry.rule,
         "ruleIndex": rule_index,
         "level": level,
@@ -98,11 +104,7 @@ fn result(entry: &Entry, rule_index: usize, digest: &Digest, source: &str) -> Va
             "region": { "startLine": line.max(1) },
         } }],
         "partialFingerprints": { "primaryLocationLineHash": fingerprint(entry, digest) },
-    });
-    if let Some(reason) = entry.field("known") {
-        result["suppressions"] = json!([{ "kind": "external", "justification": **reason }]);
-    }
-    result
+    })
 }
 
 /// In a SARIF message, brackets would make a link and braces a placeholder.

@@ -5,8 +5,8 @@ use std::fmt::{Display, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::comparison;
-use super::digest::{self, Digest, Entry, Table, Tone, Trouble, Turn};
-use super::text::{Text, some_of};
+use super::digest::{self, Digest, Entry, Reason, Table, Tone, Trouble, Turn};
+use super::text::{Text, join, some_of};
 use crate::outcome::{Judged, Report, Speaker};
 
 const WIDTH: usize = 100;
@@ -30,7 +30,7 @@ pub fn render(reports: &[Report], verbose: bool) -> String {
 
 /// Each finding in full, as plain text.
 pub fn findings<'a>(rows: impl IntoIterator<Item = &'a Judged>) -> Vec<String> {
-    digest::requirements(rows, false).iter().map(plain).collect()
+    digest::requirements(rows, false, None).iter().map(plain).collect()
 }
 
 /// A whole report as plain text.
@@ -111,10 +111,8 @@ impl Page {
                 "that every principal sees",
             );
         }
-        self.reasons(digest, "Untested", Tone::Untested);
-        // When nothing was judged, the reasons for that are all there is to tell.
-        if digest.problem.is_some() {
-            self.reasons(digest, "Skipped", Tone::Skip);
+        if !self.verbose {
+            self.not_judged(digest);
         }
         self.remarks(digest);
         self.gap();
@@ -150,20 +148,24 @@ impl Page {
     }
 
     fn entries(&mut self, digest: &Digest) {
-        let mut brief_before = None;
-        for entry in &digest.entries {
-            if entry.in_full || self.verbose {
-                self.gap();
-                self.entry(entry);
-                brief_before = None;
-            } else if entry.is_finding() {
-                if brief_before.replace(entry.tone) != Some(entry.tone) {
-                    self.gap();
-                }
-                self.brief(entry);
-            }
+        let verbose = self.verbose;
+        let (full, short): (Vec<_>, Vec<_>) =
+            digest.entries.iter().partition(|entry| entry.in_full || verbose);
+        for entry in full {
+            self.gap();
+            self.entry(entry);
         }
-        if brief_before.is_some() {
+        if let Some(about) = digest.about_folded().filter(|_| !verbose) {
+            self.gap();
+            self.put(colour(Tone::Warn), about).put(PLAIN, ":").end();
+            let folded = digest.folded();
+            let names = folded.iter().map(|entry| entry.field("case").unwrap_or(&entry.title));
+            self.wrapped("  ", PLAIN, &Text::new(join(names, ", ") + " (-v shows them)"));
+        }
+        let brief: Vec<_> = short.iter().filter(|it| it.is_finding() && !it.is_folded()).collect();
+        if !brief.is_empty() {
+            self.gap();
+            brief.into_iter().for_each(|entry| self.brief(entry));
             self.gap();
             self.put(DIM, "To see one in full, add: -v --only ID").end();
         }
@@ -291,18 +293,23 @@ impl Page {
         }
     }
 
-    /// Counts the entries of one tone by their reason.
-    fn reasons(&mut self, digest: &Digest, title: &str, tone: Tone) {
-        let mut reasons = match digest.problem {
-            Some(_) => digest.reasons(tone),
-            None => digest.remedies(),
-        };
-        reasons.truncate(REASONS);
-        if reasons.is_empty() || self.verbose {
+    fn not_judged(&mut self, digest: &Digest) {
+        // When nothing was judged, the reasons for that are all there is to tell.
+        if digest.problem.is_some() {
+            self.reasons("Untested", &digest.reasons(|it| it.tone == Tone::Untested), &[]);
+            self.reasons("Skipped", &digest.reasons(|it| it.tone == Tone::Skip), &[]);
+        } else {
+            self.reasons("Untested", &digest.remedies(), &digest.without_remedy());
+        }
+    }
+
+    /// The most common of `reasons`, and then the counts of `others`.
+    fn reasons(&mut self, title: &str, reasons: &[Reason], others: &[(usize, &str)]) {
+        if reasons.is_empty() && others.is_empty() {
             return;
         }
         self.section(title);
-        for (reason, ids) in &reasons {
+        for (reason, ids) in reasons.iter().take(REASONS) {
             let mut areas: Vec<_> = ids.iter().filter_map(|id| id.split('.').next()).collect();
             areas.sort_unstable();
             areas.dedup();
@@ -310,10 +317,11 @@ impl Page {
             let line = Text::new(format!("{which}: {reason}"));
             self.wrapped(&format!("{:5}  ", ids.len()), PLAIN, &line);
         }
-        let all = digest.entries.iter().filter(|entry| entry.tone == tone).count();
-        let rest = all - reasons.iter().map(|(_, ids)| ids.len()).sum::<usize>();
-        if rest > 0 {
-            self.put(DIM, format_args!("{rest:5}  for other reasons (-v lists them)")).end();
+        let rest = reasons.iter().skip(REASONS).map(|(_, ids)| ids.len()).sum();
+        for (number, why) in [(rest, "for other reasons")].iter().chain(others) {
+            if *number > 0 {
+                self.put(DIM, format_args!("{number:5}  {why} (-v lists them)")).end();
+            }
         }
     }
 

@@ -3,6 +3,7 @@
 //! Ignored unless asked for: `MCP_LAB=DIR cargo test --test it interop -- --ignored`, after
 //! `tests/lab/install DIR`. `MCP_LAB_RUNS=N` repeats each run and requires the same verdicts.
 
+mod bare;
 mod mocks;
 
 use std::process::Command;
@@ -66,10 +67,12 @@ macro_rules! lab {
         #[test]
         #[ignore = "needs the lab"]
         fn $test() {
-            let report = judge(&Sandbox::new(), &$options, $server);
+            let sandbox = Sandbox::new();
+            let report = judge(&sandbox, &$options, $server);
             assert_eq!(report["server"]["era"], $era);
             assert_fails(&report, &$failures);
             assert!(report["process_starts"].as_u64().unwrap() <= 16, "{}", report["process_starts"]);
+            bare::check(&sandbox, &$options, $server, &report);
         }
     )*};
 }

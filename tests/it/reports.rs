@@ -1,6 +1,7 @@
 //! Every job in every format, rendered from saved reports and read back by other people's parsers.
 
 mod hostile;
+mod priorities;
 
 use std::process::Stdio;
 
@@ -123,7 +124,6 @@ fn sarif_gives_each_finding_a_file_and_a_level() {
         ["robustness.survives", "error", "server.mjs"],
         ["baseline.stale", "error", "known.toml"],
         ["tools.stable-order", "warning", "server.mjs"],
-        ["meta.required", "note", "server.mjs"],
     ]);
     assert_eq!(results("run"), run);
     assert_eq!(results("fuzz")[0][2], "found/null%20params.yaml");
@@ -131,6 +131,26 @@ fn sarif_gives_each_finding_a_file_and_a_level() {
         results("snapshot")[1],
         json!(["snapshot.compatible", "warning", "snapshots/tools.snap"])
     );
+}
+
+#[test]
+fn sarif_leaves_out_what_the_baseline_accepts() {
+    let (sandbox, output) = render(&samples()["run"], &[]);
+    output.says("KNOWN meta.required");
+    let log = sandbox.read("out.sarif");
+    assert!(!log.contains("meta.required") && !log.contains("suppressions"), "{log}");
+}
+
+#[test]
+fn sarif_leaves_the_category_to_the_upload_unless_it_holds_several_runs() {
+    let categories = |saved: &Value| {
+        let log = render(saved, &[]).0.json("out.sarif");
+        let runs = log["runs"].as_array().unwrap();
+        runs.iter().map(|run| run["automationDetails"]["id"].clone()).collect::<Value>()
+    };
+    let run = &samples()["run"];
+    assert_eq!(categories(run), json!([null]));
+    assert_eq!(categories(&json!([run, run])), json!(["mcp-conform/run/1/", "mcp-conform/run/2/"]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use url::Url;
 
-use crate::outcome::{Line, Speaker};
+use crate::outcome::{Line, Speaker, UntestedBecause};
 use crate::report::text::Text;
 
 /// How good or bad something is, the gravest first.
@@ -33,6 +33,9 @@ pub struct Entry {
     pub blocks: bool,
     /// Whether a short report gives all of it.
     pub in_full: bool,
+    /// Whether it is a warning of low impact.
+    pub is_low_impact: bool,
+    pub untested_because: Option<UntestedBecause>,
     pub area: Text,
     /// The rule that it falls under, the same from run to run.
     pub rule: Text,
@@ -63,6 +66,18 @@ impl Entry {
     /// Whether something is wrong, accepted or not.
     pub fn is_finding(&self) -> bool {
         self.tone <= Tone::Known
+    }
+
+    /// Whether a short report gives only its id, among others like it.
+    pub fn is_folded(&self) -> bool {
+        self.is_low_impact && !self.in_full
+    }
+
+    /// Whether it is untested, and the user may be able to change that.
+    pub fn has_remedy(&self) -> bool {
+        use UntestedBecause::{FeatureUnused, NotObservable};
+        self.tone == Tone::Untested
+            && !matches!(self.untested_because, Some(FeatureUnused | NotObservable))
     }
 
     pub fn field(&self, label: &str) -> Option<&Text> {

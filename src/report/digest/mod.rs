@@ -3,6 +3,8 @@
 mod entry;
 mod jobs;
 mod requirements;
+mod sdks;
+mod summaries;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,6 +17,7 @@ use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
 use crate::protocol::json::shorten;
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirements;
+pub use summaries::Reason;
 
 /// A server chooses its own name, which goes into headings and columns.
 const NAME_CHARS: usize = 80;
@@ -110,8 +113,8 @@ impl Digest {
             version: Text::new(&report.version),
         };
         match &report.job {
-            Job::Run(run) => digest.add_run(run, report.strict),
-            Job::Fuzz(fuzz) => digest.add_fuzz(fuzz, report.strict),
+            Job::Run(run) => digest.add_run(run, report),
+            Job::Fuzz(fuzz) => digest.add_fuzz(fuzz, report),
             Job::Probe(probe) => digest.add_probe(probe),
             Job::Migrate(migrate) => digest.add_migrate(migrate),
             Job::Snapshot(snapshot) => digest.add_snapshot(snapshot),
@@ -139,37 +142,6 @@ impl Digest {
             Standing::Untestable => (Tone::Fail, "Could not be tested"),
             Standing::Interrupted => (Tone::Warn, "Interrupted"),
         }
-    }
-
-    /// Such as "1 failed, 140 passed".
-    pub fn counts(&self) -> String {
-        let tallies = tally(&self.entries);
-        match self.standing {
-            Standing::Passed if tallies.is_empty() => self.when_empty.to_owned(),
-            _ => join(tallies, ", "),
-        }
-    }
-
-    /// The titles of the entries of one tone by their reason, the most common reason first.
-    pub fn reasons(&self, tone: Tone) -> Vec<(&Text, Vec<&Text>)> {
-        let mut by_reason = IndexMap::<_, Vec<_>>::new();
-        for entry in self.entries.iter().filter(|entry| entry.tone == tone) {
-            if let Some(reason) = &entry.reason {
-                by_reason.entry(reason).or_default().push(&entry.title);
-            }
-        }
-        by_reason.sort_by(|_, a, _, b| b.len().cmp(&a.len()));
-        by_reason.into_iter().collect()
-    }
-
-    /// The reasons for what is untested that are worth a short report: those that name an option
-    /// or a setting, and those that befell much of it. The rest can mostly not be seen from outside.
-    pub fn remedies(&self) -> Vec<(&Text, Vec<&Text>)> {
-        let actionable = |remedy: &str| remedy.contains("--") || remedy.contains(".toml");
-        let mut remedies = self.reasons(Tone::Untested);
-        let all: usize = remedies.iter().map(|(_, ids)| ids.len()).sum();
-        remedies.retain(|(why, ids)| actionable(why) || ids.len() * 10 >= all);
-        remedies
     }
 
     /// Whether the entries are all the requirements, not only the broken ones.

@@ -1,27 +1,37 @@
 //! Puts runs and fuzzing sessions into words: the jobs that judge requirements.
 
+use std::cmp::Reverse;
+
 use indexmap::IndexMap;
 
-use super::{Digest, Entry, Row, Table, Tone, Turn, noun};
-use crate::outcome::{Fuzz, FuzzFinding, Judged, Level, Run, Stale, Verdict, View};
+use super::{Digest, Entry, Row, Table, Tone, Turn, noun, sdks};
+use crate::outcome::{
+    Fuzz, FuzzFinding, Impact, Judged, Level, Report, Run, Stale, Transport, Verdict, View,
+};
 use crate::report::text::{Text, count, join, some_of};
 
 impl Digest {
-    pub(super) fn add_run(&mut self, run: &Run, strict: bool) {
+    pub(super) fn add_run(&mut self, run: &Run, report: &Report) {
         self.command = "run";
-        self.entries = requirements(&run.requirements, strict);
-        self.entries.sort_by_key(|entry| entry.tone);
+        self.entries =
+            requirements(&run.requirements, report.strict, Some(report.server.transport));
+        self.entries.sort_by_key(|entry| (entry.tone, entry.is_low_impact));
+        // The `rerun` command of a low-impact warning has to show it again.
+        let mut low = self.entries.iter_mut().filter(|entry| entry.is_low_impact);
+        if let (Some(only), None) = (low.next(), low.next()) {
+            only.in_full |= run.filtered;
+        }
         self.views = who_sees_what(&run.views);
     }
 
-    pub(super) fn add_fuzz(&mut self, fuzz: &Fuzz, strict: bool) {
+    pub(super) fn add_fuzz(&mut self, fuzz: &Fuzz, report: &Report) {
         self.command = "fuzz";
         self.when_empty = "no finding";
         let inputs = format!("{}, of which {} distinct", fuzz.inputs, fuzz.distinct_inputs);
         self.add_fact("seed", fuzz.seed.to_string());
         self.add_fact("inputs", inputs);
-        self.entries = fuzz.findings.iter().map(|finding| fuzzed(finding, strict)).collect();
-        self.entries.sort_by_key(|entry| entry.tone);
+        self.entries = fuzz.findings.iter().map(|finding| fuzzed(finding, report)).collect();
+        self.entries.sort_by_key(|entry| (entry.tone, entry.is_low_impact));
     }
 
     pub(super) fn add_stale(&mut self, stale: &[Stale]) {
@@ -56,38 +66,66 @@ fn verdict(row: &Judged) -> (Tone, &'static str, &'static str) {
     }
 }
 
-fn tags(level: Level, rows: &[&Judged]) -> Option<Text> {
-    let level = level.label();
-    Some(Text::new(format!("{level}, {}", join(rows.iter().map(|row| row.revision), " and "))))
+/// The level and impact of the first of `rows`, and the revisions of all.
+fn tags(rows: &[&Judged]) -> Option<Text> {
+    let first = rows.first()?;
+    // A MUST that only warns was not broken in the way that it forbids.
+    let level =
+        Some(first.level).filter(|level| (*level, first.verdict) != (Level::Must, Verdict::Warn));
+    let impact = first.impact.map(|impact| match impact {
+        Impact::High => "high impact",
+        Impact::Low => "low impact",
+    });
+    let revisions = join(rows.iter().map(|row| row.revision), " and ");
+    Some(Text::new(join(
+        level.map(Level::label).into_iter().chain(impact).chain([&*revisions]),
+        ", ",
+    )))
 }
 
 /// One entry for each requirement, however many revisions it has a row in.
-pub fn requirements<'a>(rows: impl IntoIterator<Item = &'a Judged>, strict: bool) -> Vec<Entry> {
+/// Given the transport, a finding names the SDKs that share it.
+pub fn requirements<'a>(
+    rows: impl IntoIterator<Item = &'a Judged>,
+    strict: bool,
+    transport: Option<Transport>,
+) -> Vec<Entry> {
     let mut by_id = IndexMap::<_, Vec<_>>::new();
     for row in rows {
         by_id.entry(&row.id).or_default().push(row);
     }
-    by_id.into_values().map(|rows| across_revisions(rows, strict)).collect()
+    by_id.into_values().map(|rows| across_revisions(rows, strict, transport)).collect()
 }
 
 /// The verdict on one requirement in one revision.
-fn requirement(row: &Judged, strict: bool) -> Entry {
+fn requirement(row: &Judged, strict: bool, transport: Option<Transport>) -> Entry {
     let known =
         row.known.as_deref().map(|why| if why.is_empty() { "no reason given" } else { why });
     let rerun = row.rerun.as_deref().filter(|_| row.is_finding());
     let fix = row.fix.as_deref().filter(|_| row.is_finding());
-    let fields = [("known", known), ("fix", fix), ("spec", row.spec.as_deref()), ("rerun", rerun)];
+    let sdk = transport.filter(|_| row.is_finding()).and_then(|it| sdks::note(row, it));
+    let fields = [
+        ("known", known),
+        (sdks::FIELD, sdk.as_deref()),
+        ("fix", fix),
+        ("spec", row.spec.as_deref()),
+        ("rerun", rerun),
+    ];
     let mut notes: Vec<_> = row.notes.iter().map(Text::new).collect();
     if row.is_finding() && row.cases.len() > 1 {
         notes.push(Text::new(format!("Seen in {}.", some_of(&row.cases, 5))));
     }
+    let (blocks, is_warning) = (row.blocks(strict), verdict(row).0 == Tone::Warn);
+    let is_low_impact = is_warning && row.impact == Some(Impact::Low);
     Entry {
-        blocks: row.blocks(strict),
-        in_full: row.blocks(strict),
+        blocks,
+        in_full: blocks || (is_warning && !is_low_impact),
+        is_low_impact,
+        untested_because: row.untested_because.filter(|_| row.verdict == Verdict::Untested),
         area: Text::new(row.id.split('.').next().unwrap_or_default()),
         rule: Text::new(&row.id),
         title: Text::new(&row.id),
-        tags: tags(row.level, &[row]),
+        tags: tags(&[row]),
         says: Some(Text::new(&row.says)).filter(|says| !says.is_empty()),
         context: row.context.iter().map(Text::new).collect(),
         exchange: row.evidence.iter().map(Turn::from).collect(),
@@ -99,12 +137,14 @@ fn requirement(row: &Judged, strict: bool) -> Entry {
 }
 
 /// Its gravest verdict, and a line for each revision that differs.
-fn across_revisions(mut rows: Vec<&Judged>, strict: bool) -> Entry {
-    rows.sort_by_key(|row| (verdict(row).0, std::cmp::Reverse(row.revision)));
+fn across_revisions(mut rows: Vec<&Judged>, strict: bool, transport: Option<Transport>) -> Entry {
+    rows.sort_by_key(|row| {
+        (verdict(row).0, Reverse((row.impact, row.untested_because, row.revision)))
+    });
     let gravest = rows[0];
-    let mut entry = requirement(gravest, strict);
+    let mut entry = requirement(gravest, strict, transport);
     let alike = rows.partition_point(|row| verdict(row).0 == entry.tone);
-    entry.tags = tags(gravest.level, &rows[..alike]);
+    entry.tags = tags(&rows[..alike]);
     for (index, row) in rows.iter().enumerate().skip(1) {
         if index >= alike || row.reason != gravest.reason {
             let outcome = format!("{} in {}", verdict(row).2, row.revision);
@@ -121,8 +161,8 @@ fn across_revisions(mut rows: Vec<&Judged>, strict: bool) -> Entry {
     entry
 }
 
-fn fuzzed(finding: &FuzzFinding, strict: bool) -> Entry {
-    let mut entry = requirement(&finding.judged, strict);
+fn fuzzed(finding: &FuzzFinding, report: &Report) -> Entry {
+    let mut entry = requirement(&finding.judged, report.strict, Some(report.server.transport));
     let hits = count(finding.hits, "input");
     entry.tags = entry.tags.map(|tags| Text::new(format!("{tags}, {hits}")));
     let before_rerun = entry.fields.iter().take_while(|(name, _)| *name != "rerun").count();

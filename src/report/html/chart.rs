@@ -21,10 +21,10 @@ pub struct Segment {
     pub length: f32,
 }
 
-/// All that was tested, as one whole.
+/// All that applies to the server, tested or not, as one whole.
 pub fn ring(digest: &Digest) -> Bar {
     let mut tallies = tally(&digest.entries);
-    tallies.retain(|it| it.tone <= Tone::Pass);
+    tallies.retain(|it| it.tone != Tone::Skip);
     bar(&tallies)
 }
 

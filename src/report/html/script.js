@@ -25,6 +25,7 @@ if (filters) {
         words.some((word) => !text.includes(word));
     }
     const shown = entries.filter((entry) => !entry.hidden).length;
+    for (const group of all(".folded")) group.open = shown < entries.length;
     document.getElementById("matches").textContent =
       shown < entries.length ? `Showing ${shown} of ${entries.length}` : "";
   };

@@ -20,7 +20,9 @@ fn poisoned() -> Vec<Value> {
 }
 
 fn poison(value: &mut Value) {
-    const ENUMS: [&str; 9] = [
+    const ENUMS: [&str; 11] = [
+        "impact",
+        "untested_because",
         "command",
         "transport",
         "era",
