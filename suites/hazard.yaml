@@ -56,6 +56,23 @@
   ruling: No text says what a modern request that names a legacy revision should get, so this is only a note.
   enable: The server did not refuse a legacy revision with -32022.
 
+- requirement: hazard.valid-request-refused
+  level: hazard
+  impact: high
+  about: A valid request for something that the server declares or lists is served.
+  fix: Serve the request that is shown, or stop declaring or listing what it asks for.
+  ruling: >-
+    It reports each such refusal that no other requirement does. A rate limit, an outage, a session that has ended and
+    a refusal for want of credentials do not count.
+
+- case: hazard/valid-request
+  about: A plain request is served. Every other case is watched for such a refusal too.
+  needs: lists
+  steps:
+    - request: $any_list
+      expect:
+        hazard.valid-request-refused: { result: $any }
+
 - case: hazard/era-probe
   about: A dual-era client's probe is refused, and its fallback to initialize works.
   era: legacy

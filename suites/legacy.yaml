@@ -30,6 +30,16 @@
   about: A valid initialize succeeds with any legal client capabilities, experimental ones included.
   fix: Read each entry of `capabilities.experimental` as an object, and ignore what you do not know.
 
+- requirement: legacy.new-client-served
+  level: must
+  impact: high
+  era: legacy
+  needs: http
+  spec: basic/lifecycle#initialization
+  about: Each new client's initialize is answered with a result, not only the first one's.
+  fix: Make a new transport and session for each initialize, instead of one for the whole process.
+  ruling: A refusal while another client has a session only warns. A rate limit or an outage does not count.
+
 - requirement: legacy.waits-for-initialized
   level: should
   era: legacy

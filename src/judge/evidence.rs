@@ -1,5 +1,7 @@
 //! The lines of an exchange that prove a verdict.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use crate::outcome::{Impact, Line, Speaker};
 use crate::protocol::json::shorten;
 use crate::transcript::{
@@ -9,7 +11,7 @@ use crate::transcript::{
 
 const NOTIFICATIONS_SHOWN: usize = 4;
 /// Every request has these, so they tell nothing unless a case changed them.
-const ROUTINE_HEADERS: &[&str] = &["content-type", "accept", "user-agent"];
+const ROUTINE_HEADERS: &[&str] = &["content-type", "accept", "accept-encoding", "user-agent"];
 const TELLING_RESPONSE_HEADERS: &[&str] = &[
     "content-type",
     "www-authenticate",
@@ -24,6 +26,8 @@ pub struct Evidence {
     pub lines: Vec<Line>,
     /// The last message of ours in it.
     pub ticket: Option<Ticket>,
+    /// The same for each refusal of one method in one way; that of the last refusal in it.
+    pub(super) refusal: Option<u64>,
     pub(super) of_extreme_input: bool,
     /// Whether the last message of ours in it is junk or extreme, which clients do not send.
     pub(super) ends_in_odd_input: bool,
@@ -37,6 +41,7 @@ impl Evidence {
         let more = more.into();
         self.lines.extend(more.lines);
         self.ticket = more.ticket.or(self.ticket);
+        self.refusal = more.refusal.or(self.refusal);
         self.of_extreme_input |= more.of_extreme_input;
         if more.ticket.is_some() {
             self.ends_in_odd_input = more.ends_in_odd_input;
@@ -132,7 +137,11 @@ impl From<&Exchange> for Evidence {
         let mut frames =
             others.take(NOTIFICATIONS_SHOWN).chain(&exchange.answer).map(AsRef::as_ref);
         let first = Self::response(exchange.head.as_deref(), frames.next());
-        frames.fold(Self::from(&*exchange.sent).and(first), Self::and)
+        let shown = frames.fold(Self::from(&*exchange.sent).and(first), Self::and);
+        let is_refused = exchange.error().is_some() || exchange.status() >= Some(400);
+        let refusal = (exchange.sent.method(), exchange.status(), exchange.error_code());
+        let hash = || BuildHasherDefault::<DefaultHasher>::new().hash_one(refusal);
+        Self { refusal: is_refused.then(hash), ..shown }
     }
 }
 

@@ -8,6 +8,12 @@ pub fn unauthorized(exchange: &Exchange) -> Option<String> {
     Some(format!("The probe was refused with status {status}; give credentials that allow it."))
 }
 
+pub fn outage(exchange: &Exchange) -> String {
+    let state = if exchange.status() == Some(429) { "limited our rate" } else { "was unavailable" };
+    let what = exchange.sent.method().unwrap_or("a request");
+    format!("The server {state}: {what} got {}.", exchange.outcome_with_message())
+}
+
 /// An error whose code is a string, in an answer that the watchers judge and so report.
 pub fn quoted_code(exchange: &Exchange, subject: &Subject) -> Option<String> {
     let is_judged = exchange.status().is_none_or(|status| {

@@ -13,7 +13,8 @@ pub fn judge_expectations(
     findings: &mut Findings,
 ) {
     let scene = Scene { exchange, subject, variables };
-    let mut off_course = scene.refused_access(expectations);
+    let outage = exchange.is_unavailable().then(|| excuse::outage(exchange));
+    let mut off_course = outage.or_else(|| scene.refused_access(expectations));
     for expectation in expectations {
         let id = &expectation.requirement;
         let requirement = &catalog.requirements[id];

@@ -9,6 +9,7 @@ use crate::transcript::Ticket;
 
 pub const SURVIVES: &str = "robustness.survives";
 pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
+pub const VALID_REFUSED: &str = "hazard.valid-request-refused";
 
 /// The reason why something is untested that depends on the broken requirement `id`.
 pub fn rests_on(id: &str) -> String {
@@ -60,6 +61,25 @@ impl Observation {
     pub fn ticket(&self) -> Option<Ticket> {
         self.evidence.ticket
     }
+}
+
+/// Leaves out each refusal of a valid request that another finding reports, or that its case allows.
+pub fn drop_explained_refusals(observations: &mut Vec<Observation>) {
+    let others = observations.iter().filter(|one| one.requirement != VALID_REFUSED);
+    let explained: Vec<_> = others
+        .filter(|one| one.is_finding() || !one.watched && one.mark != Mark::Untested)
+        .filter_map(|one| {
+            let only_for = (!one.is_finding()).then_some((one.owner, one.ticket()));
+            Some((one.evidence.refusal?, only_for))
+        })
+        .collect();
+    observations.retain(|one| {
+        let explains = |(refusal, only_for): &(u64, Option<_>)| {
+            Some(*refusal) == one.evidence.refusal
+                && only_for.is_none_or(|place| place == (one.owner, one.ticket()))
+        };
+        one.requirement != VALID_REFUSED || !explained.iter().any(explains)
+    });
 }
 
 /// Observations, of which only the first of a kind is kept, so that a flood costs nothing.
@@ -169,6 +189,13 @@ impl Findings {
             };
             self.seen.insert(key(mark), observation);
         }
+    }
+
+    /// Records what rests on a wait that ran out, and so has to be confirmed.
+    pub fn timed(&mut self, record: impl FnOnce(&mut Self)) {
+        let was_tentative = std::mem::replace(&mut self.tentative, true);
+        record(self);
+        self.tentative = was_tentative;
     }
 
     /// Whether the play under way has found something of its own that it is sure of.

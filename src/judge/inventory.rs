@@ -23,6 +23,10 @@ pub enum List {
 impl List {
     pub const ALL: [Self; 4] = [Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
 
+    pub fn of_method(method: Option<&str>) -> Option<Self> {
+        Self::ALL.into_iter().find(|list| method == Some(list.method()))
+    }
+
     pub fn method(self) -> &'static str {
         ["tools/list", "resources/list", "resources/templates/list", "prompts/list"][self as usize]
     }
@@ -53,7 +57,7 @@ impl List {
 }
 
 /// All four lists, as the first principal sees them.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Inventory([Listing; 4]);
 
 impl Inventory {
@@ -71,6 +75,11 @@ impl Inventory {
 
     pub fn served(&self) -> impl Iterator<Item = List> {
         List::ALL.into_iter().filter(|list| self.serves(*list))
+    }
+
+    /// Why some list could not be read to its end, through no fault of protocol.
+    pub fn unread_because(&self) -> Option<&str> {
+        self.0.iter().find_map(|listing| listing.unread_because.as_deref())
     }
 
     /// The listed resources that are not declared to be large, and so may be read.
@@ -94,6 +103,8 @@ pub struct Listing {
     pub items: Vec<Item>,
     pub pages: Vec<Page>,
     pub end: End,
+    /// What kept the survey from reading it to its end, if that was no refusal.
+    pub unread_because: Option<String>,
     /// The exchange of the first page and, if there were more, of the last.
     pub evidence: Evidence,
 }
@@ -176,8 +187,10 @@ pub enum End {
     #[default]
     NotWalked,
     Complete,
-    /// A page was not served.
+    /// A page was refused.
     Refused,
+    /// A page could not be had, for a rate limit, an outage, a lost server or a limit of ours.
+    Unread,
     /// A cursor came back that had been followed before.
     Cycle,
     /// It went on past our limit.

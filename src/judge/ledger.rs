@@ -22,6 +22,8 @@ pub struct Track {
     /// Whether output past our limits has come for it, which may or may not have been its answer.
     pub has_unread: bool,
     pub cancelled: bool,
+    /// The notification with which we cancelled it, unless we dropped its stream instead.
+    pub cancellation: Option<Arc<Sent>>,
     /// Whether a notification has come for it.
     pub notified: bool,
     pub last_progress: Option<f64>,
@@ -53,6 +55,7 @@ pub struct Ledger {
     pub read_up_to: Option<Ticket>,
     pub worst_sent: Standing,
     pub has_guessed: bool,
+    pub input_closed: bool,
 }
 
 impl Ledger {
@@ -107,7 +110,8 @@ impl Ledger {
             Event::Received(None, frame) => {
                 self.owner_of(frame).map(|track| named(track.sent.ticket))
             }
-            Event::Unterminated | Event::Exited(_) => None,
+            Event::Unterminated(ticket) => ticket.map(named),
+            Event::InputClosed | Event::Exited(_) => None,
         }
     }
 
@@ -183,6 +187,7 @@ impl Ledger {
         if let Event::Sent(sent) = event {
             return self.add(sent);
         }
+        self.input_closed |= matches!(event, Event::InputClosed);
         let Some(at) = route.and_then(|route| self.position(route.ticket)) else { return };
         self.has_guessed |= route.is_some_and(|route| route.guessed);
         let track = &mut self.tracks[at];
@@ -213,6 +218,7 @@ impl Ledger {
             && let Some(at) = self.position(cancelled.sent.ticket)
         {
             self.tracks[at].cancelled = true;
+            self.tracks[at].cancellation = Some(sent.clone());
         }
         self.worst_sent = self.worst_sent.max(sent.standing);
         self.bytes += sent.bytes.len();
@@ -223,6 +229,7 @@ impl Ledger {
             answered: false,
             has_unread: false,
             cancelled: false,
+            cancellation: None,
             notified: false,
             last_progress: None,
         });

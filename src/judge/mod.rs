@@ -15,7 +15,10 @@ use std::rc::Rc;
 pub use self::client_feature::{ClientFeature, TASKS_EXTENSION};
 pub use self::evidence::Evidence;
 pub use self::expect::judge_expectations;
-pub use self::findings::{Findings, Mark, ONE_RESPONSE, Observation, SURVIVES, rests_on};
+pub use self::findings::{
+    Findings, Mark, ONE_RESPONSE, Observation, SURVIVES, VALID_REFUSED, drop_explained_refusals,
+    rests_on,
+};
 pub use self::inventory::{End, Inventory, Item, List, Listing};
 use self::ledger::Ledger;
 pub use self::subject::{CHEAP_PAGE_BYTES, Circumstances, NOT_ON_STDIO, Subject};
@@ -52,6 +55,7 @@ impl Judge {
             frame: if let Event::Received(_, frame) = event { Some(frame) } else { None },
             findings: &mut self.findings,
             memory: &mut self.memory,
+            has_finding: false,
         };
         watch.event(event);
         self.ledger.record(event, route);
@@ -65,6 +69,12 @@ impl Judge {
     /// A recent message of ours.
     pub fn sent(&self, ticket: Ticket) -> Option<&Sent> {
         self.ledger.get(ticket).map(|track| &*track.sent)
+    }
+
+    /// Whether we cancelled the request, or had another with its id under way.
+    pub fn may_refuse(&self, sent: &Sent) -> bool {
+        let mut namesakes = self.ledger.tracks().filter(|it| it.sent.has_id(&sent.json["id"]));
+        namesakes.any(|track| track.cancelled || track.sent.ticket != sent.ticket)
     }
 
     /// Whether the server has sent an answer that named no message of ours.

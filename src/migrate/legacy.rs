@@ -35,6 +35,7 @@ pub async fn steps(
     let mut session = Session::open(harness, subject.clone(), 0).await?;
     let mut conduct = Conduct::default();
     if let Err(halt) = conduct.observe(&mut session).await {
+        harness.cut_short.update(|already| already || halt.is_outage);
         harness.remark(format!("Not everything could be tried. {}", halt.reason));
     }
     session.leave().await;

@@ -55,7 +55,7 @@ async fn assess(
     let newest = survey.subjects[0].clone();
     let legacy = survey.subjects.iter().find(|it| !it.revision.is_modern()).cloned();
     let spoken = legacy.as_ref().map_or(Revision::LEGACY, |legacy| legacy.revision);
-    let probe = probe::examine(harness, &mut survey, [spoken]).await;
+    let probe = probe::examine(harness, &mut survey, [spoken]).await?;
     if !newest.revision.is_modern() {
         return legacy::steps(harness, &newest, &probe).await;
     }

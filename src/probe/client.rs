@@ -4,14 +4,16 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use crate::judge::{List, Subject};
-use crate::protocol::json::{brief, shorten};
+use crate::judge::{End, List, Subject};
+use crate::outcome::Problem;
+use crate::protocol::json::brief;
 use crate::protocol::negotiation::pick;
 use crate::protocol::{Revision, code};
 use crate::runner::{Flow, Halt, Harness, Session};
 use crate::transcript::{Ending, Exchange};
 
-const MAX_QUOTED: usize = 200;
+/// How often a client sends a request to a service that is unavailable.
+const TRIES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub enum Client {
@@ -37,12 +39,19 @@ pub struct Visit {
 }
 
 impl Client {
-    pub async fn visit(self, harness: &Rc<Harness>) -> Visit {
+    /// Fails if a rate limit or an outage got in the way, which says nothing of the client.
+    pub async fn visit(
+        self,
+        harness: &Rc<Harness>,
+        surveyed: &[Rc<Subject>],
+    ) -> Result<Visit, Problem> {
         let revision = if let Self::Legacy(asked) = self { asked } else { Revision::MODERN };
         let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
         let mut play = match Session::open(harness, subject, 0).await {
-            Ok(session) => Play { session, story: Vec::new() },
-            Err(problem) => return Visit { served: None, greeted: false, story: problem.message },
+            Ok(session) => Play { session, surveyed, story: Vec::new() },
+            Err(problem) => {
+                return Ok(Visit { served: None, greeted: false, story: problem.message });
+            }
         };
         let outcome = match self {
             Self::Legacy(asked) => play.legacy(asked).await,
@@ -50,20 +59,26 @@ impl Client {
             Self::Unprobing(list) => play.unprobing(list).await,
             Self::Dual => play.dual().await,
         };
-        let Play { session, mut story } = play;
-        let served = outcome.map(|()| session.revision()).map_err(|halt| story.push(halt.reason));
+        let Play { session, mut story, .. } = play;
+        let served = outcome.is_ok().then(|| session.revision());
         let greeted = !session.subject().introduction.is_null();
         session.leave().await;
-        Visit { served: served.ok(), greeted, story: story.join(" ") }
+        match outcome {
+            Err(halt) if halt.is_outage => return Err(halt.into()),
+            Err(halt) => story.push(halt.reason),
+            Ok(()) => {}
+        }
+        Ok(Visit { served, greeted, story: story.join(" ") })
     }
 }
 
-struct Play {
+struct Play<'a> {
     session: Session,
+    surveyed: &'a [Rc<Subject>],
     story: Vec<String>,
 }
 
-impl Play {
+impl Play<'_> {
     async fn legacy(&mut self, asked: Revision) -> Flow {
         self.session.learn(|subject| subject.revision = asked);
         let result = self.require("initialize").await?;
@@ -146,7 +161,19 @@ impl Play {
             self.story.push("The server declares nothing to list.".to_owned());
             return Ok(());
         };
-        if !self.require(list.method()).await?[list.member()].is_array() {
+        let page = self.ask(list.method()).await?;
+        let is_same_era =
+            |it: &&Rc<Subject>| it.revision.is_modern() == subject.revision.is_modern();
+        match self.surveyed.iter().find(is_same_era).map(|it| it.inventory.of(list).end) {
+            _ if !page.is_server_error() => {}
+            Some(End::Unread) => {
+                self.story.push(format!("{} Every client gets that.", account(&page)));
+                return Ok(());
+            }
+            Some(End::Refused) | None => {}
+            Some(_) => return Err(Halt::outage(&page)),
+        }
+        if !page.result().ok_or_else(|| Halt::new(account(&page)))?[list.member()].is_array() {
             return Err(Halt::new(format!("The result of {} holds no list.", list.method())));
         }
         self.story.push(format!("Then {} is served.", list.method()));
@@ -161,29 +188,33 @@ impl Play {
     /// Waits as a client does, which sends no control to tell silence from a hang.
     async fn ask(&mut self, method: &str) -> Flow<Exchange> {
         let session = &mut self.session;
-        let wait = session.harness.patience.start() + session.harness.settings.timeout;
-        let draft = session.request(method, json!({}));
-        let exchange = async {
+        let timeout = session.harness.settings.timeout;
+        let (wait, mut retries) = (session.harness.patience.start() + timeout, 1..TRIES);
+        loop {
+            let draft = session.request(method, json!({}));
             let ticket = session.send(draft)?;
-            session.watch(ticket, wait, Exchange::is_settled).await
-        };
-        let mut exchange = exchange.await.map_err(|halt| match session.exit() {
-            Some(exit) => {
-                Halt::new(format!("The server {} before it answered {method}.", exit.how))
+            session.pump(wait, |session| session.is_settled(ticket)).await;
+            let mut exchange = session.exchange(ticket).cloned().expect("it was just sent");
+            session.check_alive(ticket).map_err(|halt| match session.exit() {
+                Some(exit) => {
+                    Halt::new(format!("The server {} before it answered {method}.", exit.how))
+                }
+                None => halt,
+            })?;
+            if !exchange.is_settled() {
+                exchange.ending = Some(Ending::TimedOut(timeout));
             }
-            None => halt,
-        })?;
-        if !exchange.is_settled() {
-            exchange.ending = Some(Ending::TimedOut(session.harness.settings.timeout));
+            if !exchange.is_unavailable() {
+                return Ok(exchange);
+            }
+            if retries.next().is_none() || !session.recover(ticket).await? {
+                return Err(Halt::outage(&exchange));
+            }
         }
-        Ok(exchange)
     }
 }
 
-/// A sentence with the server's own words, which may be all that a user is shown.
 fn account(exchange: &Exchange) -> String {
-    let words = exchange.error().and_then(|error| error["message"].as_str());
-    let words = words.map(|words| format!(" ({})", json!(shorten(words, MAX_QUOTED))));
     let method = exchange.sent.method().unwrap_or_default();
-    format!("Its {method} gets {}{}.", exchange.outcome(), words.unwrap_or_default())
+    format!("Its {method} gets {}.", exchange.outcome_with_message())
 }

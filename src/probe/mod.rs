@@ -4,13 +4,13 @@ mod client;
 
 use std::rc::Rc;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use indexmap::IndexMap;
 
 use self::client::{Client, Visit};
 use crate::config::Settings;
 use crate::judge::{End, List, Subject};
-use crate::outcome::{Clients, Era, Job, Probe, Report};
+use crate::outcome::{Clients, Era, Job, Probe, Problem, Report};
 use crate::protocol::Revision;
 use crate::runner::{self, Harness, Session, Survey};
 
@@ -18,7 +18,7 @@ pub fn run(settings: &Settings) -> Report {
     runner::drive(settings, Job::Probe(Probe::default()), async |harness| {
         let mut survey = runner::survey(harness).await?;
         let legacy = Revision::ALL.iter().copied().rev().filter(|it| !it.is_modern());
-        Ok(Job::Probe(examine(harness, &mut survey, legacy).await))
+        examine(harness, &mut survey, legacy).await.map(Job::Probe)
     })
 }
 
@@ -29,23 +29,23 @@ pub async fn examine(
     harness: &Rc<Harness>,
     survey: &mut Survey,
     legacy: impl IntoIterator<Item = Revision>,
-) -> Probe {
+) -> Result<Probe, Problem> {
     stream::iter(survey.sessions.drain(..)).for_each(Session::leave).await;
     let subject = &survey.subjects[0];
     let list = List::ALL.into_iter().find(|list| subject.offers(*list)).unwrap_or(List::Tools);
     let legacy = legacy.into_iter().map(Client::Legacy);
     let cast: Vec<_> = [Client::Modern, Client::Dual].into_iter().chain(legacy).collect();
-    let mut visits = visit_all(harness, &cast, false).await;
+    let mut visits = visit_all(harness, survey, &cast, false).await?;
     if subject.is_http() && survey.era != Era::Modern && !visits[2..].iter().any(|it| it.greeted) {
         harness.remark("The server took our first handshake and no other: it serves one legacy client for each start.");
-        visits = visit_all(harness, &cast, true).await;
+        visits = visit_all(harness, survey, &cast, true).await?;
     }
     let (mut modern, dual, legacy) = (visits[0].clone(), &visits[1], &visits[2..]);
     let legacy = legacy.iter().find(|visit| visit.served.is_some()).unwrap_or(&legacy[0]);
 
     let mut serves_modern_as_legacy = false;
     if modern.served.is_none() {
-        let blunt = Client::Unprobing(list).visit(harness).await;
+        let blunt = Client::Unprobing(list).visit(harness, &survey.subjects).await?;
         serves_modern_as_legacy = blunt.served.is_some() && survey.era == Era::Legacy;
         if blunt.served.is_some() && !serves_modern_as_legacy {
             modern = Visit { story: format!("{}\n{}", blunt.story, modern.story), ..blunt };
@@ -54,7 +54,7 @@ pub async fn examine(
     let mut versions: Vec<_> = visits.iter().chain([&modern]).filter_map(|it| it.served).collect();
     versions.sort_by(|a, b| b.cmp(a));
     versions.dedup();
-    Probe {
+    Ok(Probe {
         clients: Clients {
             legacy: legacy.served.is_some(),
             modern: modern.served.is_some(),
@@ -70,18 +70,23 @@ pub async fn examine(
         capabilities: subject.capabilities().clone(),
         extensions: extensions(subject),
         counts: counts(subject),
-    }
+    })
 }
 
 /// With `restart`, each client meets a fresh HTTP server, if it is ours to start.
-async fn visit_all(harness: &Rc<Harness>, cast: &[Client], restart: bool) -> Vec<Visit> {
+async fn visit_all(
+    harness: &Rc<Harness>,
+    survey: &Survey,
+    cast: &[Client],
+    restart: bool,
+) -> Result<Vec<Visit>, Problem> {
     let visit = async |client: &Client| {
         if restart {
             harness.endpoint.stop_http_server().await;
         }
-        client.visit(harness).await
+        client.visit(harness, &survey.subjects).await
     };
-    let visits = stream::iter(cast).map(visit).buffered(harness.jobs.get()).collect().await;
+    let visits = stream::iter(cast).map(visit).buffered(harness.jobs.get()).try_collect().await;
     if restart {
         harness.endpoint.stop_http_server().await;
     }

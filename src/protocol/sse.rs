@@ -70,6 +70,13 @@ impl Parser {
         self.line.len() + self.event.as_ref().map_or(0, |event| event.data.len())
     }
 
+    /// The event that a blank line would complete now.
+    pub(crate) fn unfinished(&self) -> Option<Event> {
+        let (line, event) = (self.line.clone(), self.event.clone());
+        let mut copy = Self { line, event, ..*self };
+        copy.end_line().or_else(|| copy.end_line())
+    }
+
     fn extend_line(&mut self, text: &[u8]) {
         if self.held() + text.len() > self.limit {
             *self = Self { overflowed: true, ..Self::new(self.limit) };

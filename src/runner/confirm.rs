@@ -66,22 +66,30 @@ impl Trial<'_> {
         }
         self.replays += 1;
         let mut again = self.stage.replay(vec![play]).await;
-        if was_lost && !again.iter().any(is_suspect) && self.replayed_whole.insert(revision) {
-            again.extend(self.loss_in_company(play).await);
+        let is_new = |one: &&Observation| !self.confirmed.contains(&key(one));
+        let mut suspects = doubtful.iter().filter(is_new);
+        if let Some(seen) = suspects.find(|one| is_loss(one) || is_suspect(one) && is_late(one))
+            && !again.iter().any(is_suspect)
+            && self.replayed_whole.insert(revision)
+        {
+            again.extend(self.in_company(play, &seen.requirement).await);
         }
         self.confirmed.extend(again.iter().filter(|one| is_suspect(one)).map(key));
         again
     }
 
-    /// A server that no case kills alone may still die of several on one process.
-    async fn loss_in_company(&self, play: usize) -> Option<Observation> {
+    /// What no case causes alone may still come of several on one process.
+    async fn in_company(&self, play: usize, requirement: &str) -> Option<Observation> {
         let stage = self.stage;
         let again = stage.replay(stage.companions(play)).await;
-        let Some(loss) = again.into_iter().find(is_loss) else {
+        let shows = |one: &Observation| is_suspect(one) && one.requirement == requirement;
+        let Some(loss) = again.into_iter().find(shows) else {
             let case = &stage.plays[play].case.id;
-            stage.harness.remark(format!(
-                "The server was lost once during {case}, but not when that was repeated."
-            ));
+            if requirement == SURVIVES {
+                stage.harness.remark(format!(
+                    "The server was lost once during {case}, but not when that was repeated."
+                ));
+            }
             return None;
         };
         let detail = format!("{}, on a process that had carried other cases", loss.detail);
@@ -95,6 +103,13 @@ fn is_suspect(observation: &Observation) -> bool {
 
 fn is_loss(observation: &Observation) -> bool {
     is_suspect(observation) && observation.requirement == SURVIVES
+}
+
+/// Whether it is about how a stream or a process ends, which shows after the case that caused it.
+fn is_late(observation: &Observation) -> bool {
+    let late =
+        ["stdio.exit-on-eof", "hazard.no-exit-on-eof", "http.stream-ends", "http.event-terminated"];
+    late.contains(&observation.requirement.as_str())
 }
 
 fn unconfirmed(observation: Observation) -> Observation {

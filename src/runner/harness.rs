@@ -23,6 +23,8 @@ pub struct Harness {
     pub jobs: Cell<usize>,
     /// Set when work is given up because of the server, so that the job cannot pass.
     pub cut_short: Cell<bool>,
+    /// Each legacy session that is open holds a clone.
+    pub open_sessions: Rc<()>,
     pub server: RefCell<Server>,
     /// Who sees what.
     pub views: RefCell<Vec<View>>,
@@ -55,6 +57,7 @@ impl Harness {
                 ..Server::default()
             }),
             cut_short: Cell::new(false),
+            open_sessions: Rc::default(),
             views: RefCell::default(),
             remarks: RefCell::default(),
             settings: settings.clone(),

@@ -1,6 +1,7 @@
 //! Plays cases on as few processes as they allow, several processes at a time.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use futures_util::{StreamExt, stream};
@@ -22,6 +23,8 @@ pub struct Stage<'a> {
     /// Set when a server that we cannot restart is gone.
     unreachable: Cell<bool>,
     pub cut_short: Cell<Option<Stop>>,
+    /// Why each play did not reach its end, the last time that it was played.
+    pub halts: RefCell<HashMap<usize, Option<Halt>>>,
 }
 
 /// Plays that run one after another, and the connection to begin with.
@@ -46,6 +49,7 @@ impl<'a> Stage<'a> {
             done: Cell::new(0),
             unreachable: Cell::new(false),
             cut_short: Cell::new(None),
+            halts: RefCell::default(),
         }
     }
 
@@ -119,6 +123,10 @@ impl<'a> Stage<'a> {
                         findings.absorb(std::mem::take(spent.findings()));
                     }
                     let halt = self.play(index, &mut lane.session).await.err();
+                    if halt.as_ref().is_some_and(|halt| halt.is_outage) {
+                        self.harness.patience.saw_outage();
+                    }
+                    self.halts.borrow_mut().insert(index, halt.clone());
                     (Mark::Untested, halt.map(|halt| (halt.untested_because, halt.reason)))
                 }
             };

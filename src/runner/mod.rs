@@ -32,6 +32,7 @@ pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
 pub use self::tally::{blank_row, verdict_of};
 use crate::config::Settings;
+use crate::judge::drop_explained_refusals;
 use crate::outcome::{Job, Problem, Report, Run, Verdict};
 
 /// Called after each case with how many are done, how many there are, and the case's id.
@@ -53,10 +54,13 @@ pub async fn judge(
 ) -> Result<Run, Problem> {
     let plays = plan.plays(&survey.subjects);
     let stage = lane::Stage::new(harness, &plan.catalog, &plays, progress);
-    let observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
-    let tally = tally::Tally { harness, plan, plays: &plays, subjects: &survey.subjects };
+    let mut observations = confirm::confirm(&stage, stage.play_all(survey.sessions).await).await;
+    drop_explained_refusals(&mut observations);
+    let halts = stage.halts.take();
+    let tally =
+        tally::Tally { harness, plan, plays: &plays, halts: &halts, subjects: &survey.subjects };
     let run = tally.run(&survey.observations, &observations, &survey.unspoken);
-    harness.cut_short.set(stage.cut_short.get().is_some());
+    harness.cut_short.update(|already| already || stage.cut_short.get().is_some());
     // A failure tells more than the problem would.
     let failing = if harness.settings.strict { Verdict::Warn } else { Verdict::Fail };
     let has_failed = run.requirements.iter().any(|row| row.verdict >= failing);

@@ -11,14 +11,19 @@ const EXIT_WAIT: Duration = Duration::from_secs(5);
 const MAX_HANGS: u32 = 4;
 const MAX_DEATHS: u32 = 30;
 const MAX_EXPIRED_WAITS: u32 = 30;
-const MAX_RATE_LIMITS: u32 = 30;
+const MAX_OUTAGES: u32 = 30;
+/// The pause before a message is sent again to a service that is unavailable, and the longest.
+const BACK_OFF: Duration = Duration::from_millis(500);
+const MAX_BACK_OFF: Duration = Duration::from_secs(5);
+/// After this many cases for which pausing was in vain, we pause no more.
+const MAX_VAIN_BACK_OFFS: u32 = 3;
 
 /// Why a run stops early.
 #[derive(Clone, Copy, Debug)]
 pub enum Stop {
     Silence,
     Deaths,
-    RateLimit,
+    Outage,
     /// A server that we cannot restart is gone.
     Unreachable,
 }
@@ -29,7 +34,7 @@ impl Stop {
         match self {
             Self::Silence => "left too many requests unanswered",
             Self::Deaths => "kept dying",
-            Self::RateLimit => "kept limiting our rate",
+            Self::Outage => "kept limiting our rate, or was unavailable",
             Self::Unreachable => "could no longer be reached",
         }
     }
@@ -43,7 +48,9 @@ impl Stop {
             Self::Deaths => {
                 "No case makes it fail alone. Use --jobs 1 if it does not run beside other instances."
             }
-            Self::RateLimit => "Run it without that limit, or select fewer cases with --only.",
+            Self::Outage => {
+                "Run it without a rate limit and with its back end up, or select fewer cases with --only."
+            }
             Self::Unreachable => "Give its command after `--`, so that it can be restarted.",
         }
     }
@@ -59,7 +66,7 @@ pub struct Patience {
     expired_waits: Cell<u32>,
     hangs: Cell<u32>,
     deaths: Cell<u32>,
-    rate_limits: Cell<u32>,
+    outages: Cell<u32>,
     outlived_input: Cell<bool>,
     /// While a finding is being confirmed, every wait is the full one.
     pub confirming: Cell<bool>,
@@ -103,7 +110,14 @@ impl Patience {
 
     /// The wait for an exit, or `None` once the server has been seen to ignore the end of its input.
     pub fn exit(&self) -> Option<Duration> {
-        (!self.outlived_input.get()).then(|| EXIT_WAIT.max(self.start()).min(self.timeout))
+        (!self.outlived_input.get() || self.confirming.get())
+            .then(|| EXIT_WAIT.max(self.start()).min(self.timeout))
+    }
+
+    /// The pause before a message is sent again, or `None` if it is not worth waiting for.
+    pub fn back_off(&self, asked: Option<Duration>) -> Option<Duration> {
+        let pause = asked.unwrap_or(BACK_OFF);
+        (pause <= MAX_BACK_OFF && self.outages.get() < MAX_VAIN_BACK_OFFS).then_some(pause)
     }
 
     pub fn saw_start(&self, took: Duration) {
@@ -122,8 +136,8 @@ impl Patience {
         self.expired_waits.update(|count| count + 1);
     }
 
-    pub fn saw_rate_limit(&self) {
-        self.rate_limits.update(|count| count + 1);
+    pub fn saw_outage(&self) {
+        self.outages.update(|count| count + 1);
     }
 
     pub fn saw_loss(&self, hung: bool) {
@@ -139,7 +153,7 @@ impl Patience {
             (&self.hangs, MAX_HANGS, Stop::Silence),
             (&self.expired_waits, MAX_EXPIRED_WAITS, Stop::Silence),
             (&self.deaths, MAX_DEATHS, Stop::Deaths),
-            (&self.rate_limits, MAX_RATE_LIMITS, Stop::RateLimit),
+            (&self.outages, MAX_OUTAGES, Stop::Outage),
         ];
         let spent = budgets.into_iter().find(|(count, most, _)| count.get() >= *most);
         spent.map(|(.., stop)| stop).filter(|_| !self.confirming.get())

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::plan::Play;
-use super::{Harness, Plan, untested};
+use super::{Halt, Harness, Plan, untested};
 use crate::catalog::{Check, Opening, Requirement};
 use crate::judge::{Evidence, Mark, Observation, Subject};
 use crate::outcome::{Judged, Level, Played, Run, Verdict};
@@ -22,6 +22,7 @@ pub struct Tally<'a> {
     pub harness: &'a Harness,
     pub plan: &'a Plan,
     pub plays: &'a [Play<'a>],
+    pub halts: &'a HashMap<usize, Option<Halt>>,
     pub subjects: &'a [Rc<Subject>],
 }
 
@@ -36,7 +37,11 @@ impl Tally<'_> {
         unspoken: &[(Revision, Exchange)],
     ) -> Run {
         let mut sightings: HashMap<(Revision, &str), Vec<Sighting>> = HashMap::new();
-        for observation in played {
+        let is_half_done = |one: &Observation| {
+            let passes = matches!(one.mark, Mark::Held | Mark::Note);
+            passes && !one.watched && self.script_halt(one.owner).is_some()
+        };
+        for observation in played.iter().filter(|one| !is_half_done(one)) {
             let play = &self.plays[observation.owner];
             sightings
                 .entry((play.subject.revision, &observation.requirement))
@@ -191,7 +196,19 @@ impl Tally<'_> {
                     (verdict, (verdict < Verdict::Pass).then_some(reason));
             }
         }
+        for (index, play) in self.plays.iter().enumerate() {
+            let case = &mut cases[&play.case.id];
+            if let Some(halt) = self.script_halt(index).filter(|_| case.verdict <= Verdict::Pass) {
+                (case.verdict, case.reason) = (Verdict::Untested, Some(halt.reason.clone()));
+            }
+        }
         cases.into_values().collect()
+    }
+
+    /// Why a play of plain steps did not reach its last, so that it has shown nothing to hold.
+    /// A routine also halts when it has done all that it can.
+    fn script_halt(&self, play: usize) -> Option<&Halt> {
+        self.halts.get(&play)?.as_ref().filter(|_| !self.plays[play].case.has_routine())
     }
 
     /// The verdict on a play that observed nothing. A case that only gives the watchers something to see

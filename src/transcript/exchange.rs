@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::time::{Duration, SystemTime};
 
 use http::HeaderMap;
 use serde_json::Value;
@@ -45,9 +46,17 @@ impl Head {
         matches!(self.status, 401 | 403)
     }
 
-    /// Whether the server asks us to come back later, which says nothing of the message.
-    pub fn is_rate_limit(&self) -> bool {
-        self.status == 429 || (self.status == 503 && self.headers.contains_key("retry-after"))
+    /// Whether the status is that of a rate limit or an outage, which says nothing of the message.
+    pub fn is_unavailable(&self) -> bool {
+        matches!(self.status, 429 | 502..=504)
+    }
+
+    /// How long the server asks us to wait, in seconds or as a date.
+    pub fn retry_after(&self) -> Option<Duration> {
+        let asked = self.header("retry-after")?;
+        let date = || httpdate::parse_http_date(&asked).ok();
+        let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+        asked.parse().ok().map(Duration::from_secs).or_else(|| date().map(until))
     }
 }
 
@@ -61,7 +70,7 @@ pub enum Ending {
     /// The answer was past a limit of ours.
     Beyond(String),
     /// We stopped waiting after this long.
-    TimedOut(std::time::Duration),
+    TimedOut(Duration),
 }
 
 /// One message of ours and all that the server has said to it so far. Cheap to clone.
@@ -146,8 +155,23 @@ impl Exchange {
         listed.into_iter().flat_map(json::items).filter_map(Value::as_str).collect()
     }
 
-    pub fn is_rate_limited(&self) -> bool {
-        self.head.as_ref().is_some_and(|head| head.is_rate_limit())
+    /// Whether a rate limit or an outage kept the message from being handled. A 502, 503 or 504 that
+    /// answers this very request comes from the server itself.
+    pub fn is_unavailable(&self) -> bool {
+        let is_own_answer = self.answer.as_ref().is_some_and(|it| self.sent.has_id(&it.json["id"]));
+        self.head.as_ref().is_some_and(|head| {
+            let says_later = head.status == 429 || head.headers.contains_key("retry-after");
+            head.is_unavailable() && (says_later || !is_own_answer)
+        })
+    }
+
+    /// Whether the server says that it has failed, as opposed to finding fault with the request.
+    pub fn is_server_error(&self) -> bool {
+        match (self.status(), self.error_code()) {
+            (Some(300..500), _) => false,
+            (_, Some(code)) => !blames_the_request(code),
+            (status, None) => status >= Some(500) && self.result().is_none(),
+        }
     }
 
     pub fn is_unauthorized(&self) -> bool {
@@ -186,6 +210,16 @@ impl Exchange {
         self.others.iter().map(Arc::as_ref).filter(|frame| frame.is_message() && !frame.is_answer())
     }
 
+    /// Like [`Self::outcome`], with an error's message, which may be all that a user is shown.
+    pub fn outcome_with_message(&self) -> String {
+        match self.error().and_then(|error| error["message"].as_str()) {
+            Some(message) => {
+                format!("{} ({})", self.outcome(), Value::from(json::shorten(message, 200)))
+            }
+            None => self.outcome(),
+        }
+    }
+
     /// What came back, in words that complete "got …".
     pub fn outcome(&self) -> String {
         let status = self.status().filter(|status| *status != 200);
@@ -206,4 +240,11 @@ impl Exchange {
             None => said,
         }
     }
+}
+
+/// Whether JSON-RPC or MCP gives the code to a request that is at fault.
+fn blames_the_request(error: i64) -> bool {
+    let standard =
+        [code::PARSE_ERROR, code::INVALID_REQUEST, code::METHOD_NOT_FOUND, code::INVALID_PARAMS];
+    standard.contains(&error) || matches!(Band::of(error), Band::Mcp | Band::Retired)
 }

@@ -27,8 +27,10 @@ pub enum Event {
     Ended(Ticket, Ending),
     /// We dropped an HTTP response, which cancels its request.
     Abandoned(Ticket),
-    /// No newline followed the last message on stdout.
-    Unterminated,
+    /// The last message lacked its ending: a newline on stdout, or a blank line on this event stream.
+    Unterminated(Option<Ticket>),
+    /// We closed the server's standard input.
+    InputClosed,
     /// The server is gone.
     Exited(Exit),
 }

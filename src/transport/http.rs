@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::dial::{Body, Link, Origin, explain};
 use super::pool::{Owner, Pool};
 use super::room::Room;
-use super::{Delivery, SPLIT_PAUSE};
+use super::{Delivery, MAX_RECOVERED_BYTES, SPLIT_PAUSE};
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
 use crate::transcript::{
@@ -26,7 +26,9 @@ use crate::transcript::{
 /// The wait before resuming a stream that named none.
 const DEFAULT_RETRY: Duration = Duration::from_millis(50);
 /// How long a stream may go on after the answer before we call it left open.
-const STREAM_END_WAIT: Duration = Duration::from_secs(1);
+pub const STREAM_END_WAIT: Duration = Duration::from_secs(1);
+/// After this long a pause, we look whether an answer waits only for the end of its event.
+const EVENT_END_WAIT: Duration = Duration::from_millis(50);
 
 pub struct Client {
     origin: Arc<Origin>,
@@ -226,11 +228,21 @@ impl Call {
     async fn read_stream(&mut self, link: Link, mut body: Incoming) -> Result<Ending, String> {
         let (mut parser, mut room) = (sse::Parser::new(MAX_MESSAGE_BYTES), Room::default());
         let resumed = self.resume.is_some();
+        // Whether the event being read is an answer that has been handed on already.
+        let mut is_taken = false;
         loop {
             let chunk = match self.answered_at {
-                None => next_chunk(&mut body).await?,
+                None => match timeout(EVENT_END_WAIT, next_chunk(&mut body)).await {
+                    Ok(chunk) => chunk?,
+                    Err(_) if self.take_unfinished_answer(&parser).await => {
+                        is_taken = true;
+                        continue;
+                    }
+                    Err(_) => next_chunk(&mut body).await?,
+                },
                 Some(at) => match timeout_at(at + STREAM_END_WAIT, next_chunk(&mut body)).await {
                     Ok(chunk) if at.elapsed() < 2 * STREAM_END_WAIT || chunk == Ok(None) => chunk?,
+                    _ if is_taken => return self.end_unterminated().await,
                     _ => return Ok(Ending::TimedOut(STREAM_END_WAIT)),
                 },
             };
@@ -241,7 +253,9 @@ impl Call {
                 return Ok(Ending::Complete);
             };
             for event in events {
-                self.take(event).await;
+                if !std::mem::take(&mut is_taken) {
+                    self.take(event).await;
+                }
             }
             room.fit(parser.held()).await;
             // A resumed stream is a GET, which a server may keep open after the answer.
@@ -249,8 +263,29 @@ impl Call {
                 return Ok(Ending::Complete);
             }
         }
+        // An event that is cut off on a stream which can be resumed comes again.
+        let is_last_chance = self.answered_at.is_none() && self.resume.is_none();
+        if is_taken || (is_last_chance && self.take_unfinished_answer(&parser).await) {
+            return self.end_unterminated().await;
+        }
         self.pool.put(self.owner, link);
         Ok(Ending::Complete)
+    }
+
+    /// Hands on an answer that lacks only the blank line after it, so that the fault is one finding
+    /// and the run can go on.
+    async fn take_unfinished_answer(&mut self, parser: &sse::Parser) -> bool {
+        let event = (parser.held() <= MAX_RECOVERED_BYTES).then(|| parser.unfinished()).flatten();
+        let Some(event) = event.filter(|it| Frame::read(&it.data).is_answer()) else {
+            return false;
+        };
+        self.take(event).await;
+        true
+    }
+
+    async fn end_unterminated(&self) -> Result<Ending, String> {
+        self.emit(Event::Unterminated(Some(self.sent.ticket))).await;
+        Err("no blank line ended the last event".to_owned())
     }
 
     async fn take(&mut self, event: sse::Event) {

@@ -9,10 +9,8 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 
+use super::MAX_RECOVERED_BYTES;
 use crate::transcript::{Event, Frame, Framing, MAX_MESSAGE_BYTES, Reading};
-
-/// Recovery parses the same bytes again and again, so it is tried on small messages only.
-const MAX_RECOVERED_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Lines {
@@ -33,7 +31,7 @@ impl Lines {
             && !chunk.starts_with(b"\n")
             && !chunk.starts_with(b"\r")
         {
-            self.events.push_back(Event::Unterminated);
+            self.events.push_back(Event::Unterminated(None));
         }
         while let Some(end) = memchr::memchr(b'\n', chunk) {
             self.extend(&chunk[..end]);
@@ -47,7 +45,7 @@ impl Lines {
     /// The end of the output.
     pub fn finish(&mut self) {
         if mem::take(&mut self.newline_owed) {
-            self.events.push_back(Event::Unterminated);
+            self.events.push_back(Event::Unterminated(None));
         }
         // A process may end in the middle of a write, which is no fault of framing.
         if self.line.starts_with(b"{") && Frame::read(&self.line).reading == Reading::NotJson {

@@ -17,6 +17,7 @@ use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
 
 use self::dial::Origin;
+pub use self::http::STREAM_END_WAIT;
 #[cfg(feature = "fuzzing")]
 pub use self::lines::Lines;
 use self::pool::Pool;
@@ -29,6 +30,9 @@ use crate::transcript::{Event, Exit, Sent, Ticket};
 const PORT_POLL: Duration = Duration::from_millis(10);
 /// Long enough for a server to read the first part of a split write by itself.
 const SPLIT_PAUSE: Duration = Duration::from_millis(20);
+
+/// Recovering a badly framed message parses the same bytes again and again, so only a small one is.
+const MAX_RECOVERED_BYTES: usize = 256 << 10;
 
 /// How a message travels, beyond its bytes and headers.
 #[derive(Clone, Copy, Debug, Default)]

@@ -12,6 +12,7 @@ mod interop;
 mod legacy;
 mod manual;
 mod migrate;
+mod outages;
 mod principals;
 mod probe;
 mod proofs;

@@ -229,7 +229,7 @@ impl<'a> Flight<'a> {
             self.session.findings().take_findings();
         }
         self.watch(slot, ticket.is_some(), frame);
-        self.was_limited |= matches!(event, Event::Head(_, head) if head.is_rate_limit());
+        self.was_limited |= matches!(event, Event::Head(_, head) if head.is_unavailable());
         let is_over = frame.is_some() || matches!(event, Event::Ended(..));
         match (ticket, slot) {
             (Some(ticket), Some(slot)) if slot.is_open && is_over => {

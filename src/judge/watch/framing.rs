@@ -5,6 +5,8 @@ use crate::judge::ONE_RESPONSE;
 use crate::protocol::Revision;
 use crate::transcript::{Ending, Event, Frame, Framing, Kind, Reading, Standing};
 
+const EVENT_ENDS: &str = "http.event-terminated";
+
 pub fn frame(watch: &mut Watch, frame: &Frame) {
     if frame.is_message() {
         watch.require(
@@ -47,7 +49,12 @@ fn line(watch: &mut Watch, frame: &Frame) {
 }
 
 pub fn unterminated(watch: &mut Watch) {
-    watch.broke("stdio.one-line-messages", "no newline followed a message");
+    match watch.subject.is_http() {
+        true => {
+            watch.timed_out(EVENT_ENDS, "no blank line followed the event that holds the answer")
+        }
+        false => watch.broke("stdio.one-line-messages", "no newline followed a message"),
+    }
 }
 
 fn http_frame(watch: &mut Watch, frame: &Frame) {
@@ -98,9 +105,10 @@ pub fn http(watch: &mut Watch, event: &Event) {
             if track.answered && watch.head().is_some_and(|head| head.is_stream()) =>
         {
             watch.held("http.stream-ends");
+            watch.held(EVENT_ENDS);
         }
         Event::Ended(_, Ending::TimedOut(_)) => {
-            watch.broke("http.stream-ends", "the stream stayed open after the answer")
+            watch.timed_out("http.stream-ends", "the stream stayed open after the answer")
         }
         Event::Ended(_, Ending::Complete) if !track.may_be_answered() => {
             let accepted = watch.head().is_some_and(|head| head.is_success());

@@ -39,8 +39,8 @@ fn one_way(watch: &mut Watch, event: &Event, noun: &str, [accepted, refused]: [&
     };
     let status = head.status;
     match event {
-        // A refusal for want of rights, or for our rate, says nothing of the message.
-        Event::Ended(..) if status >= 400 && !head.is_unauthorized() && !head.is_rate_limit() => {
+        // A refusal for want of rights, or by a rate limit or an outage, says nothing of the message.
+        Event::Ended(..) if status >= 400 && !head.is_unauthorized() && !head.is_unavailable() => {
             watch.held(refused);
         }
         _ if !head.is_success() => {}
@@ -59,7 +59,7 @@ fn one_way(watch: &mut Watch, event: &Event, noun: &str, [accepted, refused]: [&
 
 /// The lists stand for all methods, since the server has said that it serves them.
 fn offered_method(watch: &mut Watch, sent: &Sent, head: &Head) {
-    let asked = List::ALL.into_iter().find(|list| sent.method() == Some(list.method()));
+    let asked = List::of_method(sent.method());
     let Some(list) = asked.filter(|list| watch.subject.offers(*list) && *list != List::Templates)
     else {
         return;

@@ -54,13 +54,14 @@ pub struct Watch<'a> {
     pub frame: Option<&'a Frame>,
     pub findings: &'a mut Findings,
     pub memory: &'a mut Memory,
+    pub has_finding: bool,
 }
 
 impl<'a> Watch<'a> {
     pub fn event(&mut self, event: &'a Event) {
         match event {
             Event::Received(_, frame) => self.received(frame),
-            Event::Unterminated => framing::unterminated(self),
+            Event::Unterminated(_) => framing::unterminated(self),
             _ => {}
         }
         framing::http(self, event);
@@ -108,7 +109,7 @@ impl<'a> Watch<'a> {
         let (Some(head), Some(sent)) = (self.head(), self.sent()) else { return false };
         let off_endpoint = sent.http.as_ref().is_some_and(|request| request.path.is_some());
         off_endpoint
-            || head.is_rate_limit()
+            || head.is_unavailable()
             || match head.status {
                 200..300 => sent.kind == Kind::Bodiless && !head.is_stream(),
                 400 | 404 if self.revision().is_modern() => {
@@ -145,6 +146,13 @@ impl<'a> Watch<'a> {
 
     pub fn broke(&mut self, id: &'static str, detail: impl Into<String>) {
         self.add(id, Mark::Broken, detail.into());
+    }
+
+    /// Broken, if that shows again.
+    pub fn timed_out(&mut self, id: &'static str, detail: &str) {
+        let shown = evidence(self.sent(), self.head(), None);
+        let what = || (detail.to_owned(), shown);
+        self.findings.timed(|findings| findings.record_watched(id, Mark::Broken, what));
     }
 
     pub fn warn(&mut self, id: &'static str, detail: impl Into<String>) {
@@ -191,7 +199,23 @@ impl<'a> Watch<'a> {
             None => (mark, detail),
         };
         let (sent, head, frame) = (junk.or(self.sent()), self.head(), self.frame);
-        self.findings.record_watched(id, mark, || (detail, evidence(sent, head, frame)));
+        // Whatever is wrong with a message that comes as the server shuts down has that one cause.
+        let input_closed = self.ledger.input_closed;
+        if mark >= Mark::Warn && input_closed && std::mem::replace(&mut self.has_finding, true) {
+            return;
+        }
+        let cancellation = self.track.and_then(|track| track.cancellation.as_deref());
+        let shown = || {
+            let ours =
+                sent.into_iter().chain(cancellation).fold(Evidence::default(), Evidence::and);
+            let closed = input_closed.then(|| Evidence::remark("we closed its standard input"));
+            let ticket = sent.map(|sent| sent.ticket);
+            Evidence {
+                ticket,
+                ..ours.and(closed.unwrap_or_default()).and(Evidence::response(head, frame))
+            }
+        };
+        self.findings.record_watched(id, mark, || (detail, shown()));
     }
 
     /// A message of ours that passes `test` and may have caused this event. On stdio, output that

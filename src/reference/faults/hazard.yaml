@@ -9,6 +9,13 @@
       stderr: "fatal: expected initialize"
       exit: 1
 
+- fault: listed-resources-unreadable
+  about: Every resource that is listed is called missing when it is read.
+  breaks: [hazard.valid-request-refused]
+  era: modern
+  rules:
+    - { when: { method: resources/read, result: $present }, set: { error: { code: -32602, message: Not found. } }, remove: [result] }
+
 - fault: probe-unanswered
   about: A server/discover that carries `_meta` gets no answer.
   breaks: [hazard.era-probe]

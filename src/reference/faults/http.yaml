@@ -81,6 +81,13 @@
     - when: { method: tools/list, era: modern, result: $present }
       before: [{ method: notifications/prompts/list_changed }]
 
+- fault: event-unterminated
+  about: No blank line follows the event that holds an answer.
+  breaks: [http.event-terminated]
+  transport: http
+  rules:
+    - { when: { method: tools/list, result: $present }, set: { stream: true }, replace: { '\n\n$': "\n" } }
+
 - fault: stream-left-open
   about: An event stream stays open after the answer.
   breaks: [http.stream-ends]

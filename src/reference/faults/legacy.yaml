@@ -48,6 +48,16 @@
     - when: { method: initialize, params/capabilities/roots: $present, result: $present }
       after: [{ id: "early-${count}", method: roots/list }]
 
+- fault: one-handshake-only
+  about: Only the first initialize of the process succeeds.
+  breaks: [legacy.new-client-served]
+  era: legacy
+  transport: http
+  rules:
+    - at: request
+      when: { method: initialize, count: { minimum: 2 } }
+      answer: { error: { code: -32600, message: Already initialized. } }
+
 - fault: ping-refused
   about: A ping is an unknown method.
   breaks: [legacy.ping]

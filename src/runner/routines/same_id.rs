@@ -36,8 +36,8 @@ async fn judge(session: &mut Session, clients: &mut Vec<Session>) -> Flow {
         }
     }
     let shared = volley(clients, |_| 1).await?;
-    if shared.iter().any(|one| one.status() == Some(503)) {
-        return Err(Halt::new("The server limited our rate; run it without that limit."));
+    if let Some(shed) = shared.iter().find(|one| one.status() == Some(503)) {
+        return Err(Halt::outage(shed));
     }
     let Some((wronged, flaw)) = shared.iter().find_map(|one| Some((one, flaw_of(one)?))) else {
         session.findings().held(REQUIREMENT, [&shared[0], &shared[1]]);

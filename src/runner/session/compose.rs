@@ -102,6 +102,8 @@ impl Session {
             concat!("mcp-conform/", env!("CARGO_PKG_VERSION")).to_owned(),
         )];
         usual.push(("Accept".to_owned(), "application/json, text/event-stream".to_owned()));
+        // Without it, a server may choose any compression.
+        usual.push(("Accept-Encoding".to_owned(), "identity".to_owned()));
         if request.verb == http::Method::POST {
             usual.push(("Content-Type".to_owned(), "application/json".to_owned()));
         }

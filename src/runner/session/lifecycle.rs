@@ -8,7 +8,8 @@ use tokio::time::Instant;
 use super::{Flow, Halt, Session};
 use crate::judge::{Evidence, Findings, Mark, SURVIVES};
 use crate::runner::Draft;
-use crate::transcript::{Exchange, Standing, Ticket};
+use crate::transcript::{Event, Exchange, Standing, Ticket};
+use crate::transport::STREAM_END_WAIT;
 
 type Check = Box<dyn FnOnce(&Exchange, &mut Findings)>;
 
@@ -43,10 +44,17 @@ impl Session {
         self.server_requests = super::MAX_SERVER_REQUESTS;
     }
 
-    async fn shake_hands(&mut self) -> Flow {
+    pub(super) async fn shake_hands(&mut self) -> Flow {
         let opening = self.call("initialize", Value::Null).await?;
         if opening.result().is_none() {
             self.over = true;
+            if opening.is_server_error() {
+                return Err(Halt::outage(&opening));
+            }
+            let is_refused = opening.error().is_some() || opening.status() >= Some(400);
+            if is_refused && !opening.is_unauthorized() && self.principal == 0 {
+                self.report_refused_handshake(&opening);
+            }
             return Err(Halt::new(format!(
                 "On a new connection, initialize got {}.",
                 opening.outcome()
@@ -91,7 +99,7 @@ impl Session {
         if !(self.is_reusable() && has_control && self.findings().has_firm_finding()) {
             return;
         }
-        if self.sync().await.is_ok_and(|control| control.error().is_some()) {
+        if self.sync().await.map_or_else(|halt| halt.is_outage, |it| it.error().is_some()) {
             self.findings().doubt();
             self.spoilt = true;
         }
@@ -101,7 +109,8 @@ impl Session {
     pub fn is_reusable(&self) -> bool {
         let declares_nothing =
             self.client_capabilities.as_object().is_some_and(serde_json::Map::is_empty);
-        let opened = self.revision().is_modern() || self.handshake.is_some();
+        let in_session = self.handshake.as_ref().is_some_and(|handshake| !handshake.has_expired);
+        let opened = self.revision().is_modern() || in_session;
         let pinned_elsewhere = self.left_its_era && !self.is_http();
         let ordinary = self.principal == 0 && declares_nothing && opened && !pinned_elsewhere;
         let gone = self.over || self.spoilt || self.harness.endpoint.has_outlived(&self.connection);
@@ -132,6 +141,7 @@ impl Session {
             self.forget(ticket);
         }
         self.unrouted.clear();
+        self.handshake.iter_mut().for_each(|handshake| handshake.has_state = false);
         if !self.over && self.next_ticket > 0 {
             let survived =
                 self.judge.sent(self.next_ticket - 1).map(Evidence::from).unwrap_or_default();
@@ -186,6 +196,7 @@ impl Session {
     /// Stops the server without judging how it ends.
     pub async fn hang_up(&mut self) {
         self.over = true;
+        self.handshake.iter_mut().for_each(|handshake| handshake.open = None);
         self.connection.stop().await;
     }
 
@@ -204,11 +215,13 @@ impl Session {
         if self.session_id().is_some() {
             self.send(Draft::bodiless(http::Method::DELETE, None)).ok();
         }
-        self.pump(self.harness.settings.timeout / 4, |session| session.connection.is_idle()).await;
+        let wait = (self.harness.settings.timeout / 4).max(2 * STREAM_END_WAIT);
+        self.pump(wait, |session| session.connection.is_idle()).await;
     }
 
     async fn end_input(&mut self) {
         self.connection.close_input();
+        self.judge.observe(&Event::InputClosed);
         let Some(wait) = self.harness.patience.exit().filter(|_| self.has_responded) else {
             return;
         };
@@ -233,7 +246,7 @@ impl Session {
                 )
             }
         };
-        let was_tentative = mem::take(&mut self.findings().tentative);
+        let was_tentative = mem::replace(&mut self.findings().tentative, mark == Mark::Broken);
         self.findings().record_watched(id, mark, || (detail, evidence));
         self.findings().tentative = was_tentative;
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::{Flow, Session};
+use super::{Flow, Halt, Session};
 use crate::judge::{End, Evidence, List, Listing};
 use crate::runner::Draft;
 
@@ -26,9 +26,26 @@ impl Session {
         list: List,
         adjust: impl Fn(Draft) -> Draft,
     ) -> Flow<Listing> {
+        let mut listing = Listing::default();
+        self.fill_pages(list, adjust, &mut listing).await.map(|()| listing)
+    }
+
+    /// Like [`Self::walk`], but if it cannot go on, returns the pages so far.
+    pub async fn walk_as_far_as_possible(&mut self, list: List) -> (Listing, Option<Halt>) {
+        let mut listing = Listing::default();
+        let halt = self.fill_pages(list, |draft| draft, &mut listing).await.err();
+        (Listing { end: if halt.is_some() { End::Unread } else { listing.end }, ..listing }, halt)
+    }
+
+    async fn fill_pages(
+        &mut self,
+        list: List,
+        adjust: impl Fn(Draft) -> Draft,
+        listing: &mut Listing,
+    ) -> Flow {
         let endless = self.subject().inventory.of(list).end == End::Limit;
         let deadline = Instant::now() + 2 * self.harness.settings.timeout;
-        let (mut listing, mut followed, mut bytes) = (Listing::default(), HashSet::new(), 0);
+        let (mut followed, mut bytes) = (HashSet::new(), 0);
         let mut params = Value::Null;
         loop {
             let draft = adjust(self.request(list.method(), params));
@@ -47,7 +64,7 @@ impl Session {
                 Some(_) => End::NotWalked,
             };
             if listing.evidence.lines.is_empty() || listing.end != End::NotWalked {
-                listing.evidence = listing.evidence.and(Evidence::from(&page));
+                listing.evidence = std::mem::take(&mut listing.evidence).and(Evidence::from(&page));
             }
             match listing.end {
                 End::NotWalked => params = json!({ "cursor": cursor }),
@@ -56,9 +73,9 @@ impl Session {
                     self.harness.remark(format!(
                         "A limit was hit: {method} had not ended after {pages} pages."
                     ));
-                    return Ok(listing);
+                    return Ok(());
                 }
-                _ => return Ok(listing),
+                _ => return Ok(()),
             }
         }
     }

@@ -1,11 +1,13 @@
 //! One connection under the judge's eye: the means by which every job talks to a server.
 
+mod availability;
 mod compose;
 mod items;
 mod lifecycle;
 mod lists;
 mod loss;
 mod pipeline;
+mod refusals;
 mod waiting;
 
 use std::collections::HashMap;
@@ -16,8 +18,9 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::gate::Gate;
+use super::patience::Stop;
 use super::{Draft, Harness, client};
-use crate::judge::{Evidence, Findings, Judge, Subject};
+use crate::judge::{Evidence, Findings, Judge, Subject, excuse};
 use crate::outcome::{Problem, UntestedBecause};
 use crate::protocol::{Revision, code, envelope, headers};
 use crate::transcript::{
@@ -41,11 +44,18 @@ pub struct Halt {
     pub untested_because: UntestedBecause,
     /// Set if the server was lost to a message of the other era, which no watcher reports.
     pub loss: Option<(String, Evidence)>,
+    /// Whether the state of the service is to blame, such as a rate limit.
+    pub is_outage: bool,
 }
 
 impl Halt {
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), untested_because: UntestedBecause::Inconclusive, loss: None }
+        let (reason, untested_because) = (reason.into(), UntestedBecause::Inconclusive);
+        Self { reason, untested_because, loss: None, is_outage: false }
+    }
+
+    pub fn outage(exchange: &Exchange) -> Self {
+        Self { is_outage: true, ..Self::new(excuse::outage(exchange)) }
     }
 
     /// The user can give what the case lacks, and `hint` says how.
@@ -71,6 +81,13 @@ impl Halt {
 impl From<Problem> for Halt {
     fn from(problem: Problem) -> Self {
         Self::new(problem.message)
+    }
+}
+
+impl From<Halt> for Problem {
+    fn from(halt: Halt) -> Self {
+        let problem = Self::new(halt.reason);
+        if halt.is_outage { problem.hint(Stop::Outage.hint()) } else { problem }
     }
 }
 
@@ -107,10 +124,30 @@ pub struct Session {
     met_with_silence: bool,
 }
 
-/// What a legacy `initialize` agreed on.
+/// What a legacy `initialize` agreed on, and what has become of that session.
+#[derive(Default)]
 struct Handshake {
     version: String,
     session_id: Option<String>,
+    /// Whether we have sent `notifications/initialized`.
+    is_finished: bool,
+    /// Whether the case under way has set up something in it, which a new session would lack.
+    has_state: bool,
+    is_deleted: bool,
+    has_expired: bool,
+    /// Counts it among [`Harness::open_sessions`] until we hang up.
+    open: Option<Rc<()>>,
+}
+
+impl Handshake {
+    fn note(&mut self, sent: &Sent) {
+        let verb = sent.http.as_ref().map(|request| &request.verb);
+        self.is_finished |= sent.method() == Some("notifications/initialized");
+        self.is_deleted |= verb == Some(&http::Method::DELETE);
+        self.has_state |= verb == Some(&http::Method::GET)
+            || sent.params().get("task").is_some()
+            || matches!(sent.method(), Some("logging/setLevel" | "resources/subscribe"));
+    }
 }
 
 impl Session {
@@ -229,7 +266,9 @@ impl Session {
         self.next_ticket += 1;
         self.left_its_era |= self.is_foreign(&sent);
         let mut delivery = draft.delivery;
-        delivery.resumable = sent.kind == Kind::Request && !self.revision().is_modern();
+        let may_be_answered = matches!(sent.kind, Kind::Request | Kind::Malformed | Kind::Batch);
+        delivery.resumable = may_be_answered && !self.revision().is_modern();
+        self.handshake.iter_mut().for_each(|handshake| handshake.note(&sent));
         self.connection.send(&sent, delivery);
         self.judge.observe(&Event::Sent(sent.clone()));
         if sent.kind != Kind::Response || draft.raw.is_some() || self.revision().is_modern() {
@@ -299,8 +338,12 @@ impl Session {
                     let version = result["protocolVersion"]
                         .as_str()
                         .unwrap_or(self.judge.subject.revision.as_str());
-                    let session_id = exchange.header(headers::SESSION_ID);
-                    self.handshake = Some(Handshake { version: version.to_owned(), session_id });
+                    self.handshake = Some(Handshake {
+                        version: version.to_owned(),
+                        session_id: exchange.header(headers::SESSION_ID),
+                        open: Some(self.harness.open_sessions.clone()),
+                        ..Handshake::default()
+                    });
                 }
             }
             None if frame.method().is_some()

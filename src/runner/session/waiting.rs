@@ -13,8 +13,8 @@ use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
 
 /// Bounds the time that a flood can take between two messages of ours.
 const CATCH_UP_EVENTS: usize = 1024;
-const RATE_LIMIT_RETRIES: usize = 2;
-const MAX_BACK_OFF: Duration = Duration::from_secs(2);
+/// How often a message is sent again after a rate limit, an outage or the end of its session.
+const RETRIES: usize = 2;
 
 impl Session {
     /// Sends a valid request and waits for its answer.
@@ -35,16 +35,19 @@ impl Session {
         self.take(ticket).await
     }
 
-    /// Watches a message's exchange until `done`, for at most `wait`. Running out of time is no finding.
+    /// Watches a message's exchange until `done`, for at most `wait`. Running out of time is no finding,
+    /// but one that follows from it has to be confirmed.
     pub async fn watch(
         &mut self,
         ticket: Ticket,
         wait: Duration,
         done: impl Fn(&Exchange) -> bool,
     ) -> Flow<Exchange> {
-        self.pump(wait, |session| session.exchange(ticket).is_none_or(&done)).await;
+        if !self.pump(wait, |session| session.exchange(ticket).is_none_or(&done)).await {
+            self.findings().tentative = true;
+        }
         self.check_alive(ticket)?;
-        self.check_rate(ticket)?;
+        self.check_available(ticket).await?;
         self.exchange(ticket)
             .cloned()
             .ok_or_else(|| Halt::new("Its answer had already been taken."))
@@ -86,9 +89,9 @@ impl Session {
         self.exchange(ticket).is_none_or(Exchange::is_settled)
     }
 
-    /// Like [`Self::follow`], and sends again after a pause if the server says that we are too fast.
+    /// Like [`Self::follow`], and sends again if the service was unavailable or ended the session.
     pub(in crate::runner) async fn send_and_follow(&mut self, draft: Draft) -> Flow<Ticket> {
-        let mut retries = 0..RATE_LIMIT_RETRIES;
+        let mut retries = 0..RETRIES;
         loop {
             let ticket = self.send(draft.clone())?;
             // The answer to a control ends the pause between the two parts.
@@ -98,24 +101,11 @@ impl Session {
                 self.control_after(ticket).await?;
             }
             let followed = self.follow(ticket, draft.may_be_slow).await;
-            let limited = self.exchange(ticket).filter(|exchange| exchange.is_rate_limited());
-            let Some(limited) = limited else { return followed.map(|()| ticket) };
-            if retries.next().is_none() {
-                self.harness.remark("The server limited our rate, which left something untested.");
-                self.harness.patience.saw_rate_limit();
+            let may_pass = followed.as_ref().is_err_and(|halt| halt.is_outage);
+            if !(may_pass && retries.next().is_some() && self.recover(ticket).await?) {
                 return followed.map(|()| ticket);
             }
-            let asked = limited.header("retry-after").and_then(|seconds| seconds.parse().ok());
-            let pause = asked.map_or(MAX_BACK_OFF / 4, Duration::from_secs).min(MAX_BACK_OFF);
-            self.pump(pause, |_| false).await;
         }
-    }
-
-    fn check_rate(&self, ticket: Ticket) -> Flow {
-        if !self.exchange(ticket).is_some_and(Exchange::is_rate_limited) {
-            return Ok(());
-        }
-        Err(Halt::new("The server limited our rate; run it without that limit."))
     }
 
     /// Waits as long as the message deserves. One that is owed no answer is followed by a control instead.
@@ -125,7 +115,7 @@ impl Session {
         };
         if sent.standing == Standing::Valid && (sent.kind == Kind::Request || self.is_http()) {
             self.wait_for(ticket, ticket, may_be_slow).await?;
-            return self.within_limits(ticket);
+            return self.within_limits(ticket).await;
         }
         if self.is_http() {
             self.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
@@ -134,16 +124,20 @@ impl Session {
         if sent.standing != Standing::Valid && !self.is_settled(ticket) {
             self.let_nameless_answer_come(ticket).await;
         }
-        self.within_limits(ticket)
+        self.within_limits(ticket).await
     }
 
     /// A round trip; if the server is lost meanwhile, `cause` is the message to show.
     async fn control_after(&mut self, cause: Ticket) -> Flow {
         let control = self.control();
-        let control = self.send(control)?;
-        self.wait_for(control, cause, false).await?;
-        self.forget(control);
-        Ok(())
+        self.round_trip(control, cause).await.map(drop)
+    }
+
+    /// Sends a valid request once, and takes whatever comes for it.
+    pub(super) async fn round_trip(&mut self, draft: Draft, cause: Ticket) -> Flow<Exchange> {
+        let ticket = self.send(draft)?;
+        self.wait_for(ticket, cause, false).await?;
+        self.forget(ticket).ok_or_else(|| Halt::new("Its answer had already been taken."))
     }
 
     /// An error without an id that the control overtook would be taken for the next probe's. A server
@@ -198,11 +192,14 @@ impl Session {
         self.exchange(ticket).is_some_and(Exchange::is_broken)
     }
 
-    fn within_limits(&self, ticket: Ticket) -> Flow {
-        match self.exchange(ticket).and_then(|exchange| exchange.ending.as_ref()) {
-            Some(Ending::Beyond(limit)) => Err(Halt::new(format!("A limit was hit: {limit}."))),
-            _ => self.check_rate(ticket),
+    async fn within_limits(&mut self, ticket: Ticket) -> Flow {
+        let Some(exchange) = self.exchange(ticket).cloned() else { return Ok(()) };
+        if let Some(Ending::Beyond(limit)) = &exchange.ending {
+            return Err(Halt::new(format!("A limit was hit: {limit}.")));
         }
+        self.check_available(ticket).await?;
+        self.check_served(&exchange);
+        Ok(())
     }
 
     /// Hands the exchange over, after a grace for an answer that a control may have overtaken.

@@ -68,12 +68,12 @@ impl Attempt {
         self.responded()
     }
 
-    /// Tries again if the server only said that we are too fast, which tells nothing of its era.
-    pub async fn outlast_rate_limit(&mut self) -> Result<(), Problem> {
-        if self.exchange().is_rate_limited() {
+    /// Tries again if the server is rate-limited or unavailable, which tells nothing of its era.
+    pub async fn outlast_outage(&mut self) -> Result<(), Problem> {
+        if self.exchange().is_unavailable() {
             let again = Draft::json(self.exchange().sent.json.clone());
             let ticket = self.session.send_and_follow(again).await;
-            self.ticket = ticket.map_err(|halt| Problem::new(halt.reason))?;
+            self.ticket = ticket?;
         }
         Ok(())
     }

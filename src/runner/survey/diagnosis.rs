@@ -8,7 +8,7 @@ use super::attempt::{Witness, blank_session};
 use crate::judge::{End, Inventory, List};
 use crate::outcome::Problem;
 use crate::protocol::Revision;
-use crate::protocol::json::{brief, shorten};
+use crate::protocol::json::shorten;
 use crate::runner::{Draft, Harness, Session};
 use crate::transcript::{Ending, Exchange};
 
@@ -45,10 +45,9 @@ pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness)
 }
 
 fn account(exchange: &Exchange) -> String {
-    match (&exchange.ending, exchange.error()) {
-        (Some(Ending::Beyond(limit)), _) => format!("an answer past our limits ({limit})"),
-        (_, Some(error)) => format!("{} ({})", exchange.outcome(), brief(&error["message"])),
-        _ => exchange.outcome(),
+    match &exchange.ending {
+        Some(Ending::Beyond(limit)) => format!("an answer past our limits ({limit})"),
+        _ => exchange.outcome_with_message(),
     }
 }
 
@@ -109,6 +108,14 @@ async fn explain_http(harness: &Rc<Harness>, exchange: &Exchange) -> Option<Prob
         return Some(problem.hint(
             "Serve Streamable HTTP: one endpoint that takes POST (http.old-sse-deprecated).",
         ));
+    }
+    if let Some(coding) = head.header("content-encoding").filter(|coding| coding != "identity") {
+        let coding = shorten(&coding, 40);
+        let problem =
+            Problem::new(format!("The answer is compressed with {coding}, which we do not read."));
+        return Some(
+            problem.hint("Honour `Accept-Encoding: identity`, which every request of ours has."),
+        );
     }
     let path_hint = "Check the path in the URL; the endpoint is often /mcp.";
     match status {

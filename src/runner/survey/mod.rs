@@ -35,7 +35,7 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     let legacy = wanted.filter(|revision| !revision.is_modern()).max().unwrap_or(Revision::LEGACY);
     let mut surveyor = Surveyor::new(harness);
     let (mut discovery, mut beside) = first_contact(harness, legacy).await?;
-    discovery.outlast_rate_limit().await?;
+    discovery.outlast_outage().await?;
     let probed = discovery.witness();
     if probed.is_modern() {
         // The second process starts while the first one lists.
@@ -47,7 +47,7 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
         discovery.end().await;
     }
     let mut handshake = shake_hands(&mut surveyor, beside, legacy).await?;
-    handshake.outlast_rate_limit().await?;
+    handshake.outlast_outage().await?;
     let greeted = handshake.witness();
     let is_legacy = surveyor.adopt_legacy(handshake, probed.is_modern()).await?;
     let has_answered = probed.exchange.answer.is_some() || greeted.exchange.answer.is_some();

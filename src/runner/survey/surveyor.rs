@@ -45,7 +45,7 @@ impl<'a> Surveyor<'a> {
             subject.introduction = probed.exchange.result().cloned().unwrap_or_default()
         });
         if !speaks || !session.subject().capabilities().is_object() {
-            speaks |= infer_capabilities(&mut session).await;
+            speaks |= infer_capabilities(&mut session).await?;
         }
         if speaks {
             return self.adopt(session).await;
@@ -115,11 +115,23 @@ impl<'a> Surveyor<'a> {
             );
         }
         for list in List::ALL.into_iter().filter(|list| subject.offers(*list)) {
-            if !session.is_reusable() && session.reopen(0).await.is_err() {
-                break;
+            if !session.is_reusable()
+                && let Err(halt) = session.reopen(0).await
+            {
+                let (end, unread_because) = (End::Unread, Some(halt.reason));
+                inventory.set(list, Listing { end, unread_because, ..Listing::default() });
+                continue;
             }
-            let refused = Listing { end: End::Refused, ..Listing::default() };
-            inventory.set(list, session.walk(list).await.unwrap_or(refused));
+            let (mut listing, mut halt) = session.walk_as_far_as_possible(list).await;
+            // The session may have ended in the middle of the list.
+            if halt.as_ref().is_some_and(|halt| halt.is_outage)
+                && !session.is_reusable()
+                && session.reopen(0).await.is_ok()
+            {
+                (listing, halt) = session.walk_as_far_as_possible(list).await;
+            }
+            listing.unread_because = halt.map(|halt| halt.reason);
+            inventory.set(list, listing);
         }
         diagnosis::check_access(self.harness, &mut session, &inventory).await?;
         session.learn(|subject| subject.inventory = Rc::new(inventory));
@@ -155,7 +167,7 @@ impl<'a> Surveyor<'a> {
     /// Adopts a legacy revision that the user named, or returns what the server said instead.
     async fn adopt_named(&mut self, revision: Revision) -> Result<Option<Exchange>, Problem> {
         let mut attempt = Attempt::make(self.harness, revision).await?;
-        attempt.outlast_rate_limit().await?;
+        attempt.outlast_outage().await?;
         if attempt
             .exchange()
             .result()
@@ -164,6 +176,24 @@ impl<'a> Surveyor<'a> {
             return self.adopt_legacy(attempt, true).await.map(|_| None);
         }
         Ok(Some(attempt.end().await.exchange))
+    }
+
+    /// A list that fails in one era while the other serves it does not fail for a back end that is down.
+    fn blame_lists_that_one_era_serves(&mut self) {
+        for list in List::ALL {
+            if !self.subjects.iter().any(|subject| subject.inventory.serves(list)) {
+                continue;
+            }
+            let blame = |subject: &mut Subject| {
+                let listing = subject.inventory.of(list);
+                if listing.end == End::Unread && listing.pages.is_empty() {
+                    let refused = Listing { end: End::Refused, ..listing.clone() };
+                    Rc::make_mut(&mut subject.inventory).set(list, refused);
+                }
+            };
+            self.subjects.iter_mut().for_each(|subject| blame(Rc::make_mut(subject)));
+            self.sessions.iter_mut().for_each(|session| session.learn(blame));
+        }
     }
 
     /// Narrows the subjects to the revisions that the user named, if any.
@@ -177,6 +207,7 @@ impl<'a> Surveyor<'a> {
         let wanted = &harness.settings.selection.revisions;
         describe_server(harness, era, &self.subjects[0].introduction);
         remark_on_idle_permissions(harness, &self.subjects);
+        self.blame_lists_that_one_era_serves();
         let mut unspoken = Vec::new();
         for &revision in wanted {
             let refusal = match revision {
@@ -236,19 +267,21 @@ async fn try_older_revisions(
 }
 
 /// For a server whose discovery is of no use: takes each list that it serves the modern way as declared.
-async fn infer_capabilities(session: &mut Session) -> bool {
+async fn infer_capabilities(session: &mut Session) -> Result<bool, Problem> {
     let mut capabilities = Map::new();
     for list in [List::Tools, List::Resources, List::Prompts] {
-        let exchange = session.call(list.method(), Value::Null).await;
-        if exchange.is_ok_and(|exchange| {
-            exchange.result().is_some_and(|result| result.get("resultType").is_some())
-        }) {
-            capabilities.insert(list.area().to_owned(), json!({}));
+        match session.call(list.method(), Value::Null).await {
+            Ok(page) if page.result().is_some_and(|it| it.get("resultType").is_some()) => {
+                capabilities.insert(list.area().to_owned(), json!({}));
+            }
+            // A legacy server may fail on whatever comes before its handshake, but not with a 429.
+            Err(halt) if halt.is_outage && session.was_unavailable() => return Err(halt.into()),
+            _ => {}
         }
     }
     let serves = !capabilities.is_empty();
     session.learn(|subject| subject.inferred = capabilities.into());
-    serves
+    Ok(serves)
 }
 
 /// A misspelt name would otherwise show only as `untested`.

@@ -8,7 +8,7 @@ use std::mem;
 use serde_json::Value;
 
 use super::answered;
-use super::lists::{ONE_PAGE, changes_by_itself, second_page};
+use super::lists::{changes_by_itself, second_page, skip_without_pages};
 use crate::judge::{End, Evidence, List, Listing, Mark};
 use crate::protocol::json::quoted;
 use crate::runner::{Flow, Session};
@@ -162,7 +162,7 @@ impl<'a> Pair<'a> {
 }
 
 pub async fn compare(session: &mut Session, _: &Value) -> Flow {
-    session.findings().skip(AFFINITY, ONE_PAGE);
+    skip_without_pages(session, AFFINITY);
     match session.subject().inventory.of(List::Tools).end {
         End::Complete => session.findings().skip(ORDER, "The server lists fewer than two tools."),
         _ => session.findings().untested(ORDER, "The list of tools could not be read to its end."),

@@ -15,7 +15,6 @@ const UNDECLARED: &str = "jsonrpc.undeclared-feature";
 const ENDS: &str = "hazard.cursor-never-ends";
 const STABLE: &str = "pagination.stable-cursors";
 const SAME_SCOPE: &str = "cache.scope-same-across-pages";
-pub const ONE_PAGE: &str = "No list has more than one page.";
 /// Clients give up long before this, whether or not the list has an end.
 const HOPELESS_PAGES: usize = 1_000;
 
@@ -47,7 +46,19 @@ pub async fn require(session: &mut Session, with: &Value) -> Flow {
 async fn declared(session: &mut Session, list: List) -> Flow {
     let area = list.area();
     let id = format!("{area}.list-answered");
-    let (flaw, evidence) = first_page(session, list).await?;
+    let first = first_page(session, list).await;
+    if let Some(reason) = &session.subject().inventory.of(list).unread_because
+        && !matches!(first, Ok((Some(_), _)))
+    {
+        // So much rests on a list that a run without it must not pass.
+        session.harness.cut_short.set(true);
+        session.harness.remark(format!(
+            "The {area} were not all judged, because {} could not be read to its end. {reason} \
+             To do without them, add --skip '{area}/*'.",
+            list.method()
+        ));
+    }
+    let (flaw, evidence) = first?;
     if let Some(flaw) = flaw {
         // The legacy texts take the answer for granted, with no MUST.
         let mark = if session.revision().is_modern() { Mark::Broken } else { Mark::Warn };
@@ -95,7 +106,7 @@ async fn undeclared(session: &mut Session, list: List) -> Flow {
 pub async fn pages(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
     for id in [STABLE, SAME_SCOPE] {
-        session.findings().skip(id, ONE_PAGE);
+        skip_without_pages(session, id);
     }
     for list in List::ALL {
         let listing = subject.inventory.of(list);
@@ -103,7 +114,7 @@ pub async fn pages(session: &mut Session, _: &Value) -> Flow {
         same_scope(session, list, listing);
         let has_cursor = listing.pages.first().is_some_and(|page| page.next_cursor.is_some());
         match listing.end {
-            End::Refused if has_cursor => walk_again(session, list).await?,
+            End::Refused | End::Unread if has_cursor => walk_again(session, list).await?,
             End::Complete | End::Limit if has_cursor => redeem_twice(session, list).await?,
             _ => {}
         }
@@ -111,10 +122,18 @@ pub async fn pages(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
+/// What stands for `id` unless some list turns out to have a second page.
+pub fn skip_without_pages(session: &mut Session, id: &str) {
+    match session.subject().inventory.unread_because() {
+        Some(reason) => session.findings().untested(id, reason),
+        None => session.findings().skip(id, "No list has more than one page."),
+    }
+}
+
 fn ending(session: &mut Session, list: List, listing: &Listing) {
     let (method, pages) = (list.method(), listing.pages.len());
     let flaw = match listing.end {
-        End::NotWalked | End::Refused => return,
+        End::NotWalked | End::Refused | End::Unread => return,
         End::Complete => None,
         End::Cycle => {
             Some(format!("page {pages} of {method} has a cursor that was already followed"))

@@ -7,7 +7,7 @@ use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
 use super::{answered, expect_error, require_served, wants_input};
-use crate::judge::{End, List, Mark};
+use crate::judge::{End, List, Mark, VALID_REFUSED, rests_on};
 use crate::protocol::json::quoted;
 use crate::protocol::{Revision, code};
 use crate::runner::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
@@ -44,7 +44,7 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
     require_served(session, List::Resources)
 }
 
-/// Reads a few small resources, first the last and one of each media type. A listed one may be gone, so errors are free.
+/// Reads a few small resources, first the last and one of each media type. A listed one may be gone, but not all.
 pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     let subject = session.subject();
     let mut media_types = HashSet::new();
@@ -65,11 +65,19 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
         *is_repeat = false;
     }
     candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
+    let mut reads = Vec::new();
     for (_, uri) in candidates.into_iter().take(MAX_READS) {
         let draft = session.read(uri);
-        session.ask(draft).await?;
+        let read = session.ask(draft).await?;
+        reads.push((read.result().is_none() && !wants_input(&read)).then_some(read));
     }
-    Ok(())
+    let all_failed = reads.iter().all(Option::is_some);
+    let Some(Some(failed)) = reads.first().filter(|_| all_failed) else { return Ok(()) };
+    if failed.is_server_error() {
+        return Err(Halt::outage(failed));
+    }
+    session.report_refusal(&answered(failed.clone())?);
+    Err(Halt::new(rests_on(VALID_REFUSED)))
 }
 
 pub async fn missing(session: &mut Session, _: &Value) -> Flow {

@@ -24,7 +24,10 @@ pub async fn probe_then_fall_back(session: &mut Session, _: &Value) -> Flow {
         return judge_refusal(session, &probe, &opening).await;
     }
     let subject = session.subject();
-    if List::ALL.iter().any(|list| subject.inventory.of(*list).end == End::Refused) {
+    if List::ALL
+        .iter()
+        .any(|list| matches!(subject.inventory.of(*list).end, End::Refused | End::Unread))
+    {
         session.findings().untested(FALLBACK, "Its lists fail even without the probe.");
         return Ok(());
     }

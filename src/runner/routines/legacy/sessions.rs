@@ -111,6 +111,15 @@ pub async fn end(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
+/// Ends the session, and comes back as a new client. The session reports a refusal.
+pub async fn reconnect(session: &mut Session, _: &Value) -> Flow {
+    session.reopen(0).await?;
+    let served = session.sync().await?;
+    let evidence = Evidence::remark("in a new session, after we had ended one").and(&served);
+    session.findings().held("legacy.new-client-served", evidence);
+    Ok(())
+}
+
 async fn check_gone(session: &mut Session, deleted: &Exchange) -> Flow {
     let late = session.sync().await?;
     let flaw = format!("expected status 404, got {}", late.outcome());

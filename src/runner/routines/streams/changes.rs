@@ -132,7 +132,8 @@ async fn judge_topic(
     }
     if trigger.is_some() || changed.is_some() {
         // A server may gather changes for a while before it tells of them.
-        session.pump(session.harness.patience.short(), is_told).await;
+        let was_told = session.pump(session.harness.patience.short(), is_told).await;
+        session.findings().tentative |= !was_told;
     }
     let requirement = topic.requirement();
     if let Some(notice) = audience.notice(session, topic).map(Evidence::from) {
