@@ -9,12 +9,16 @@ use mcp_conform::Fuzzer;
 use mcp_conform::reference::{Era, InProcess};
 use serde_json::Value;
 
-use crate::support::{BINARY, ODD, Output, Sandbox, reference};
+use crate::support::{BINARY, ODD, Output, Sandbox, reference, with_rules};
 
 const OVER_HTTP: [&str; 5] =
     ["--url=http://127.0.0.1:{port}/mcp", "--", BINARY, "reference", "--http={port}"];
 /// The longest that a shrunk case may be, spaces aside: a heading and one raw request.
 const SHRUNK_BYTES: usize = 550;
+const MODERN: &str = "--revision=2026-07-28";
+/// Seeds that reach a rare deep fault early. They only save time: any seed finds it.
+#[cfg(unix)]
+const QUICK_SEEDS: &[(&str, u64)] = &[];
 
 fn fuzz(sandbox: &Sandbox, options: &[&str]) -> (Output, Value) {
     sandbox.report([&["fuzz", "--timeout=3s"], options].concat())
@@ -29,11 +33,15 @@ fn findings(report: &Value) -> Vec<(&str, &str)> {
 #[track_caller]
 fn found(fault: &str, id: &str, options: &[&str]) -> String {
     let sandbox = Sandbox::new();
-    let target = ["--reference", "--fault", fault];
-    let (output, report) = fuzz(&sandbox, &[options, &target].concat());
+    let (output, report) = fuzz(&sandbox, &[options, &["--reference", "--fault", fault]].concat());
     output.exits(1);
-    let findings = findings(&report);
-    assert!(findings.iter().all(|(found, _)| *found == id), "{fault}: {findings:?}");
+    sole_case(&sandbox, &report, fault, id)
+}
+
+#[track_caller]
+fn sole_case(sandbox: &Sandbox, report: &Value, fault: &str, id: &str) -> String {
+    let (target, findings) = (["--reference", "--fault", fault], findings(report));
+    assert!(findings.len() == 1 && findings[0].0 == id, "{fault}: {findings:?}");
     let (suite, case) =
         (["run", "--timeout=3s", "--suite", findings[0].1], sandbox.read(findings[0].1));
     let size: usize = case.split_whitespace().map(str::len).sum();
@@ -67,7 +75,7 @@ fn the_clean_reference_gives_no_finding_over_http() {
 
 #[test]
 fn a_near_miss_that_is_served_is_shrunk_to_a_case() {
-    let options = ["--seed=1", "--runs=600", "--revision=2026-07-28"];
+    let options = ["--seed=1", "--runs=600", MODERN];
     let case = found("deep-version-by-prefix", "version.unsupported-error", &options);
     assert!(case.contains("protocolVersion: 2026-07-28a") && case.contains("seed 1"), "{case}");
 }
@@ -111,25 +119,80 @@ fn a_dropped_request_is_found_beside_another_fault_and_a_wrong_id_is_not_one() {
     assert_eq!(ids_found("set: { reply/id: other }"), ["jsonrpc.result-id".to_owned()].into());
 }
 
+/// Ctrl-C ends each campaign at its first finding, and must keep that.
 #[cfg(unix)]
 #[test]
-fn ctrl_c_keeps_what_was_found() {
+fn every_deep_fault_is_found() {
     use std::process::{Command, Stdio};
 
-    let sandbox = Sandbox::new();
-    let target = ["--reference", "--fault=deep-version-by-prefix", "--report=report.json"];
-    let mut command = sandbox.command([&["fuzz", "--seed=1", "--time=1h"], &target[..]].concat());
-    let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-    while !sandbox.path("mcp-conform-findings").exists() {
-        assert!(child.try_wait().unwrap().is_none());
-        std::thread::sleep(std::time::Duration::from_millis(50));
+    for (fault, id) in deep_faults() {
+        let quick = QUICK_SEEDS.iter().find(|(name, _)| *name == fault);
+        let seed = format!("--seed={}", quick.map_or(1, |(_, seed)| *seed));
+        let sandbox = Sandbox::new();
+        let options = ["fuzz", &seed, "--runs=20000", "--timeout=3s", "--report=report.json"];
+        let mut command =
+            sandbox.command([&options[..], &["--reference", "--fault", &fault]].concat());
+        let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        while !sandbox.path("mcp-conform-findings").exists() {
+            assert!(child.try_wait().unwrap().is_none(), "{fault} was not found");
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        let interrupted = Command::new("kill").args(["-INT", &child.id().to_string()]).status();
+        assert!(interrupted.unwrap().success());
+        assert_eq!(child.wait().unwrap().code(), Some(130), "{fault}");
+        sole_case(&sandbox, &sandbox.json("report.json"), &fault, &id);
     }
-    assert!(
-        Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap().success()
-    );
-    assert_eq!(child.wait().unwrap().code(), Some(130));
-    let report = sandbox.json("report.json");
-    assert!(sandbox.read(findings(&report)[0].1).contains("version.unsupported-error"));
+}
+
+/// The findings of a short campaign on a dual-era server whose traffic `rules` rewrite.
+fn verdicts_with(rules: &str, options: &[&str]) -> Vec<String> {
+    let command = [&["fuzz", "--seed=1", "--timeout=3s"], options].concat();
+    let (_, report) = with_rules(&command, "dual", "stdio", rules);
+    let verdict = |it: &Value| format!("{} {}", it["verdict"], it["id"]).replace('"', "");
+    report["findings"].as_array().unwrap().iter().map(verdict).collect()
+}
+
+#[test]
+fn an_input_that_may_be_served_or_refused_is_still_owed_one_answer_with_its_id() {
+    let repeats_a_key = r#"text: '~/protocolVersion":.*/protocolVersion":', reply/id: $present"#;
+    let lacks_version = "meta/@protocolVersion: $absent, meta/@clientCapabilities: $present";
+    let is_junk = "error/code: -32600, reply/id: { type: integer }";
+    let twice = r#"after: ["${reply}"]"#;
+    for (when, action, expected) in [
+        (repeats_a_key, twice, "fail jsonrpc.one-response"),
+        (lacks_version, twice, "fail jsonrpc.one-response"),
+        (is_junk, twice, "warn jsonrpc.one-response"),
+        (lacks_version, "set: { reply/id: other }", "fail jsonrpc.error-id"),
+    ] {
+        let rule = format!("{{ when: {{ {when} }}, {action} }}");
+        assert_eq!(verdicts_with(&rule, &["--runs=300", MODERN]), [expected], "{rule}");
+    }
+}
+
+#[test]
+fn one_fault_is_one_finding_whatever_input_draws_it_in_whichever_era() {
+    let twice =
+        r#"{ when: { meta/progressToken: $present, reply/id: $present }, after: ["${reply}"] }"#;
+    assert_eq!(verdicts_with(twice, &["--runs=200"]), ["fail jsonrpc.one-response"]);
+    let crash = |key| {
+        let trace = "TypeError at read (server.js:12:5)";
+        format!("{{ at: request, when: {{ meta/{key}: $present }}, stderr: '{trace}', exit: 1 }}")
+    };
+    let rules = [crash("traceparent"), crash("baggage")].join(", ");
+    assert_eq!(verdicts_with(&rules, &["--runs=100"]), ["fail robustness.survives"]);
+}
+
+#[test]
+fn valid_requests_that_get_two_kinds_of_error_are_two_findings() {
+    let refusal = |key, code| {
+        let error = format!("reply/error: {{ code: {code}, message: No. }}");
+        format!(
+            "{{ when: {{ meta/{key}: $present, result: $present }}, set: {{ {error} }}, remove: [result] }}"
+        )
+    };
+    let rules = [refusal("traceparent", -32602), refusal("baggage", -32603)].join(", ");
+    let found = verdicts_with(&rules, &["--runs=200", MODERN]);
+    assert_eq!(found, ["fail meta.other-keys-accepted"; 2]);
 }
 
 #[test]

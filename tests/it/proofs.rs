@@ -1,9 +1,9 @@
-//! Every check is shown to fail by a fault, and the clean reference server passes all but
-//! those in [`NEVER_PASSED`].
+//! Every check is shown to fail by a fault that draws nothing undeclared, and to pass on the clean
+//! reference server or a legal variant of it.
 //!
 //! `FAULTS=REGEX` narrows the proof to the faults whose name or requirement matches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use serde::Deserialize;
@@ -30,23 +30,27 @@ headers = { Authorization = "Bearer analyst-token" }
 hidden = { tools = ["incident.close"], resources = ["desk://audit-log"], prompts = ["incident.postmortem"] }
 "#;
 
-/// The checks that the clean reference gives no occasion to pass.
-const NEVER_PASSED: &[&str] = &[
-    // It cancels nothing, and sends no trace context.
-    "cancel.server-only-for-listen",
-    "legacy.cancels-own-requests",
-    "meta.trace-format",
-    // It declares every feature.
-    "completion.unsupported-code",
-    "jsonrpc.undeclared-feature",
-    // It has no tool, prompt or template of the kind that these need.
-    "completion.no-disclosure",
-    "http.disconnect-cancels",
-    "schema.declared-dialect",
-    "schema.default-dialect",
-    // Reported only when it fails.
-    "version.revision-spoken",
+const LEGAL: &str = include_str!("proofs/legal.yaml");
+
+/// The checks that the plain reference gives no occasion to pass.
+const VARIANTS: &[Variant] = &[
+    ("traced", "stdio", "jsonrpc/ids", &["meta.trace-format"]),
+    ("ends-each-listen", "stdio", "subscriptions/*", &["cancel.server-only-for-listen"]),
+    ("withdraws-its-ping", "stdio", "jsonrpc/ids", &["legacy.cancels-own-requests"]),
+    ("without-completions", "stdio", "completion/*", &["completion.unsupported-code"]),
+    ("without-prompts", "stdio", "prompts/*", &["jsonrpc.undeclared-feature"]),
+    ("hidden-prompt-with-argument", "stdio", "principals/*", &["completion.no-disclosure"]),
+    ("slow-change", "http", "http.disconnect-cancels", &["http.disconnect-cancels"]),
+    (
+        "closed-schemas",
+        "stdio",
+        "schema.de*",
+        &["schema.default-dialect", "schema.declared-dialect"],
+    ),
 ];
+
+/// A server of [`LEGAL`], its transport, what to select with `--only`, and the checks that must pass.
+type Variant = (&'static str, &'static str, &'static str, &'static [&'static str]);
 
 /// The clean reference draws these notes itself, so their control has a rule that hides the feature.
 const DEPRECATED: &[(&str, &str)] = &[
@@ -60,16 +64,20 @@ const DEPRECATED: &[(&str, &str)] = &[
 struct Setup {
     name: String,
     breaks: Vec<String>,
+    also: Vec<String>,
     era: String,
     transport: String,
     auth: bool,
     needs: Vec<String>,
     verdict: Option<String>,
     revision: Option<String>,
-    /// The one rule of a fault that is not built in.
+    /// The file that holds a fault which is not built in.
     #[serde(skip)]
-    rule: Option<&'static str>,
+    file: Option<String>,
 }
+
+/// Requirements that were found broken, each with its verdict, cases and reason.
+type Drawn = BTreeMap<String, String>;
 
 impl Setup {
     fn run(&self, options: &[&str]) -> (Output, Value) {
@@ -95,38 +103,69 @@ impl Setup {
                 .iter()
                 .flat_map(|name| ["--fault", name]),
         );
-        if let Some(rule) = self.rule {
-            let fault = format!("- {{ fault: own, about: Own., breaks: [], rules: [{rule}] }}");
-            sandbox.write("own.yaml", fault);
-            server.extend(["--faults=own.yaml", "--fault=own"]);
+        if let Some(file) = &self.file {
+            sandbox.write("faults.yaml", file);
+            server.push("--faults=faults.yaml");
         }
         sandbox.report([args, server].concat())
     }
 
-    /// What is wrong, unless a run finds each requirement that the fault names broken.
+    /// What is wrong, unless runs find each requirement that the fault names broken, and no other.
     fn disprove(&self, catalog: &Value) -> Option<String> {
-        self.breaks.iter().find_map(|id| {
-            let requirement = rows(catalog).find(|row| row["id"] == *id);
-            let Some(requirement) = requirement else {
-                return Some(format!("{}: there is no {id}", self.name));
+        let requirement = |id: &str| rows(catalog).find(|row| row["id"] == id);
+        let declared = || self.breaks.iter().chain(&self.also);
+        if let Some(id) = declared().find(|id| requirement(id).is_none()) {
+            return Some(format!("{}: there is no {id}", self.name));
+        }
+        let mut drawn = BTreeMap::new();
+        for id in &self.breaks {
+            if let Err(Output { stdout, stderr, .. }) =
+                self.show(id, requirement(id).unwrap(), &mut drawn)
+            {
+                return Some(format!("{} does not break {id}:\n{stdout}{stderr}", self.name));
+            }
+        }
+        drawn.retain(|id, _| !declared().any(|own| own == id));
+        (!drawn.is_empty()).then(|| self.undeclared(&drawn))
+    }
+
+    /// Runs the cases of `requirement` until it breaks, and adds each finding to `drawn`.
+    fn show(&self, id: &str, requirement: &Value, drawn: &mut Drawn) -> Result<(), Output> {
+        // The cases that name it are quicker than all that a watcher would ask for.
+        let cases = requirement["cases"].as_array().unwrap().iter().filter_map(Value::as_str);
+        let cases: Vec<_> = cases.flat_map(|case| ["--only", case]).collect();
+        let mut shows = |selection: &[&str]| {
+            let options = [selection, &[TIMEOUT, "-v"]].concat();
+            let (output, report) = self.run(&options);
+            for row in rows(&report).filter(|it| it["verdict"] == "fail" || it["verdict"] == "warn")
+            {
+                let finding = format!("{} in {}: {}", row["verdict"], row["cases"], row["reason"]);
+                drawn.insert(row["id"].as_str().unwrap().to_owned(), finding);
+            }
+            let shown = match requirement["check"] == "advisory" {
+                true => self.causes_a_note(id, &report, &options),
+                false => {
+                    rows(&report).any(|row| row["id"] == id && self.is_expected(row, requirement))
+                }
             };
-            // The cases that name it are quicker than all that a watcher would ask for.
-            let cases = requirement["cases"].as_array().unwrap().iter().filter_map(Value::as_str);
-            let cases: Vec<_> = cases.flat_map(|case| ["--only", case]).collect();
-            let shows = |selection: &[&str]| {
-                let options = [selection, &[TIMEOUT, "-v"]].concat();
-                let (output, report) = self.run(&options);
-                let shown = match requirement["check"] == "advisory" {
-                    true => self.causes_a_note(id, &report, &options),
-                    false => rows(&report)
-                        .any(|row| row["id"] == *id && self.is_expected(row, requirement)),
-                };
-                shown.then_some(()).ok_or(output)
-            };
-            let quick = if cases.is_empty() { vec!["--only", "jsonrpc/ids"] } else { cases };
-            let output = shows(&quick).or_else(|_| shows(&["--only", id])).err()?;
-            Some(format!("{} does not break {id}:\n{}{}", self.name, output.stdout, output.stderr))
-        })
+            shown.then_some(()).ok_or(output)
+        };
+        let quick = if cases.is_empty() { vec!["--only", "jsonrpc/ids"] } else { cases };
+        shows(&quick).or_else(|_| shows(&["--only", id]))
+    }
+
+    fn undeclared(&self, drawn: &Drawn) -> String {
+        let lines: Vec<_> =
+            drawn.iter().map(|(id, finding)| format!("  {id}: {finding}")).collect();
+        let also: Vec<_> = self.also.iter().chain(drawn.keys()).map(String::as_str).collect();
+        format!(
+            "{} draws findings that it does not declare:\n{}\n  \
+            If its one wrong behaviour truly breaks these, give it `also: [{}]` in src/reference/faults/. \
+            If it does more wrong than it says, narrow its rules. If a finding is false or repeats another, fix that check.",
+            self.name,
+            lines.join("\n"),
+            also.join(", "),
+        )
     }
 
     /// Whether `report` has a note on `id` that the same run lacks without the fault.
@@ -136,7 +175,10 @@ impl Setup {
             return false;
         }
         let rule = DEPRECATED.iter().find(|(own, _)| *own == id).map(|(_, rule)| *rule);
-        let (_, control) = Self { name: String::new(), rule, ..self.clone() }.run(options);
+        let name = rule.map_or("", |_| "own").to_owned();
+        let file = rule
+            .map(|rule| format!("- {{ fault: own, about: Own., breaks: [], rules: [{rule}] }}"));
+        let (_, control) = Self { name, file, ..self.clone() }.run(options);
         control["server"]["era"] == self.era && !drawn.is_subset(&notes(&control, id))
     }
 
@@ -184,7 +226,7 @@ fn complaints(setups: Vec<Setup>, check: impl Fn(&Setup) -> Option<String> + Syn
 }
 
 #[test]
-fn every_fault_breaks_what_it_names() {
+fn every_fault_breaks_what_it_names_and_nothing_else() {
     let filter = regex::Regex::new(&std::env::var("FAULTS").unwrap_or_default()).unwrap();
     let mut faults = faults();
     faults
@@ -226,7 +268,7 @@ fn the_clean_reference_passes_each_check_and_draws_no_warning() {
     }
     let catalog = catalog();
     let unpassed = Mutex::new(checked(&catalog).collect::<BTreeSet<_>>());
-    for id in NEVER_PASSED {
+    for id in VARIANTS.iter().flat_map(|(.., passes)| *passes) {
         assert!(unpassed.lock().unwrap().remove(id), "{id} is not a checked requirement");
     }
     let complaints = complaints(setups, |setup| {
@@ -240,5 +282,44 @@ fn the_clean_reference_passes_each_check_and_draws_no_warning() {
     });
     assert!(complaints.is_empty(), "{complaints}");
     let unpassed = unpassed.into_inner().unwrap();
-    assert!(unpassed.is_empty(), "no run passes {unpassed:#?}");
+    assert!(
+        unpassed.is_empty(),
+        "no run passes {unpassed:#?}\nGive the reference server an occasion to, or add a variant to \
+        tests/it/proofs/legal.yaml and to VARIANTS."
+    );
+}
+
+#[test]
+fn legal_variants_pass_the_checks_that_the_clean_reference_does_not_reach() {
+    for (name, transport, selection, passes) in VARIANTS {
+        let setup = Setup {
+            name: (*name).to_owned(),
+            era: "dual".to_owned(),
+            transport: (*transport).to_owned(),
+            needs: vec!["fixtures".to_owned(), "principals".to_owned()],
+            file: Some(LEGAL.to_owned()),
+            ..Setup::default()
+        };
+        let (output, report) = setup.run(&["--strict", "--only", selection]);
+        output.exits(0);
+        let passed = with_verdict(&report, "pass");
+        assert!(passes.iter().all(|id| passed.contains(id)), "{name} passes only {passed:?}");
+    }
+}
+
+#[test]
+fn a_proof_fails_on_a_finding_that_its_fault_does_not_declare() {
+    let rule = "{ when: { method: tools/list, era: modern }, set: { result/ttlMs: -1 }, before: [Hello.] }";
+    let mut setup = Setup {
+        name: "noisy".to_owned(),
+        breaks: vec!["cache.ttl-valid".to_owned()],
+        era: "modern".to_owned(),
+        file: Some(format!("- {{ fault: noisy, about: Noisy., breaks: [], rules: [{rule}] }}")),
+        ..Setup::default()
+    };
+    let catalog = catalog();
+    let complaint = setup.disprove(&catalog).unwrap();
+    assert!(complaint.contains("`also: [stdio.stdout-clean]`"), "{complaint}");
+    setup.also.push("stdio.stdout-clean".to_owned());
+    assert_eq!(setup.disprove(&catalog), None);
 }

@@ -28,6 +28,9 @@ pub struct Fault {
     pub name: String,
     about: String,
     breaks: Vec<String>,
+    /// What the same wrong behaviour breaks besides.
+    #[serde(default)]
+    also: Vec<String>,
     /// The era in which it shows.
     #[serde(default)]
     pub era: Era,
