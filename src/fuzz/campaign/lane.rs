@@ -10,8 +10,9 @@ use super::Campaign;
 use super::source::{Drawn, Source};
 use super::triage::Triage;
 use crate::fuzz::model::{Input, Model};
-use crate::fuzz::trial::{Symptom, Trial, fingerprint};
+use crate::fuzz::trial::{Sign, Symptom, Trial, fingerprint};
 use crate::fuzz::wire::{Rig, Screening};
+use crate::outcome::Verdict;
 use crate::runner::{Flow, Halt};
 use crate::transcript::Standing;
 
@@ -147,11 +148,21 @@ impl<'a> Lane<'a> {
     }
 
     async fn look_closer(&mut self, input: &Input) -> Flow<Trial> {
-        let trial = self.triage.rig.try_alone(input).await?;
+        let trial = self.try_alone(input).await?;
         for symptom in self.triage.unexplained(&trial) {
             self.triage.investigate(&symptom, &trial).await?;
         }
         Ok(trial)
+    }
+
+    /// The judge only warns about output that may be due to the junk before, so that is tried twice.
+    async fn try_alone(&mut self, input: &Input) -> Flow<Trial> {
+        let trial = self.triage.rig.try_alone(input).await?;
+        let may_be_excused = |it: &Symptom| it.sign == Sign::Watched && it.verdict == Verdict::Warn;
+        match trial.standing() < Standing::Junk && trial.symptoms.iter().any(may_be_excused) {
+            true => self.triage.rig.try_alone(input).await,
+            false => Ok(trial),
+        }
     }
 
     /// Looks for the inputs that drew output which names no request.
@@ -165,9 +176,12 @@ impl<'a> Lane<'a> {
             if strays.is_empty() {
                 break;
             }
-            let mut trial = self.triage.rig.try_alone(input).await?;
-            trial.symptoms.retain(|symptom| strays.contains(symptom));
-            strays.retain(|stray| !trial.shows(stray));
+            let mut trial = self.try_alone(input).await?;
+            let is_among = |all: &[Symptom], one: &Symptom| {
+                all.iter().any(|it| it.requirement == one.requirement)
+            };
+            trial.symptoms.retain(|symptom| is_among(&strays, symptom));
+            strays.retain(|stray| !is_among(&trial.symptoms, stray));
             for symptom in self.triage.unexplained(&trial) {
                 self.triage.investigate(&symptom, &trial).await?;
             }

@@ -126,12 +126,14 @@ impl Caller<'_> {
     }
 
     fn run(&self, call: Call) {
-        let key = call.id.to_string();
+        let (key, in_flight) = (call.id.to_string(), self.in_flight());
+        if in_flight.is_none() && self.request.disconnected.is_cancelled() {
+            return;
+        }
         let mut work = Box::pin(async move { answer(&call, methods::handle(&call).await) });
         if work.as_mut().now_or_never().is_some() {
             return;
         }
-        let in_flight = self.in_flight();
         let cancelled = match &in_flight {
             Some(requests) => locked(requests).entry(key.clone()).or_default().clone(),
             None => self.request.disconnected.clone(),
