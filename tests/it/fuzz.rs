@@ -196,6 +196,23 @@ fn valid_requests_that_get_two_kinds_of_error_are_two_findings() {
 }
 
 #[test]
+fn a_rate_limit_or_an_outage_is_no_finding_and_a_lasting_one_is_no_pass() {
+    let campaign = |when: &str, status: u16| {
+        let page =
+            format!("status: {status}, reply-headers/content-type: text/html, reply: Sorry.");
+        let rule = format!("{{ when: {{ {when} }}, set: {{ {page} }} }}");
+        let command = ["fuzz", "--seed=1", "--runs=60", "--strict"];
+        let (output, report) = with_rules(&command, "modern", "http", &rule);
+        assert_eq!(findings(&report), [], "{rule}");
+        output
+    };
+    for status in [429, 502, 503, 504] {
+        campaign("nth: { minimum: 30, maximum: 36 }", status).exits(0).says("were not judged");
+    }
+    campaign("nth: { minimum: 30 }", 502).exits(3).says("502");
+}
+
+#[test]
 fn a_remote_host_and_an_unwritable_folder_are_refused_at_once() {
     let sandbox = Sandbox::new();
     sandbox.run(["fuzz", "--url=http://server.invalid/mcp"]).exits(2).says("--allow-remote");

@@ -25,8 +25,8 @@ pub use self::service::{OTHER_KEYS as MUST_BE_SERVED, family};
 /// An HTTP stack may hang up on a longer header, or on a longer body, before MCP sees it.
 const ORDINARY_HEADER_BYTES: usize = 1024;
 const ORDINARY_BODY_BYTES: usize = 64 << 10;
-/// These say that the server is busy or the request too large, and nothing of its content.
-const UNINFORMATIVE_STATUSES: &[u16] = &[408, 413, 414, 429, 431, 503];
+/// These say that the request was too slow or too large, and nothing of its content.
+const UNINFORMATIVE_STATUSES: &[u16] = &[408, 413, 414, 431];
 /// The watchers that hold however a server has read a message: those of framing, ids and one answer.
 const ALWAYS_WATCHED: &[&str] = &[
     "stdio.",
@@ -106,7 +106,7 @@ impl<'a> Oracle<'a> {
     /// The expectations that `exchange` breaks, judged as they would be in a case.
     pub fn judge(&self, ruling: &Ruling, exchange: &Exchange) -> Vec<Observation> {
         let is_excused = exchange.status().is_some_and(|it| UNINFORMATIVE_STATUSES.contains(&it));
-        if ruling.expect.is_empty() || is_excused {
+        if ruling.expect.is_empty() || is_excused || exchange.is_unavailable() {
             return Vec::new();
         }
         let step = Step::deserialize(json!({"raw": "", "expect": ruling.expect}));

@@ -107,11 +107,17 @@ impl<'a> Rig<'a> {
         let is_busy =
             !is_flowing && trials.iter().any(|it| it.shows(&Symptom::unanswered(Sign::Slow)));
         if was_limited {
-            self.harness.remark("The server limited our rate; those inputs were not judged.");
+            self.harness.remark("Some inputs met a rate limit or an outage, and were not judged.");
             session.pump(BACK_OFF, |_| false).await;
         }
+        // If the service does not come back, there is nothing left to judge.
+        let is_back = match was_limited && landing == Landing::Sound {
+            true => session.sync().await.map(|_| drop(session.findings().take_findings())),
+            false => Ok(()),
+        };
         self.session = Some(session);
         self.check_interrupt()?;
+        is_back?;
         if landing != Landing::Sound || is_busy {
             self.stop().await;
         }
