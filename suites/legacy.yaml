@@ -298,6 +298,15 @@
   steps:
     - routine: legacy-session-end
 
+- case: legacy/reconnect
+  about: A client that comes after another has left gets a session too.
+  era: legacy
+  needs: http
+  spoils: true
+  covers: legacy.new-client-served
+  steps:
+    - routine: legacy-reconnect
+
 - case: legacy/session-missing
   about: A request that leaves out the session id is refused.
   era: legacy

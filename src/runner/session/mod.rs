@@ -143,7 +143,6 @@ impl Handshake {
     fn note(&mut self, sent: &Sent) {
         let verb = sent.http.as_ref().map(|request| &request.verb);
         self.is_finished |= sent.method() == Some("notifications/initialized");
-        self.is_deleted |= verb == Some(&http::Method::DELETE);
         self.has_state |= verb == Some(&http::Method::GET)
             || sent.params().get("task").is_some()
             || matches!(sent.method(), Some("logging/setLevel" | "resources/subscribe"));
@@ -311,7 +310,13 @@ impl Session {
         let ticket = self.judge.observe(&event);
         let exchange = ticket.and_then(|ticket| self.exchanges.get_mut(&ticket));
         match (event, exchange) {
-            (Event::Head(_, head), Some(exchange)) => exchange.head = Some(head),
+            (Event::Head(_, head), Some(exchange)) => {
+                let deletes = exchange.sent.http.iter().any(|it| it.verb == http::Method::DELETE);
+                if let Some(handshake) = &mut self.handshake {
+                    handshake.is_deleted |= deletes && head.is_success();
+                }
+                exchange.head = Some(head);
+            }
             (Event::Ended(_, ending), Some(exchange)) => {
                 exchange.ending.get_or_insert(ending);
             }
