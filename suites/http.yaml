@@ -469,23 +469,19 @@
   steps:
     - routine: encode-name-header
 
-# The ids label the evidence.
 - case: http/header-name-case
   about: Header names are spelled in lower, upper and mixed case.
   era: modern
   needs: http
   steps:
     - request: $any_list
-      id: lower-case
       headers: { mcp-protocol-version: $revision, mcp-method: $any_list, content-type: application/json }
       expect: &any-case
         http.header-names-any-case: { result: $any }
     - request: $any_list
-      id: upper-case
       headers: { MCP-PROTOCOL-VERSION: $revision, MCP-METHOD: $any_list, CONTENT-TYPE: application/json }
       expect: *any-case
     - request: $any_list
-      id: mixed-case
       headers: { mCp-pRoToCoL-vErSiOn: $revision, mCp-MeThOd: $any_list, cOnTeNt-TyPe: application/json }
       expect: *any-case
 

@@ -93,7 +93,7 @@
   legacy_spec: basic/index#messages
   about: Text that is not JSON draws error -32700.
   fix: Answer it with -32700 and no id, and go on reading.
-  ruling: The duty comes from JSON-RPC and clients may not send such text, so only a success fails.
+  ruling: The duty comes from JSON-RPC and clients may not send such text, so whatever it draws only warns.
 
 - requirement: jsonrpc.invalid-request
   level: must
@@ -102,7 +102,7 @@
   legacy_spec: basic/index#messages
   about: JSON that is not a legal request draws error -32600.
   fix: Check `jsonrpc` and `method` before dispatching, and answer a bad one with -32600.
-  ruling: The duty comes from JSON-RPC and clients may not send such messages, so only a success fails.
+  ruling: The duty comes from JSON-RPC and clients may not send such messages, so whatever they draw only warns.
 
 - requirement: jsonrpc.unknown-method
   level: must
@@ -152,6 +152,52 @@
   legacy_spec: basic/transports
   about: Messages are UTF-8, in both directions.
   fix: Read and write UTF-8 whatever the locale, and decode a message whole, not chunk by chunk.
+
+- requirement: jsonrpc.any-id
+  level: must
+  spec: basic/index#requests
+  about: A request is served whatever string or integer it has as its id.
+  fix: Take any string or integer as an id, and test whether the member is present, not whether it is truthy.
+
+- requirement: jsonrpc.any-spelling
+  level: must
+  spec: basic/index#messages
+  about: A request is served however its JSON is spelt, with any order of members, white space and escapes.
+  fix: Read each message whole with a JSON parser, and on stdio split the input only at line feeds.
+
+- requirement: jsonrpc.params-optional
+  level: must
+  era: legacy
+  spec: basic/index#requests
+  about: A message that needs no parameters may leave `params` out.
+  fix: Treat a missing `params` as an empty object.
+
+- requirement: jsonrpc.arguments-optional
+  level: must
+  impact: high
+  spec: server/tools#calling-tools
+  about: A tool call or prompt request that needs no arguments may leave `arguments` out.
+  fix: Treat a missing `arguments` as an empty object.
+  enable: It needs an allowed tool or prompt that has no required argument.
+  ruling: The schema makes the member optional. A tool that then reports an error of its own only warns.
+
+- requirement: jsonrpc.large-request
+  level: must
+  impact: high
+  spec: basic/index#messages
+  about: A request of up to 1 MiB is read whole, and is served or clearly refused.
+  fix: Read until the message ends, not into a buffer of fixed size. If you set a limit, refuse with status 413 or an error that has the request's id.
+  ruling: MCP sets no size. A clear refusal is only a note above 100 KB, and warns below that. Misreading the request fails.
+
+- requirement: hazard.header-spelling
+  level: hazard
+  impact: high
+  since: 2025-03-26
+  needs: http
+  spec: basic/transports/streamable-http#sending-messages
+  legacy_spec: basic/transports#sending-messages-to-the-server
+  about: Content-Type may name a charset, and Accept may list its types in any order, as HTTP libraries write them.
+  fix: Parse the two headers as media types, and do not compare them as whole strings.
 
 - requirement: jsonrpc.no-new-legacy-codes
   level: must
@@ -211,16 +257,44 @@
   fix: Pick codes outside the range that JSON-RPC reserves.
 
 - case: jsonrpc/ids
-  about: Ids that are falsy, negative, large or not ASCII come back unchanged.
-  covers: [jsonrpc.result-id, jsonrpc.error-id, jsonrpc.utf8]
+  about: Ids that are falsy, negative, large or full of punctuation are served, and come back unchanged.
+  covers: [jsonrpc.any-id, jsonrpc.result-id, jsonrpc.error-id]
   steps:
-    - { request: $any_list, id: "7" }
-    - { request: $any_list, id: "é-例-🦀" }
-    - { request: $any_list, id: 9007199254740991 }
-    - { request: $any_list, id: -1 }
-    - { request: $made_up, id: "an error's id" }
-    - { request: $any_list, id: "" }
-    - { request: $any_list, id: 0 }
+    - routine: vary-ids
+
+- case: jsonrpc/spelling
+  about: A request is spelt with its members in another order, with white space, and with escapes.
+  covers: jsonrpc.any-spelling
+  steps:
+    - routine: vary-spelling
+
+- case: jsonrpc/header-spelling
+  about: Content-Type and Accept are spelt in other ways that mean the same.
+  since: 2025-03-26
+  needs: http
+  covers: hazard.header-spelling
+  steps:
+    - routine: vary-header-spelling
+
+- case: jsonrpc/without-params
+  about: Each list, and a ping, is asked for without `params`.
+  era: legacy
+  covers: jsonrpc.params-optional
+  steps:
+    - routine: omit-params
+
+- case: jsonrpc/without-arguments
+  about: A tool and a prompt are asked for without `arguments`, both made-up ones and allowed ones.
+  needs: lists
+  covers: jsonrpc.arguments-optional
+  steps:
+    - routine: omit-arguments
+
+- case: jsonrpc/large-requests
+  about: Requests of 5 KB, 70 KB and just under 1 MiB are read whole.
+  covers: jsonrpc.large-request
+  steps:
+    - routine: vary-size
 
 - case: jsonrpc/id-reuse
   about: The id of a request that has been answered may be used again.
@@ -233,18 +307,10 @@
         jsonrpc.result-id: { result: $any }
 
 - case: jsonrpc/split-character
-  about: A message that arrives in two parts, cut inside a character, is read whole.
+  about: Text beyond ASCII is read rightly, even if the message arrives in two parts, cut inside a character.
+  covers: jsonrpc.utf8
   steps:
-    - request: $any_list
-      id: "🦀 split"
-      split: inside-character
-      expect:
-        jsonrpc.utf8:
-          - { result: $any, id: "🦀 split" }
-          - result: $any
-            id: { $one_of: [$absent, { $not: { $mentions: split } }] }
-            then: untested
-            because: It rests on jsonrpc.result-id.
+    - routine: send-beyond-ascii
 
 - case: jsonrpc/pipelined
   about: Requests that are sent without waiting are all answered.
@@ -330,19 +396,19 @@
       expect:
         jsonrpc.invalid-request:
           - { error: { code: -32600 } }
-          - { result: $absent, then: warn }
+          - { then: warn }
     - request: $any_list
       envelope: { method: 5 }
       expect:
         jsonrpc.invalid-request:
           - { error: { code: -32600 } }
           - { error: { code: -32020 }, when: [http, modern] }
-          - { result: $absent, then: warn }
+          - { then: warn }
     - raw: "5"
       expect:
         jsonrpc.invalid-request:
           - { error: { code: { $one_of: [-32600, -32700] } } }
-          - { result: $absent, then: warn }
+          - { then: warn }
 
 - case: jsonrpc/parse-error
   about: Text that is not JSON is refused, and the server goes on.
@@ -351,4 +417,21 @@
       expect:
         jsonrpc.parse-error:
           - { error: { code: -32700 } }
-          - { result: $absent, then: warn }
+          - { then: warn }
+
+- case: jsonrpc/not-utf8
+  about: A request with a byte that is not UTF-8 is refused, and the server goes on.
+  era: modern
+  steps:
+    - raw: { $latin1: '{"jsonrpc":"2.0","id":${id},"method":"${any_list}","params":{"_meta":${meta},"note":"café"}}' }
+      expect: &not-utf8
+        jsonrpc.parse-error:
+          - { error: { code: { $one_of: [-32700, -32600] } } }
+          - { then: warn, because: the request has a byte that is not UTF-8 }
+
+- case: jsonrpc/not-utf8-in-session
+  about: A legacy request with a byte that is not UTF-8 is refused, and the server goes on.
+  era: legacy
+  steps:
+    - raw: { $latin1: '{"jsonrpc":"2.0","id":${id},"method":"${any_list}","params":{"note":"café"}}' }
+      expect: *not-utf8

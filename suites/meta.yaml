@@ -12,8 +12,8 @@
   impact: low
   era: modern
   spec: schema#requestmetaobject
-  about: A request whose `_meta` or one of its required fields has the wrong type is refused.
-  fix: Check that the version is a string and the capabilities an object, and answer -32602 otherwise.
+  about: A request whose `_meta`, or a field that MCP defines in it, has the wrong type is refused.
+  fix: Check the type of `_meta` and of each field that MCP defines in it, and answer -32602 if one is wrong.
   ruling: The text covers only missing fields, so serving a mistyped one warns.
 
 - requirement: meta.client-info-optional
@@ -202,11 +202,10 @@
       expect: *served
 
 - case: meta/other-keys
-  about: Trace context, a progress token and a vendor's keys are let through.
+  about: Trace context and a vendor's keys are let through.
   steps:
     - request: $any_list
       meta:
-        progressToken: 0
         traceparent: 00-4f1c2b7a9d3e48f0a6b5c8d7e9f01234-1a2b3c4d5e6f7081-01
         tracestate: vendor=a1
         baggage: tenant=a
@@ -214,6 +213,42 @@
         unprefixed: true
       expect:
         meta.other-keys-accepted: { result: $any }
+
+- case: meta/progress-tokens
+  about: A request is served whatever string or integer it offers as a progress token.
+  covers: [meta.other-keys-accepted, legacy.meta-accepted]
+  steps:
+    - routine: vary-progress-tokens
+
+- case: meta/optional-members
+  about: The client describes itself, and its capabilities, with every optional member and with none.
+  era: modern
+  steps:
+    - request: $any_list
+      meta:
+        io.modelcontextprotocol/clientInfo:
+          name: mcp-conform
+          version: 1.0.0-rc.1+build
+          title: A client
+          description: It has every optional member.
+          websiteUrl: https://client.invalid/
+          icons: [{ src: "data:image/png;base64,", mimeType: image/png, sizes: [any], theme: dark }]
+      expect: &let-through
+        meta.other-keys-accepted: { result: $any }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/clientInfo: { name: mcp-conform, version: "" } }
+      expect: *let-through
+    - request: $any_list
+      meta:
+        io.modelcontextprotocol/clientCapabilities: { roots: {}, sampling: {}, elicitation: {}, experimental: {}, extensions: {} }
+      expect: *let-through
+    - request: $any_list
+      meta:
+        io.modelcontextprotocol/clientCapabilities: { sampling: { context: {}, tools: {} }, elicitation: { form: {}, url: {} } }
+      expect: *let-through
+    - request: $any_list
+      meta: { org.example/nothing: null, org.example/list: [], com.example.mcp/a-b_c.d: "" }
+      expect: *let-through
 
 - case: meta/unknown-capabilities
   about: Capabilities and extensions that the server does not know are let through.
@@ -279,21 +314,77 @@
     - routine: compare-client-names
 
 - case: meta/wrong-types
-  about: A version that is no string, or capabilities or `_meta` that are no object, are refused.
+  about: "`_meta`, and each field that MCP defines in it, is refused in each wrong type."
   era: modern
   spoils: true
   steps:
     - request: $any_list
       meta: { io.modelcontextprotocol/clientCapabilities: [] }
-      expect:
+      expect: &mistyped
         meta.field-types: { error: { code: -32602 } }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: null }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: true }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: 5 }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: all }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: { sampling: true } }, expect: *mistyped }
     - request: $any_list
       meta: { io.modelcontextprotocol/protocolVersion: 20260728 }
-      expect:
-        meta.field-types: { error: { code: { $one_of: [-32602, -32020, -32022] } } }
+      expect: &mistyped-version
+        meta.field-types:
+          - { error: { code: { $one_of: [-32602, -32020, -32022] } } }
+    - { request: $any_list, meta: { io.modelcontextprotocol/protocolVersion: true }, expect: *mistyped-version }
+    - { request: $any_list, meta: { io.modelcontextprotocol/protocolVersion: [$revision] }, expect: *mistyped-version }
+    - { request: $any_list, meta: { io.modelcontextprotocol/protocolVersion: {} }, expect: *mistyped-version }
     - request: $any_list
-      meta: null
+      meta: { io.modelcontextprotocol/protocolVersion: null }
       expect:
         meta.field-types:
+          - { error: { code: { $one_of: [-32602, -32020, -32022] } } }
+          - &maybe-legacy { when: [dual-era, stdio], then: skip, because: A dual-era server may take it for a legacy request. }
+    - request: $any_list
+      meta: null
+      expect: &no-object
+        meta.field-types:
           - { error: { code: { $one_of: [-32602, -32600, -32020] } } }
-          - { when: [dual-era, stdio], then: skip, because: A dual-era server may take it for a legacy request. }
+          - *maybe-legacy
+    - { request: $any_list, meta: true, expect: *no-object }
+    - { request: $any_list, meta: 5, expect: *no-object }
+    - { request: $any_list, meta: text, expect: *no-object }
+    - { request: $any_list, meta: [], expect: *no-object }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: null }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: true }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: 5 }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: a-client }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: [] }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: { name: 5, version: 1 } }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: null }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: true }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: 5 }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: [info] }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: {} }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: null }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: true }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: 1.5 }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: [] }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: {} }, expect: *mistyped }
+    # A server need not read the trace context at all.
+    - { request: $any_list, meta: { traceparent: 5 } }
+    - { request: $any_list, meta: { tracestate: [] } }
+    - { request: $any_list, meta: { baggage: {} } }
+
+- case: meta/wrong-types-in-session
+  about: A legacy `_meta` or progress token of each wrong type does no harm.
+  era: legacy
+  spoils: true
+  covers: robustness.survives
+  steps:
+    - { request: $any_list, meta: null }
+    - { request: $any_list, meta: true }
+    - { request: $any_list, meta: 5 }
+    - { request: $any_list, meta: text }
+    - { request: $any_list, meta: [] }
+    - { request: $any_list, meta: { progressToken: null } }
+    - { request: $any_list, meta: { progressToken: true } }
+    - { request: $any_list, meta: { progressToken: 1.5 } }
+    - { request: $any_list, meta: { progressToken: [] } }
+    - { request: $any_list, meta: { progressToken: {} } }

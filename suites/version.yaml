@@ -86,6 +86,32 @@
         version.unsupported-error: { error: { code: -32022 } }
         version.unsupported-data: { error: { data: { requested: "2999-01-01" } } }
 
+# Older ones are in http/version-mismatch and legacy/version-header.
+- case: version/newer-header
+  about: A version header that is newer than the body's version is refused.
+  era: modern
+  needs: http
+  steps:
+    - request: $any_list
+      headers: { MCP-Protocol-Version: "2999-01-01" }
+      expect:
+        http.version-header-match:
+          - { error: { code: { $one_of: [-32020, -32022] } } }
+          - { status: { $between: [400, 499] }, when: gateway }
+
+- case: version/unknown-header-in-session
+  about: A version header that is newer than any revision, lies between two or is no date gets status 400.
+  era: legacy
+  since: "2025-06-18"
+  needs: http
+  steps:
+    - request: $any_list
+      headers: { MCP-Protocol-Version: "2999-01-01" }
+      expect: &unknown-header
+        legacy.version-header-400: { status: 400 }
+    - { request: $any_list, headers: { MCP-Protocol-Version: "2025-07-01" }, expect: *unknown-header }
+    - { request: $any_list, headers: { MCP-Protocol-Version: $made_up }, expect: *unknown-header }
+
 - case: version/near-miss
   about: A date close to a real revision, a word and an empty string are not taken for one.
   era: modern
@@ -96,6 +122,10 @@
       expect:
         version.unsupported-error: { error: { code: -32022 } }
         version.unsupported-data: { error: { data: { requested: "2026-07-29" } } }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/protocolVersion: "2026-07-27" }
+      expect:
+        version.unsupported-error: { error: { code: -32022 } }
     - request: $any_list
       meta: { io.modelcontextprotocol/protocolVersion: $made_up }
       expect: &no-date

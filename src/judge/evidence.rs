@@ -29,7 +29,7 @@ pub struct Evidence {
     /// The same for each refusal of one method in one way; that of the last refusal in it.
     pub(super) refusal: Option<u64>,
     pub(super) of_extreme_input: bool,
-    /// Whether the last message of ours in it is junk or extreme, which clients do not send.
+    /// Whether the last message of ours in it is one that no correct client sends.
     pub(super) ends_in_odd_input: bool,
     /// Set if what it shows matters more, or less, than its requirement's `impact` says.
     pub(super) impact: Option<Impact>,
@@ -106,20 +106,25 @@ fn request_head(sent: &Sent) -> Vec<String> {
     [verb.trim_end().to_owned()].into_iter().chain(headers).collect()
 }
 
+/// Whether its JSON is spelt as ours usually is, with no further white space or escapes.
+fn is_compact(sent: &Sent) -> bool {
+    sent.json.to_string().len() == sent.bytes.len()
+}
+
 impl From<&Sent> for Evidence {
     fn from(sent: &Sent) -> Self {
         let start = String::from_utf8_lossy(&sent.bytes[..sent.bytes.len().min(4096)]);
         // What is wrong with an odd message may not survive parsing.
         let text = match sent.kind {
             Kind::Bodiless => String::new(),
-            _ if sent.standing == Standing::Valid => abridge(&sent.json),
+            _ if sent.standing == Standing::Valid && is_compact(sent) => abridge(&sent.json),
             _ => abridge_text(&start),
         };
         let of_extreme_input = sent.standing == Standing::Extreme;
         Self {
             ticket: Some(sent.ticket),
             of_extreme_input,
-            ends_in_odd_input: of_extreme_input || sent.standing == Standing::Junk,
+            ends_in_odd_input: sent.standing != Standing::Valid,
             ..Self::line(Speaker::Client, request_head(sent), text)
         }
     }

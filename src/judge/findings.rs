@@ -211,6 +211,13 @@ impl Findings {
         own.for_each(|one| one.tentative |= one.is_finding());
     }
 
+    /// Drops this play's findings on these requirements, for a caller that reports their cause.
+    pub fn retract(&mut self, ids: &[&str]) {
+        self.seen.retain(|_, one| {
+            !(one.owner == self.owner && one.is_finding() && ids.contains(&&*one.requirement))
+        });
+    }
+
     /// Takes over what another connection observed.
     pub fn absorb(&mut self, other: Self) {
         for (key, observation) in other.seen {

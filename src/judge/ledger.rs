@@ -133,9 +133,7 @@ impl Ledger {
         let is_awaited = |track: &&Track| {
             track.is_open() && !track.cancelled && !(track.sent.is_listen() && track.notified)
         };
-        let has_similar_id = |track: &&Track| {
-            track.sent.id().is_some_and(|id| json::text_of(id) == json::text_of(&answer.json["id"]))
-        };
+        let has_similar_id = |track: &&Track| is_similar_id(&track.sent, &answer.json["id"]);
         let code = json::as_integer(&answer.json["error"]["code"]);
         let blames_the_input = matches!(code, Some(code::PARSE_ERROR | code::INVALID_REQUEST));
         let names_something = |track: &&Track| {
@@ -239,4 +237,18 @@ impl Ledger {
             self.bytes -= self.tracks.pop_front().map_or(0, |track| track.sent.bytes.len());
         }
     }
+}
+
+/// Whether `echoed` is the id of `sent` in another type, rounded, or read past bytes that are not UTF-8.
+fn is_similar_id(sent: &Sent, echoed: &Value) -> bool {
+    let Some(id) = sent.id() else {
+        let lenient = || serde_json::from_str::<Value>(&String::from_utf8_lossy(&sent.bytes));
+        return sent.kind == Kind::Malformed
+            && !echoed.is_null()
+            && lenient().is_ok_and(|json| json::same(&json["id"], echoed));
+    };
+    // Our own counter stays far below the size at which this holds for two different ids.
+    let is_rounded = |(id, echoed): (f64, f64)| id.abs() > 1e9 && (echoed / id - 1.0).abs() < 1e-5;
+    json::text_of(id) == json::text_of(echoed)
+        || id.as_f64().zip(echoed.as_f64()).is_some_and(is_rounded)
 }

@@ -18,7 +18,6 @@ const B: &str = "meta.required-fields";
 const C: &str = "jsonrpc.result-type-present";
 const D: &str = "http.version-header-match";
 const E: &str = "http.origin-403";
-const F: &str = "logging.capability-declared";
 
 const HTTP: &str = "--url=http://127.0.0.1:{port}/mcp";
 
@@ -84,7 +83,7 @@ lab! {
     stdio_fastmcp: ["run"], "fastmcp", "dual", [];
     stdio_rmcp: ["run"], "rmcp", "dual", [C];
     stdio_ts1: ["run"], "ts1", "legacy", [];
-    stdio_py1: ["run"], "py1", "legacy", [F];
+    stdio_py1: ["run"], "py1", "legacy", [];
     stdio_time: ["run"], "time", "dual", [];
     stdio_everything: ["run"], "everything", "legacy", [];
     stdio_memory: ["run"], "memory", "legacy", [];

@@ -6,6 +6,7 @@ mod cases;
 mod config;
 mod features;
 mod formats;
+mod forms;
 mod fuzz;
 mod http;
 mod interop;

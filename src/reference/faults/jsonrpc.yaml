@@ -95,6 +95,7 @@
 - fault: invalid-request-served
   about: A request is served whatever its jsonrpc member says.
   breaks: [jsonrpc.invalid-request]
+  verdict: warn
   rules:
     - { at: request, set: { request/jsonrpc: "2.0" } }
 
@@ -184,3 +185,158 @@
   breaks: [jsonrpc.custom-codes-outside-range, pagination.invalid-cursor]
   rules:
     - { when: *bad-cursor, set: { error/code: -32500 } }
+
+- fault: capability-code-misused
+  about: A broken cursor is refused as a missing capability.
+  breaks: [jsonrpc.reserved-code-meaning, pagination.invalid-cursor]
+  rules:
+    - { when: *bad-cursor, set: { error/code: -32021 } }
+
+- fault: header-code-for-unknown-tool
+  about: A tool that does not exist is refused as a header mismatch.
+  breaks: [jsonrpc.reserved-code-meaning, tools.unknown-tool-error]
+  transport: http
+  rules:
+    - when: { era: modern, method: tools/call, params/name: mcp-conform-no-such-thing, error/code: -32602 }
+      set: { error/code: -32020, status: 400 }
+
+- fault: junk-echoed-on-stdout
+  about: Text that is not JSON is also reported on standard output.
+  breaks: [stdio.stdout-clean]
+  verdict: warn
+  rules:
+    - { when: { error/code: -32700 }, before: [cannot parse a line] }
+
+- fault: bad-bytes-replaced
+  about: Bytes that are not UTF-8 are replaced, and the request is served.
+  breaks: [jsonrpc.parse-error]
+  verdict: warn
+  rules:
+    - { at: request, when: { request: $absent }, replace: { '(?-u:\xE9)': "?" } }
+
+- fault: bad-bytes-crash
+  about: A byte that is not UTF-8 ends the process.
+  breaks: [robustness.survives]
+  verdict: warn
+  rules:
+    - { at: request, when: { text: '~\x{FFFD}' }, stderr: UnicodeDecodeError, exit: 1 }
+
+- fault: large-id-rounded
+  about: An id above 2^53 comes back rounded.
+  breaks: [jsonrpc.result-id]
+  verdict: warn
+  rules:
+    - { replace: { '"id":9007199254740993': '"id":9007199254740992' } }
+
+- fault: id-cut-to-32-bits
+  about: An id above 2^31 comes back negative.
+  breaks: [jsonrpc.result-id]
+  rules:
+    - { when: { id: { type: integer, minimum: 2147483648 } }, set: { reply/id: -2147483647 } }
+
+- fault: zero-id-refused
+  about: The id 0 is taken for a missing one.
+  breaks: [jsonrpc.any-id]
+  rules:
+    - at: request
+      when: { id: 0 }
+      answer: { id: null, error: { code: -32600, message: The id is missing. } }
+
+- fault: string-id-refused
+  about: Only integers are taken as ids.
+  breaks: [jsonrpc.any-id]
+  rules:
+    - { at: request, when: { id: { type: string } }, answer: { error: { code: -32600, message: The id must be a number. } } }
+
+- fault: torn-character-refused
+  about: Each read is decoded by itself, so a character that is cut in two is an error.
+  breaks: [jsonrpc.utf8]
+  rules:
+    - { at: request, when: { torn: true }, answer: &unreadable { id: null, error: { code: -32700, message: Parse error. } } }
+
+- fault: compact-json-only
+  about: A space after a colon is a parse error.
+  breaks: [jsonrpc.any-spelling]
+  rules:
+    - { at: request, when: { text: '~"method":\s' }, answer: *unreadable }
+
+- fault: escapes-not-decoded
+  about: A method with an escaped slash is not recognised.
+  breaks: [jsonrpc.any-spelling]
+  rules:
+    - { at: request, when: { text: '~"method":"[a-z]+\\/' }, answer: { error: { code: -32601, message: No such method. } } }
+
+- fault: line-separator-ends-message
+  about: U+2028 in a string is taken for the end of the line.
+  breaks: [jsonrpc.any-spelling]
+  rules:
+    - { at: request, when: { text: '~\x{2028}' }, before: [*unreadable], answer: *unreadable }
+
+- fault: first-id-in-text-taken
+  about: The first member named id in the text is taken for the request's, however deep it is.
+  breaks: [jsonrpc.result-id]
+  rules:
+    - { when: { meta/*/id: $present, text: '~^\{"params"' }, set: { reply/id: "${meta/org.example~1note/id}" } }
+
+- fault: content-type-compared-whole
+  about: A Content-Type that names a charset gets status 415.
+  breaks: [hazard.header-spelling]
+  transport: http
+  rules:
+    - { when: { headers/content-type: ~charset }, set: { status: 415 }, remove: [reply] }
+
+- fault: params-demanded
+  about: Any message without params is refused.
+  breaks: [jsonrpc.params-optional]
+  era: legacy
+  rules:
+    - at: request
+      when: { method: { type: string }, params: $absent }
+      answer: { error: { code: -32602, message: params is required. } }
+
+- fault: bare-initialized-ignored
+  about: A notifications/initialized without params is ignored, so every list after it is refused.
+  breaks: [jsonrpc.params-optional]
+  era: legacy
+  rules:
+    - { at: request, when: { method: notifications/initialized, params: $present }, set: { memory/ready: true } }
+    - at: request
+      when: { method: ~/list$, id: $present, memory/ready: $absent }
+      answer: { error: { code: -32600, message: Not initialized. } }
+
+- fault: arguments-read-unchecked
+  about: A tool call without arguments is an internal error, whatever tool it names.
+  breaks: [jsonrpc.arguments-optional]
+  rules:
+    - at: request
+      when: { method: tools/call, params/name: $present, params/arguments: $absent }
+      answer: { error: { code: -32603, message: "KeyError: arguments" } }
+
+- fault: arguments-demanded
+  about: A tool that takes no arguments is refused without an empty `arguments`.
+  breaks: [jsonrpc.arguments-optional]
+  needs: [fixtures]
+  rules:
+    - at: request
+      when: { method: tools/call, params/arguments: $absent }
+      answer: { error: { code: -32602, message: arguments is required. } }
+
+- fault: line-buffer-4-kib
+  about: A line above 4 KiB is read in pieces, each of which is a parse error.
+  breaks: [jsonrpc.large-request]
+  rules:
+    - { at: request, when: { text: { minLength: 4097 } }, before: [*unreadable], answer: *unreadable }
+
+- fault: line-limit-64-kib-crash
+  about: A line above 64 KiB ends the process.
+  breaks: [robustness.survives]
+  rules:
+    - { at: request, when: { text: { minLength: 65537 } }, stderr: "bufio.Scanner: token too long", exit: 1 }
+
+- fault: body-limit-16-kib
+  about: A body above 16 KiB gets status 413.
+  breaks: [jsonrpc.large-request]
+  transport: http
+  verdict: warn
+  rules:
+    - { when: { text: { minLength: 16385 } }, set: { status: 413 }, remove: [reply] }

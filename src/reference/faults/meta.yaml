@@ -141,3 +141,39 @@
     - at: request
       when: { era: modern, method: prompts/list, meta/@clientInfo: $absent }
       answer: { error: { code: -32602, message: clientInfo is required. } }
+
+- fault: string-token-refused
+  about: Only integers are taken as progress tokens.
+  breaks: [meta.other-keys-accepted]
+  era: modern
+  rules:
+    - at: request
+      when: { meta/progressToken: { type: string } }
+      answer: { error: { code: -32602, message: progressToken must be a number. } }
+
+- fault: client-info-closed
+  about: A clientInfo with more than a name and a version is refused.
+  breaks: [meta.other-keys-accepted]
+  rules:
+    - at: request
+      when: { meta/@clientInfo/title: $present }
+      answer: { error: { code: -32602, message: Unknown field in clientInfo. } }
+
+- fault: null-capabilities-served
+  about: Client capabilities that are null are taken for empty ones.
+  breaks: [meta.field-types]
+  rules:
+    - { at: request, when: { meta/@clientCapabilities: null }, set: { meta/@clientCapabilities: {} } }
+
+- fault: mistyped-client-info-crash
+  about: A clientInfo that is a string ends the process.
+  breaks: [robustness.survives]
+  rules:
+    - { at: request, when: { meta/@clientInfo: { type: string } }, stderr: "'str' has no attribute 'get'", exit: 1 }
+
+- fault: legacy-mistyped-meta-crash
+  about: A legacy `_meta` that is an array ends the process.
+  breaks: [robustness.survives]
+  era: legacy
+  rules:
+    - { at: request, when: { meta: { type: array } }, stderr: "'list' has no attribute 'get'", exit: 1 }

@@ -31,3 +31,10 @@
   breaks: [progress.shape]
   rules:
     - { when: { reply/method: notifications/progress }, set: { reply/params/total: null } }
+
+- fault: falsy-token-replaced
+  about: Progress for the token 0 or the empty string is reported under a token of the server's own.
+  breaks: [progress.known-token]
+  rules:
+    - when: { reply/method: notifications/progress, reply/params/progressToken: [0, ""] }
+      set: { reply/params/progressToken: default }

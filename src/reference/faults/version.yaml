@@ -74,3 +74,29 @@
   breaks: [version.unsupported-error]
   rules:
     - { at: request, when: { meta/@protocolVersion: ~^2026- }, set: { meta/@protocolVersion: "2026-07-28" } }
+
+- fault: old-date-taken-for-legacy
+  about: A request that names any date before 2026 is served, as a legacy one would be.
+  breaks: [version.unsupported-error]
+  rules:
+    - at: request
+      when: { meta/@protocolVersion: '~^(1\d\d\d|20[01]\d|202[0-5])-' }
+      set: { meta/@protocolVersion: "2026-07-28" }
+
+- fault: newer-header-accepted
+  about: In a legacy session, a version header that is far newer than the server's own is accepted.
+  breaks: [legacy.version-header-400]
+  era: legacy
+  transport: http
+  rules:
+    - at: request
+      when: { headers/mcp-protocol-version: '~^2[1-9]' }
+      set: { headers/mcp-protocol-version: "2025-11-25" }
+
+- fault: newer-version-agreed
+  about: A handshake agrees on any revision that is far newer than the server's own.
+  breaks: [legacy.counter-offer]
+  era: legacy
+  rules:
+    - when: { method: initialize, params/protocolVersion: '~^2[1-9]' }
+      set: { result/protocolVersion: "${params/protocolVersion}" }

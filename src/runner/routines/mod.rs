@@ -6,6 +6,7 @@ mod auth;
 mod every_method;
 mod extremes;
 mod features;
+mod forms;
 mod header_checks;
 mod legacy;
 mod misaddressed;
@@ -82,5 +83,13 @@ routines! {
     "misaddress-items" => misaddressed::probe,
     "omit-version-header" => header_checks::omit_version_header,
     "on-every-method" => every_method::probe,
+    "omit-arguments" => forms::omissions::arguments,
+    "omit-params" => forms::omissions::params,
+    "send-beyond-ascii" => forms::ids::beyond_ascii,
+    "vary-header-spelling" => forms::spelling::headers,
+    "vary-ids" => forms::ids::ids,
+    "vary-progress-tokens" => forms::ids::progress_tokens,
+    "vary-size" => forms::sizes::probe,
+    "vary-spelling" => forms::spelling::json,
     "same-id-at-once" => same_id::at_once,
 }

@@ -1,6 +1,6 @@
 //! Routines for tools, resources, prompts, completion and the pages of their lists.
 
-mod calling;
+pub(super) mod calling;
 pub mod completion;
 pub mod connections;
 pub mod definitions;

@@ -6,10 +6,12 @@ use super::control_handshake;
 use crate::judge::{Evidence, ONE_RESPONSE, rests_on};
 use crate::protocol::Revision;
 use crate::protocol::json::{brief, quoted};
+use crate::runner::routines::forms::{ids, omissions};
 use crate::runner::{Flow, Halt, MADE_UP_VERSION, Session};
 use crate::transcript::{Exchange, Frame};
 
 const COUNTER_OFFER: &str = "legacy.counter-offer";
+const FUTURE_VERSION: &str = "2999-01-01";
 const WAITS: &str = "legacy.waits-for-initialized";
 
 /// Opens as real hosts do: with id 0 and experimental capabilities, and on stdio a second time.
@@ -30,7 +32,7 @@ pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
         return judge_request_in_handshake(session, &opening).await;
     }
     pause_before_initialized(session, &opening).await?;
-    session.finish_handshake().await?;
+    omissions::finish_handshake(session).await?;
     let changed = session.notification("notifications/roots/list_changed", Value::Null);
     session.send_and_follow(changed).await?;
     if !session.is_http() {
@@ -93,6 +95,14 @@ async fn blame_capabilities(session: &mut Session, opening: &Exchange) -> Flow {
     if opening.answer.is_none() && opening.head.is_none() {
         return Err(Halt::new(rests_on(ONE_RESPONSE)));
     }
+    session.reopen_cold(0).await?;
+    session.declare(host_capabilities());
+    let other_id = session.call("initialize", Value::Null).await?;
+    if other_id.result().is_some() {
+        session.findings().held("legacy.open-capabilities", &other_id);
+        ids::report_refusal(session, "the id 0", opening);
+        return Ok(());
+    }
     control_handshake(session).await?;
     let flaw = format!("expected a result as for a plain initialize, got {}", opening.outcome());
     session.findings().broke("legacy.open-capabilities", flaw, opening);
@@ -137,6 +147,9 @@ pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
         let flaw = format!("it offers {offer}, which has no handshake");
         session.findings().broke("hazard.handshake-agrees-modern", flaw, &opening);
     }
+    if offer != MADE_UP_VERSION {
+        ask_for_future_revision(session).await?;
+    }
     let Some(offer) = agreed_in(result).filter(|offer| *offer < session.revision()) else {
         return Ok(());
     };
@@ -145,6 +158,36 @@ pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
     session.reopen_cold(0).await?;
     let again = session.call("initialize", json!({ "protocolVersion": offer })).await?;
     check_echo(session, offer, &again);
+    Ok(())
+}
+
+/// Most servers take a second `initialize`, which saves starting a process.
+async fn ask_for_future_revision(session: &mut Session) -> Flow {
+    let params = json!({ "protocolVersion": FUTURE_VERSION });
+    let second = match session.is_http() {
+        true => None,
+        false => Some(session.call("initialize", params.clone()).await?),
+    };
+    let opening = match second.filter(|second| second.result().is_some()) {
+        Some(second) => second,
+        None => {
+            session.reopen_cold(0).await?;
+            session.call("initialize", params).await?
+        }
+    };
+    match opening.result() {
+        Some(result) if result["protocolVersion"] == FUTURE_VERSION => {
+            let flaw = format!("it agreed on {FUTURE_VERSION}, a revision that does not exist");
+            session.findings().broke(COUNTER_OFFER, flaw, &opening);
+        }
+        Some(_) => {}
+        None => {
+            control_handshake(session).await?;
+            let flaw =
+                format!("expected the offer of an older revision, got {}", opening.outcome());
+            session.findings().warn(COUNTER_OFFER, flaw, &opening);
+        }
+    }
     Ok(())
 }
 

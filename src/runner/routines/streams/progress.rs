@@ -1,8 +1,9 @@
 //! Asks for progress, so that the watchers have reports to judge.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Work, listen, new_token, notifications, settle};
+use crate::protocol::json::MAX_SAFE_INTEGER;
 use crate::protocol::meta::PROGRESS_TOKEN;
 use crate::runner::{Flow, Session};
 
@@ -27,6 +28,11 @@ pub async fn provoke(session: &mut Session, _: &Value) -> Flow {
         let token = new_token(session).to_string();
         work.run_with(session, PROGRESS_TOKEN, token.into()).await?;
         work.run(session).await?;
+    }
+    if let Some(work) = reporting.first() {
+        for token in [json!(0), json!(-MAX_SAFE_INTEGER), json!(""), json!("\"é\\🦀")] {
+            work.run_with(session, PROGRESS_TOKEN, token).await?;
+        }
     }
     if reporting.iter().any(Work::is_call) {
         settle(session).await?;
