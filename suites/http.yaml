@@ -83,6 +83,16 @@
   fix: Send progress on its own request's stream, and change notifications on listens.
   enable: It needs an allowed tool that reports progress.
 
+- requirement: http.event-terminated
+  level: must
+  since: "2025-03-26"
+  needs: http
+  check: watcher
+  spec: https://html.spec.whatwg.org/multipage/server-sent-events.html#event-stream-interpretation
+  about: A blank line ends each event of a stream; a client's parser delivers nothing before that.
+  fix: Write two line feeds after the last `data:` line of each event.
+  enable: The server answered no request with an event stream.
+
 - requirement: http.stream-ends
   level: should
   needs: http

@@ -77,6 +77,7 @@ routines! {
     "legacy-get" => legacy::sessions::get,
     "legacy-handshake" => legacy::handshake::as_hosts_do,
     "legacy-replay" => legacy::streams::replay,
+    "legacy-reconnect" => legacy::sessions::reconnect,
     "legacy-session-end" => legacy::sessions::end,
     "legacy-tasks" => legacy::tasks::follow,
     "probe-then-fall-back" => legacy::fallback::probe_then_fall_back,
