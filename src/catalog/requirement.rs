@@ -67,7 +67,22 @@ impl Requirement {
         let page = legacy.or(self.spec.as_ref())?;
         Some(match page {
             url if url.contains("://") => url.clone(),
-            page => format!("https://modelcontextprotocol.io/specification/{revision}/{page}"),
+            page => {
+                let page = as_laid_out_in(revision, page);
+                format!("https://modelcontextprotocol.io/specification/{revision}/{page}")
+            }
         })
+    }
+}
+
+/// The first revision has a page of its own for what the others say of messages in their overview.
+fn as_laid_out_in(revision: Revision, page: &str) -> &str {
+    match page {
+        _ if revision != Revision::V2024_11_05 => page,
+        "basic/index#messages" => "basic/messages",
+        "basic/index#requests" => "basic/messages#requests",
+        "basic/index#responses" => "basic/messages#responses",
+        "basic/index#notifications" => "basic/messages#notifications",
+        _ => page,
     }
 }

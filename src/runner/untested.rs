@@ -47,32 +47,36 @@ fn lacks(requirement: &Requirement) -> &str {
 
 /// `None` if the server lists no item of this kind, or if one is allowed already and did not help.
 fn how_to_allow(kind: ItemKind, subject: &Subject) -> Option<String> {
-    let permissions = &subject.circumstances.permissions;
     let is_prompt = matches!(kind, ItemKind::Prompt | ItemKind::PromptWithArguments);
     let list = if is_prompt { List::Prompts } else { List::Tools };
-    let (mut is_listed, mut example) = (false, None);
+    let allows = if is_prompt { Permissions::allows_prompt } else { Permissions::allows_tool };
+    let fixtures = Permissions { fixtures: true, ..Permissions::default() };
+    // Nothing shows which of its tools makes a task.
+    let is_recognised = kind != ItemKind::ToolWithTasks;
+    let (mut is_listed, mut has_fixture, mut example) = (false, false, None);
     for item in &subject.inventory.of(list).items {
         let definition = item.json();
         if !is_of_kind(&definition, kind, subject) {
             continue;
         }
-        let allows = if is_prompt { Permissions::allows_prompt } else { Permissions::allows_tool };
-        if allows(permissions, &item.name) {
+        if allows(&subject.circumstances.permissions, &item.name) {
             return None;
         }
         is_listed = true;
+        has_fixture |= allows(&fixtures, &item.name);
         // Never suggest running a tool that may change something.
         let is_harmless = is_prompt || definition["annotations"]["readOnlyHint"] == true;
-        if is_harmless && is_plain_word(&item.name) && kind != ItemKind::ToolWithTasks {
-            example = example.or(Some(item.name.as_str()));
+        if is_harmless && is_plain_word(&item.name) {
+            example = example.or(Some(&item.name));
         }
     }
     let noun = list.noun();
-    is_listed.then(|| match example {
-        Some(name) => format!("If the {noun} `{name}` is safe to run, add --allow-{noun} {name}."),
-        None => {
-            format!("Allow {} with --allow-{noun} NAME, if one is safe to run.", describe(kind))
+    is_listed.then(|| match example.filter(|_| is_recognised) {
+        _ if has_fixture && is_recognised => {
+            "Add --fixtures to run the server's test fixtures.".to_owned()
         }
+        Some(name) => format!("Add `--allow-{noun} {name}`, if that {noun} is safe to run."),
+        None => format!("Add `--allow-{noun} NAME` for {} that is safe to run.", describe(kind)),
     })
 }
 
@@ -98,12 +102,12 @@ fn is_of_kind(definition: &Value, kind: ItemKind, subject: &Subject) -> bool {
 fn describe(kind: ItemKind) -> &'static str {
     match kind {
         ItemKind::Tool => "a tool",
-        ItemKind::ToolWithArguments => "a tool that takes arguments",
-        ItemKind::ToolWithOutputSchema => "a tool that has an outputSchema",
-        ItemKind::ToolWithHeader => "a tool that has an x-mcp-header",
-        ItemKind::ToolWithTasks => "a tool that makes a task",
+        ItemKind::ToolWithArguments => "a tool with arguments",
+        ItemKind::ToolWithOutputSchema => "a tool with an outputSchema",
+        ItemKind::ToolWithHeader => "a tool with an x-mcp-header",
+        ItemKind::ToolWithTasks => "a task-making tool",
         ItemKind::Prompt => "a prompt",
-        ItemKind::PromptWithArguments => "a prompt that has a required argument",
+        ItemKind::PromptWithArguments => "a prompt with a required argument",
     }
 }
 

@@ -1,6 +1,7 @@
 //! Every job in every format, rendered from saved reports and read back by other people's parsers.
 
 mod hostile;
+mod links;
 mod priorities;
 
 use std::process::Stdio;

@@ -9,6 +9,7 @@ use crate::report::text::{Text, join};
 pub struct Bar {
     pub segments: Vec<Segment>,
     pub passed: usize,
+    pub untested: usize,
     /// How many apply to this server.
     pub applicable: usize,
     /// The same in words, for a screen reader.
@@ -50,6 +51,7 @@ fn bar(tallies: &[Tally]) -> Bar {
     Bar {
         segments: segments.collect(),
         passed: sum(|tone| tone == Tone::Pass),
+        untested: sum(|tone| tone == Tone::Untested),
         applicable: sum(|tone| tone != Tone::Skip),
         description: join(tallies, ", "),
     }

@@ -87,7 +87,8 @@ fn the_headline_counts_what_the_user_can_act_on_and_the_ring_counts_all() {
     output.says("<needs-setup>").says("<inconclusive>").never_says("<feature-unused>");
     output.says("1  for features that the server showed no sign of").says("1  that no run can");
     let html = sandbox.read("out.html");
-    assert!(html.contains(r#"<circle class="untested""#) && html.contains(">5 that apply<"));
+    assert!(html.contains(r#"<circle class="untested""#));
+    assert!(html.contains(">passed of 5<") && html.contains(">4 untested</text>"));
 }
 
 #[test]
@@ -142,7 +143,7 @@ fn a_users_own_requirement_is_of_high_impact_unless_it_says_otherwise() {
     assert_eq!(member(&report, "own.plain", "impact"), "high");
     assert_eq!(member(&report, "own.minor", "impact"), "low");
     assert_eq!(member(&report, "own.call", "untested_because"), "needs-setup");
-    output.says("--allow-tool test_simple_text");
+    output.says("own.call: It could run the tool `test_simple_text`");
 }
 
 #[test]
@@ -168,4 +169,24 @@ fn every_warning_has_an_impact_and_all_that_is_untested_a_cause() {
     }
     assert_eq!(member(&report, "cancel.log-reasons", "untested_because"), "not-observable");
     assert_matches_schema(&report);
+}
+
+#[test]
+fn a_hint_names_only_a_fixture_or_a_tool_that_is_marked_read_only() {
+    let hint = |edit: &str| {
+        let rule = format!("{{ when: {{ method: tools/list }}, {edit} }}");
+        let (_, report) = with_rules(&["run", "--only=tools/calls"], "modern", "stdio", &rule);
+        member(&report, "tools.result-shape", "reason").as_str().unwrap().to_owned()
+    };
+    let only = |name: &str, is_read_only: bool| {
+        let annotations = json!({"readOnlyHint": is_read_only});
+        let tool =
+            json!({"name": name, "inputSchema": {"type": "object"}, "annotations": annotations});
+        hint(&format!("set: {{ result/tools: [{tool}] }}, remove: [result/nextCursor]"))
+    };
+    assert!(only("search", true).contains("`--allow-tool search`"));
+    assert!(only("test_simple_text", false).contains("--fixtures"));
+    for unnamed in [only("purge", false), only("*", true), only("a; b", true)] {
+        assert!(unnamed.contains("`--allow-tool NAME`"), "{unnamed}");
+    }
 }
