@@ -133,7 +133,9 @@
     - request: prompts/get
       params: { name: $made_up }
       expect:
-        prompts.unknown-name: { error: { code: -32602 } }
+        prompts.unknown-name:
+          - { error: { code: -32602 } }
+          - { result: $any, then: warn, impact: high, because: the client is told that the prompt exists }
 
 - case: prompts/get
   about: Each allowed prompt is fetched with its required arguments, and then without one.

@@ -341,7 +341,12 @@
     - request: tools/call
       params: { name: $made_up, arguments: {} }
       expect:
-        tools.unknown-tool-error: { error: { code: -32602 } }
+        tools.unknown-tool-error:
+          - { error: { code: -32602 } }
+          - result: { isError: { $one_of: [$absent, false] } }
+            then: warn
+            impact: high
+            because: the client is told that the call succeeded
 
 - case: tools/calls
   about: Each allowed tool is called with valid and with invalid arguments, and one of them several times at once.

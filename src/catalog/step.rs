@@ -11,6 +11,7 @@ use serde_saphyr::{Location, Spanned};
 
 use super::pattern::Pattern;
 use super::{ABSENT, Need};
+use crate::outcome::Impact;
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "Written")]
@@ -138,6 +139,8 @@ pub struct Alternative {
     #[serde(default)]
     pub then: Then,
     pub because: Option<String>,
+    /// That of a warning on this outcome, if it is not the requirement's.
+    pub impact: Option<Impact>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Findings, Mark, NOT_ON_STDIO, Subject, excuse, rests_on};
+use super::{Evidence, Findings, Mark, NOT_ON_STDIO, Subject, excuse, rests_on};
 use crate::catalog::{Alternative, Catalog, Expectation, Mismatch, Pattern, Then, Variables};
 use crate::transcript::{Exchange, Frame, Kind, Reading, Standing};
 
@@ -34,7 +34,12 @@ pub fn judge_expectations(
         if wrong_kind {
             off_course = Some(rests_on(id));
         }
-        findings.record(id, mark, || (detail, exchange.into()));
+        findings.record(id, mark, || {
+            let impact = scene.first_match(&expectation.alternatives).and_then(|one| one.impact);
+            let mut evidence = Evidence::from(exchange);
+            evidence.impact = impact.or(evidence.impact);
+            (detail, evidence)
+        });
     }
 }
 
@@ -66,8 +71,13 @@ impl Scene<'_> {
         self.subject.unmet(&alternative.when).is_none()
     }
 
+    fn first_match<'a>(&self, alternatives: &'a [Alternative]) -> Option<&'a Alternative> {
+        alternatives.iter().find(|one| self.applies(one) && self.compare(one).is_ok())
+    }
+
     /// The mark, its detail, and whether the answer was of the wrong kind.
     fn judge(&self, alternatives: &[Alternative]) -> (Mark, String, bool) {
+        let matched = self.first_match(alternatives);
         let alternatives: Vec<_> = alternatives.iter().filter(|one| self.applies(one)).collect();
         if !self.subject.is_http() && alternatives.iter().all(|one| one.is_only_about_http()) {
             return (Mark::Skip, NOT_ON_STDIO.to_owned(), false);
@@ -75,7 +85,7 @@ impl Scene<'_> {
         let accepted: Vec<_> =
             alternatives.iter().copied().filter(|one| one.then == Then::Pass).collect();
         let (complaint, wrong_kind) = self.complaint(&accepted);
-        let Some(matched) = alternatives.iter().find(|one| self.compare(one).is_ok()) else {
+        let Some(matched) = matched else {
             let excused = self.exchange.sent.standing != Standing::Valid && self.is_silent();
             return (if excused { Mark::Warn } else { Mark::Broken }, complaint, wrong_kind);
         };

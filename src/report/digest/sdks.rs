@@ -1,6 +1,7 @@
 //! Which SDKs do the same with nothing added. We never guess which SDK the user's server has.
 
 use indexmap::IndexSet;
+use wildmatch::WildMatch;
 
 use crate::outcome::{Judged, Transport};
 use crate::report::text::join;
@@ -8,7 +9,8 @@ use crate::report::text::join;
 /// The label of the note among the fields of an entry.
 pub const FIELD: &str = "sdk";
 
-/// The findings on the lab's bare servers, which the interop tests write and keep true.
+/// The findings on the lab's bare servers, which the interop tests write and keep true. The columns
+/// are the launcher, SDK, transport, revision, requirement, and a glob of the reason.
 const FINDINGS: &str = include_str!("sdks.tsv");
 
 /// Such as "A bare server on TypeScript SDK 2.6.0 does this too."
@@ -18,12 +20,13 @@ pub fn note(row: &Judged, transport: Transport) -> Option<String> {
         Transport::Http => "http",
     };
     // The same requirement, broken in another way, has another cause.
-    let seen = [transport, row.revision.as_str(), &row.id, row.reason.as_deref()?];
+    let (seen, reason) = ([transport, row.revision.as_str(), &row.id], row.reason.as_deref()?);
     let sdks: IndexSet<_> = FINDINGS
         .lines()
         .filter_map(|line| {
-            let mut columns = line.split('\t').skip(1);
-            columns.next().filter(|_| columns.eq(seen))
+            let (finding, pattern) = line.rsplit_once('\t')?;
+            let mut columns = finding.split('\t').skip(1);
+            columns.next().filter(|_| columns.eq(seen) && WildMatch::new(pattern).matches(reason))
         })
         .collect();
     match Vec::from_iter(sdks).as_slice() {

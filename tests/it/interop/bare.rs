@@ -56,9 +56,10 @@ fn assert_listed(server: &str, sdk: &str, report: &Value) {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let transport = text(&report["server"]["transport"]);
     let findings = rows(report).filter(|row| row["verdict"] == "fail" || row["verdict"] == "warn");
+    let varying = Regex::new(r"\b(id|within) [0-9.]+( ?m?s\b)?").unwrap();
     let line = |row: &Value| {
         let finding = [&row["revision"], &row["id"], &row["reason"]].map(text).join("\t");
-        format!("{server}\t{sdk}\t{transport}\t{finding}\n")
+        format!("{server}\t{sdk}\t{transport}\t{}\n", varying.replace_all(&finding, "$1 *"))
     };
     let seen: BTreeSet<_> = findings.map(line).collect();
 

@@ -190,3 +190,36 @@ fn a_hint_names_only_a_fixture_or_a_tool_that_is_marked_read_only() {
         assert!(unnamed.contains("`--allow-tool NAME`"), "{unnamed}");
     }
 }
+
+#[test]
+fn success_for_what_does_not_exist_matters_more_than_the_wrong_kind_of_refusal() {
+    let text = "content: [{ type: text, text: no such thing }]";
+    let contents = "contents: [{ uri: 'a:b', text: no such thing }]";
+    let rows = [
+        ("tools/call", "tools.unknown-tool-error", format!("result: {{ {text} }}"), "high"),
+        (
+            "tools/call",
+            "tools.unknown-tool-error",
+            format!("result: {{ {text}, isError: true }}"),
+            "low",
+        ),
+        (
+            "resources/read",
+            "legacy.resource-not-found",
+            format!("result: {{ {contents} }}"),
+            "high",
+        ),
+        (
+            "resources/read",
+            "legacy.resource-not-found",
+            "error: { code: 1, message: no }".into(),
+            "low",
+        ),
+    ];
+    for (method, id, answer, impact) in rows {
+        let rule =
+            format!("{{ at: request, when: {{ method: {method} }}, answer: {{ {answer} }} }}");
+        let (_, report) = with_rules(&["run", "--only", id], "legacy", "stdio", &rule);
+        assert_eq!(member(&report, id, "impact"), impact, "{answer}");
+    }
+}

@@ -7,7 +7,8 @@ use iri_string::types::UriStr;
 use serde_json::{Value, json};
 
 use super::{answered, expect_error, require_served, wants_input};
-use crate::judge::{End, List, Mark, VALID_REFUSED, rests_on};
+use crate::judge::{End, Evidence, List, Mark, VALID_REFUSED, rests_on};
+use crate::outcome::Impact;
 use crate::protocol::json::quoted;
 use crate::protocol::{Revision, code};
 use crate::runner::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
@@ -109,7 +110,18 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
     for probe in (!is_invalid).then_some(&foreign).into_iter().chain(&neighbour) {
         let flaw = "a resource that does not exist was read as empty contents";
         session.findings().check(NOT_EMPTY, is_empty(probe).then(|| flaw.to_owned()), probe);
-        if !(is_empty(probe) && subject.revision.is_modern()) {
+        if is_empty(probe) && subject.revision.is_modern() {
+            continue;
+        }
+        if probe.succeeded() {
+            // Unlike a wrong code, this tells the client that the resource exists.
+            let flaw = format!("expected error {code}, got {}", probe.outcome());
+            session.findings().broke(
+                not_found,
+                flaw,
+                Evidence::from(probe).with_impact(Impact::High),
+            );
+        } else {
             expect_error(session, not_found, code, probe);
         }
     }

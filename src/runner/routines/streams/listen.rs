@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{listed_uris, notifications};
-use crate::judge::{List, Mark, excuse, rests_on};
+use crate::judge::{Evidence, List, Mark, excuse, rests_on};
+use crate::outcome::Impact;
 use crate::protocol::code;
 use crate::runner::{Flow, Halt, Session};
 use crate::transcript::{Ending, Exchange, Ticket};
@@ -121,7 +122,11 @@ fn judge_opening(session: &mut Session, listen: &Exchange) -> Flow {
     };
     session.findings().tentative |= listen.answer.is_none();
     let flaw = format!("expected an acknowledgement, got {got}");
-    session.findings().record(ACK_FIRST, mark, || (flaw, listen.into()));
+    // A client has no cause to listen to a server that advertises nothing to announce.
+    let impact = if advertises { Impact::High } else { Impact::Low };
+    session
+        .findings()
+        .record(ACK_FIRST, mark, || (flaw, Evidence::from(listen).with_impact(impact)));
     Err(Halt::new(rests_on(ACK_FIRST)))
 }
 
