@@ -1,6 +1,9 @@
 //! How a user's own test program fails. With `ROLE` set, this program is that one.
 
 #[allow(dead_code)]
+#[path = "it/secrets/echoes.rs"]
+mod echoes;
+#[allow(dead_code)]
 #[path = "it/support.rs"]
 mod support;
 
@@ -36,6 +39,7 @@ fn main() -> ExitCode {
         a_server_that_does_not_start_fails_one_test,
         a_case_that_does_not_apply_is_ignored_even_alone,
         no_filter_hides_a_mistake_in_the_configuration,
+        no_failure_holds_a_generated_secret,
         #[cfg(unix)]
         a_signal_still_ends_the_program_after_a_test,
     ];
@@ -68,6 +72,7 @@ fn excusing(id: &str, settings: &str, fault: &str) -> Sandbox {
 fn program(sandbox: &Sandbox, role: &str) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.env(ROLE, role).current_dir(sandbox.path(""));
+    command.envs(sandbox.command([""]).get_envs().filter_map(|(name, it)| Some((name, it?))));
     command
 }
 
@@ -126,6 +131,23 @@ fn a_case_that_does_not_apply_is_ignored_even_alone() {
 fn no_filter_hides_a_mistake_in_the_configuration() {
     assert_failing(&project("strcit = true", ""), "version/", &["configuration"])
         .says("did you mean `strict`?");
+}
+
+fn no_failure_holds_a_generated_secret() {
+    echoes::for_each_seed(7..8, |echoes| {
+        let sandbox = echoes.project(false, &[]);
+        for role in ["cases", "snapshots"] {
+            let mut command = program(&sandbox, role);
+            command.env("INSTA_UPDATE", "new").env_remove("INSTA_FORCE_PASS");
+            let ended = command.env_remove("INSTA_SNAPSHOT_REFERENCES_FILE").arg("own/").output();
+            let ended = ended.unwrap();
+            let printed = String::from_utf8([ended.stdout, ended.stderr].concat()).unwrap();
+            assert!(!ended.status.success(), "{printed}");
+            assert!(role == "snapshots" || printed.contains("REDACTED"), "{printed}");
+            echoes.assert_no_leak(&sandbox, &[&printed]);
+        }
+        assert!(sandbox.read("snapshots/modern.tools.snap.new").contains("REDACTED"));
+    });
 }
 
 #[cfg(unix)]

@@ -11,7 +11,7 @@ use super::scope::Scope;
 use super::source::Source;
 use super::step::one_or_many;
 use super::{Case, Catalog, Check, ItemKind, Need, Opening, Requirement, Step};
-use crate::files::UsageError;
+use crate::files::{UsageError, yaml_cause};
 use crate::outcome::{Impact, Level};
 use crate::protocol::Revision;
 
@@ -94,7 +94,7 @@ impl File {
         let items: Vec<Spanned<Item>> = serde_saphyr::from_str_with_options(&source.text, options)
             .map_err(|flaw| {
                 source
-                    .error(flaw.location().unwrap_or(Location::UNKNOWN), without_place(&flaw))
+                    .error(flaw.location().unwrap_or(Location::UNKNOWN), yaml_cause(&flaw))
                     .noting_slips()
             })?;
         for item in &items {
@@ -132,15 +132,6 @@ impl File {
         }
         Ok(())
     }
-}
-
-/// The parser ends its messages with the place, which the snippet shows better.
-fn without_place(flaw: &serde_saphyr::Error) -> String {
-    let message = flaw.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-    cause
-        .replace("sequence start", "a list, whose items start with `- `")
-        .replace("mapping start", "`key: value` pairs")
 }
 
 impl Item {

@@ -49,8 +49,13 @@ impl Variables {
             UsageError::new(format!("the environment variable `{name}` is not set"))
                 .hint(format!("set it, or give a default: ${{{name}:-default}}"))
         })?;
+        Ok(self.record(name, value))
+    }
+
+    /// Notes that a placeholder expanded to `value`, which makes that a secret.
+    pub fn record(&mut self, name: &str, value: String) -> String {
         self.expanded.push((name.to_owned(), value.clone()));
-        Ok(value)
+        value
     }
 }
 

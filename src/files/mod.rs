@@ -7,5 +7,5 @@ mod write;
 
 pub use self::error::{UsageError, suggest};
 pub use self::read::read_text;
-pub use self::source::{Scalar, Source, check_format, misread};
+pub use self::source::{Scalar, Source, check_format, misread, yaml_cause, yaml_span};
 pub use self::write::{check_folder, check_writable, write_all, write_text};

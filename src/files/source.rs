@@ -9,6 +9,7 @@ use jsonc_parser::ParseOptions;
 use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_saphyr::Location;
 use toml::Spanned;
 
 use super::{UsageError, read_text, suggest};
@@ -66,6 +67,14 @@ impl Source {
         })
     }
 
+    pub fn yaml<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
+        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+        serde_saphyr::from_str_with_options(&self.text, options).map_err(|flaw| {
+            let span = yaml_span(&self.text, flaw.location().unwrap_or(Location::UNKNOWN));
+            self.unparsed(span, UsageError::new(yaml_cause(&flaw)))
+        })
+    }
+
     fn unparsed(&self, span: Range<usize>, error: UsageError) -> UsageError {
         error.placed(&self.path, &self.text, span).noting_slips().rewriting_line(without_values)
     }
@@ -93,6 +102,24 @@ pub fn check_format(path: &Path, text: &str, known: u32) -> Result<(), UsageErro
         }
         _ => Ok(()),
     }
+}
+
+/// The bytes of `text` from `place` to the end of its line.
+pub fn yaml_span(text: &str, place: Location) -> Range<usize> {
+    let before = (place.line() as usize).saturating_sub(1);
+    let line_start: usize = text.split_inclusive('\n').take(before).map(str::len).sum();
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let column = line.char_indices().nth((place.column() as usize).saturating_sub(1));
+    line_start + column.map_or(0, |(at, _)| at)..line_start + line.len()
+}
+
+/// A YAML parser's message in plain words, and without the place, which a snippet shows better.
+pub fn yaml_cause(flaw: &serde_saphyr::Error) -> String {
+    let message = flaw.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    cause
+        .replace("sequence start", "a list, whose items start with `- `")
+        .replace("mapping start", "`key: value` pairs")
 }
 
 /// Turns a parser's message into ours: it quotes no value, and suggests a key. `top_keys` are
@@ -126,6 +153,7 @@ fn without_values(line: &str) -> String {
     const PATTERN: &str = r#"(?x)
         (?<kept> ^\s*\[+[\w.-]+\]*\s*$                            # a table's header
           | "(?:Bearer\x20)?\$\{[\w:]+\}"                         # a placeholder
+          | ^\s*[\w.-]+:(?:\s|$)                                  # a key in YAML
           | (?:^|[{,]) \s* (?: [\w.-]+\s*= | "[\w.-]+"\s*[=:] ) ) # a key
         | "(?:[^"\\]|\\.)*"? | '[^']*'? | [^\s{}\[\],]+"#;
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(PATTERN).expect("a valid pattern"));

@@ -111,6 +111,10 @@ fn tls_connector() -> Result<tokio_rustls::TlsConnector, Problem> {
     let config = rustls::ClientConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .and_then(BuilderVerifierExt::with_platform_verifier)
-        .map_err(|cause| Problem::new(format!("TLS cannot be set up: {cause}.")))?;
+        .map_err(|cause| {
+            Problem::new(format!("TLS cannot be set up: {cause}.")).hint(
+                "If SSL_CERT_FILE or SSL_CERT_DIR is set, it replaces the system's certificates, so it must hold at least one.",
+            )
+        })?;
     Ok(Arc::new(config.with_no_client_auth()).into())
 }

@@ -5,6 +5,8 @@ pub mod listener;
 use std::net::TcpListener;
 use std::sync::Arc;
 
+use rcgen::IsCa;
+
 use self::listener::{Listener, discovery_only, one_at_a_time, response};
 use crate::reference::client::Endpoint;
 use crate::support::{ODD, Sandbox, reference, rows, verdicts, with_rules, with_verdict};
@@ -62,30 +64,47 @@ fn a_redirect_is_named_and_not_followed() {
 }
 
 /// An https server, and its certificate.
-fn secure() -> (String, String) {
-    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
-    let key = rustls::pki_types::PrivateKeyDer::Pkcs8(issued.signing_key.serialize_der().into());
+fn secure(is_ca: IsCa) -> (String, String) {
+    let mut subject = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    subject.is_ca = is_ca;
+    let key = rcgen::KeyPair::generate().unwrap();
+    let certificate = subject.self_signed(&key).unwrap();
+    let key = rustls::pki_types::PrivateKeyDer::Pkcs8(key.serialize_der().into());
     let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
     let config = rustls::ServerConfig::builder_with_provider(provider);
     let config = config.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-    let config = Arc::new(config.with_single_cert(vec![issued.cert.der().clone()], key).unwrap());
+    let config = Arc::new(config.with_single_cert(vec![certificate.der().clone()], key).unwrap());
     let wrap = move |socket| {
         rustls::StreamOwned::new(rustls::ServerConnection::new(config.clone()).unwrap(), socket)
     };
     let server = Listener::wrapped(wrap, discovery_only);
-    (format!("--url=https://{}/mcp", server.address), issued.cert.pem())
+    (format!("--url=https://{}/mcp", server.address), certificate.pem())
 }
 
 #[test]
 fn an_untrusted_certificate_is_one_message() {
-    assert_untestable(&[&secure().0], "TLS with", "SSL_CERT_FILE");
+    assert_untestable(&[&secure(IsCa::NoCa).0], "TLS with", "SSL_CERT_FILE");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_certificate_file_that_cannot_help_is_explained() {
+    let (url, certificate) = secure(IsCa::Ca(rcgen::BasicConstraints::Unconstrained));
+    let sandbox = Sandbox::new().env("SSL_CERT_FILE", "root.pem").env("SSL_CERT_DIR", "");
+    let hint = |file: &str| {
+        let (output, report) = sandbox.write("root.pem", file).report(["probe", &url]);
+        output.exits(3);
+        report["problem"]["hint"].to_string()
+    };
+    assert!(hint(&certificate).contains("is marked CA:TRUE"));
+    assert!(hint("").contains("replaces the system's certificates"));
 }
 
 /// Other systems take their roots from a store that a test should not change.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_trusted_certificate_lets_the_run_go_over_https() {
-    let (url, certificate) = secure();
+    let (url, certificate) = secure(IsCa::NoCa);
     let sandbox = Sandbox::new().env("SSL_CERT_FILE", "root.pem");
     sandbox.write("root.pem", certificate);
     let (output, report) = sandbox.report(["run", "--only=http/header-name-case", &url]);

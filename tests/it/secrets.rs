@@ -1,5 +1,8 @@
 //! A secret reaches the server that it is meant for, and nothing that we write.
 
+mod echoes;
+mod property;
+
 use crate::http::listener::{Listener, response};
 use crate::support::{Output, Sandbox, reference};
 

@@ -1,6 +1,8 @@
 //! Finds a server in the configuration of an editor or a desktop host.
 
 mod entry;
+mod env_file;
+mod project;
 
 use std::path::Path;
 
@@ -10,9 +12,15 @@ use serde_json::Value;
 use super::Target;
 use super::variables::Variables;
 use crate::files::{Source, UsageError};
+use crate::protocol::json;
 
 /// Where hosts keep their servers. People mix these up, so any file may use any.
-const ROOTS: &[&str] = &["/mcpServers", "/servers", "/mcp_servers", "/mcp/servers"];
+const ROOTS: &[&str] = &["/mcpServers", "/servers", "/mcp_servers", "/mcp/servers", "/mcp.servers"];
+/// Where Zed, opencode and Goose keep theirs, among other things such as built-in extensions.
+const MIXED_ROOTS: &[&str] = &["/context_servers", "/mcp", "/extensions"];
+/// The parts of a file that hold settings: all of it, or those of a workspace or a dev container.
+const SECTIONS: &[&str] =
+    &["", "/settings", "/customizations/vscode", "/customizations/vscode/settings"];
 
 type Servers<'a> = IndexMap<&'a str, &'a Value>;
 
@@ -23,9 +31,13 @@ pub fn load(
     variables: &mut Variables,
 ) -> Result<Target, UsageError> {
     let source = Source::read(path)?;
-    let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-    let document: Value = if is_toml { source.toml(&[])? } else { source.json()? };
-    if is_toml && document.get("server").is_some() {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let document: Value = match extension.to_str() {
+        Some("toml") => source.toml(&[])?,
+        Some("yaml" | "yml") => source.yaml()?,
+        _ => source.json()?,
+    };
+    if extension == "toml" && document.get("server").is_some() {
         return Err(UsageError::new(format!("{} is not a host's file", path.display()))
             .hint("give mcp-conform's own configuration as --config"));
     }
@@ -34,20 +46,35 @@ pub fn load(
     entry::read(&source, &document, name, servers[name], variables)
 }
 
-fn servers(document: &Value) -> Servers<'_> {
+fn sections(document: &Value) -> impl Iterator<Item = &Value> {
     // Claude Code's own file has a section for each project.
     let here = std::env::current_dir().unwrap_or_default();
     let project = &document["projects"][here.to_string_lossy().as_ref()];
-    let roots = [document, project]
-        .into_iter()
-        .flat_map(|section| ROOTS.iter().filter_map(|root| section.pointer(root)));
-    let mut servers: Servers = roots.flat_map(tables).collect();
+    SECTIONS.iter().filter_map(|section| document.pointer(section)).chain([project])
+}
+
+fn servers(document: &Value) -> Servers<'_> {
+    let entries_under = |roots: &'static [&str]| {
+        let found = move |section| roots.iter().filter_map(move |it| Value::pointer(section, it));
+        sections(document).flat_map(found).flat_map(tables)
+    };
+    let mut servers: Servers = entries_under(ROOTS).collect();
+    servers.extend(entries_under(MIXED_ROOTS).filter(|(_, entry)| is_server(entry)));
     if servers.is_empty() {
         // A plug-in's file, or an excerpt from a README, has no root key.
-        let is_server = |entry: &Value| entry.get("command").or(entry.get("url")).is_some();
         servers.extend(tables(document).filter(|(_, entry)| is_server(entry)));
     }
     servers
+}
+
+fn is_server(entry: &Value) -> bool {
+    ["command", "cmd", "url", "uri"].iter().any(|key| !entry[key].is_null())
+}
+
+/// What VS Code would ask its user for.
+fn inputs(document: &Value) -> impl Iterator<Item = &Value> {
+    let lists = sections(document).flat_map(|it| [&it["inputs"], &it["mcp"]["inputs"]]);
+    lists.flat_map(json::items)
 }
 
 fn tables(value: &Value) -> impl Iterator<Item = (&str, &Value)> {
@@ -63,7 +90,7 @@ fn choose<'a>(
     let path = path.display();
     if servers.is_empty() {
         return Err(UsageError::new(format!("{path} lists no servers"))
-            .hint("they belong under `mcpServers`, `servers` or `mcp_servers`"));
+            .hint("they belong under a key such as `mcpServers`, `servers` or `mcp_servers`"));
     }
     let is_disabled = |entry: &Value| entry["disabled"] == true || entry["enabled"] == false;
     let wanted = servers.iter().filter(|(other, entry)| match name {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::attempt::{Witness, blank_session};
+use super::unreachable;
 use crate::judge::{End, Inventory, List};
 use crate::outcome::Problem;
 use crate::protocol::Revision;
@@ -14,6 +15,15 @@ use crate::transcript::{Ending, Exchange};
 
 /// Why neither `server/discover` nor `initialize` opened the server.
 pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
+    let problem = cause(harness, probed, greeted).await;
+    if probed.exchange.head.is_some() || greeted.exchange.head.is_some() {
+        return problem;
+    }
+    let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    unreachable::noting_proxy(problem, &harness.settings.target, is_set)
+}
+
+async fn cause(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
     let telling = if greeted.exchange.head.is_some() || probed.exchange.head.is_none() {
         greeted
     } else {
@@ -84,14 +94,7 @@ async fn answers_length_framing(harness: &Rc<Harness>) -> bool {
 async fn explain_http(harness: &Rc<Harness>, exchange: &Exchange) -> Option<Problem> {
     let Some(head) = &exchange.head else {
         let Some(Ending::Broken(cause)) = &exchange.ending else { return None };
-        let hint = match cause.starts_with("TLS") {
-            true if cause.contains("corrupt message") => "It may serve plain http; try http://.",
-            true => {
-                "Check that it serves https with a certificate that this system trusts; SSL_CERT_FILE adds one."
-            }
-            false => "Check the URL, and that the server is running.",
-        };
-        return Some(Problem::new(format!("The server cannot be reached: {cause}.")).hint(hint));
+        return Some(unreachable::explain(cause));
     };
     let status = head.status;
     if matches!(status, 401 | 403) {

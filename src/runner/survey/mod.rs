@@ -3,6 +3,7 @@
 mod attempt;
 mod diagnosis;
 mod surveyor;
+mod unreachable;
 
 use std::rc::Rc;
 use std::time::Duration;
