@@ -25,3 +25,4 @@ mod run;
 mod secrets;
 mod snapshot;
 mod support;
+mod user_files;
