@@ -40,6 +40,7 @@
 
 - requirement: jsonrpc.error-id
   level: must
+  impact: low
   check: watcher
   spec: basic/index#error-responses
   legacy_spec: basic/index#responses

@@ -3,6 +3,7 @@
 
 - requirement: legacy.task-unknown-id
   level: must
+  impact: low
   since: "2025-11-25"
   until: "2025-11-25"
   needs: tasks.requests.tools.call

@@ -51,8 +51,8 @@ fn how_to_allow(kind: ItemKind, subject: &Subject) -> Option<String> {
     let list = if is_prompt { List::Prompts } else { List::Tools };
     let allows = if is_prompt { Permissions::allows_prompt } else { Permissions::allows_tool };
     let fixtures = Permissions { fixtures: true, ..Permissions::default() };
-    // Nothing shows which of its tools makes a task.
-    let is_recognised = kind != ItemKind::ToolWithTasks;
+    // In a modern revision, nothing shows which of the tools makes a task.
+    let is_recognised = kind != ItemKind::ToolWithTasks || !subject.revision.is_modern();
     let (mut is_listed, mut has_fixture, mut example) = (false, false, None);
     for item in &subject.inventory.of(list).items {
         let definition = item.json();
@@ -73,10 +73,12 @@ fn how_to_allow(kind: ItemKind, subject: &Subject) -> Option<String> {
     let noun = list.noun();
     is_listed.then(|| match example.filter(|_| is_recognised) {
         _ if has_fixture && is_recognised => {
-            "Add --fixtures to run the server's test fixtures.".to_owned()
+            format!(
+                "Add --fixtures to run the server's test {noun}s, or name one with --allow-{noun}."
+            )
         }
         Some(name) => format!("Add `--allow-{noun} {name}`, if that {noun} is safe to run."),
-        None => format!("Add `--allow-{noun} NAME` for {} that is safe to run.", describe(kind)),
+        None => format!("Add `--allow-{noun} NAME` for {}, if one is safe to run.", describe(kind)),
     })
 }
 
@@ -105,7 +107,7 @@ fn describe(kind: ItemKind) -> &'static str {
         ItemKind::ToolWithArguments => "a tool with arguments",
         ItemKind::ToolWithOutputSchema => "a tool with an outputSchema",
         ItemKind::ToolWithHeader => "a tool with an x-mcp-header",
-        ItemKind::ToolWithTasks => "a task-making tool",
+        ItemKind::ToolWithTasks => "a tool that makes a task",
         ItemKind::Prompt => "a prompt",
         ItemKind::PromptWithArguments => "a prompt with a required argument",
     }

@@ -114,7 +114,7 @@ fn what_needs_a_real_call_says_how_to_allow_it() {
         ("tools.structured-conforms", "--allow-tool"),
         ("tools.validate-input", "--allow-tool"),
         ("tools.list-no-side-effects", "--allow-tool"),
-        ("http.param-header-match", "test_mirrored_headers"),
+        ("http.param-header-match", "--allow-tool"),
         ("prompts.get-shape", "--allow-prompt"),
         ("prompts.missing-argument", "--allow-prompt"),
     ];

@@ -139,7 +139,7 @@ fn a_misspelt_hidden_name_is_no_pass() {
 #[test]
 fn without_two_distinct_principals_the_report_says_what_to_configure() {
     for (sandbox, hint) in [
-        (Sandbox::new(), "Configure two [principals]"),
+        (Sandbox::new(), "configure two [principals]"),
         (configured("admin-token", ""), "Give each principal `env`"),
     ] {
         let (_, report) = compare(&sandbox, &reference("modern", "stdio", &[]));

@@ -46,7 +46,7 @@ async fn judge(session: &mut Session, clients: &mut Vec<Session>) -> Flow {
     session.sync().await?;
     let distinct = volley(clients, |at| 2 + at).await?;
     if distinct.iter().any(|one| flaw_of(one).is_some()) {
-        return Err(Halt::new(
+        return Err(Halt::feature_unused(
             "The server does not serve several requests at once, whatever their ids.",
         ));
     }
