@@ -5,7 +5,8 @@
   era: modern
   spec: basic/versioning#protocol-version-negotiation
   about: A request in a revision the server does not speak fails with -32022.
-  fix: Check the version on every request, not once per connection.
+  fix: Before you dispatch, look the version up among those that you speak. Do not take an older date for a legacy revision, or a newer one for your latest.
+  warm_fix: Check the version on every request, not once per connection.
 
 - requirement: version.unsupported-data
   level: must

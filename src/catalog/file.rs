@@ -40,6 +40,7 @@ struct Item {
     level: Option<Level>,
     impact: Option<Impact>,
     fix: Option<String>,
+    warm_fix: Option<String>,
     spec: Option<String>,
     legacy_spec: Option<String>,
     check: Option<CheckedBy>,
@@ -139,6 +140,7 @@ impl Item {
         let texts =
             [&self.fix, &self.spec, &self.legacy_spec, &self.unchecked, &self.enable, &self.ruling];
         let has_requirement_keys = self.level.is_some()
+            || self.warm_fix.is_some()
             || self.impact.is_some()
             || self.reached_by.is_some()
             || self.check.is_some()
@@ -179,6 +181,7 @@ impl Item {
             impact: self.impact,
             about: self.about,
             fix: self.fix,
+            warm_fix: self.warm_fix,
             needs: self.needs,
             check: match (self.unchecked, self.check) {
                 (Some(reason), _) => Check::Unchecked(reason),

@@ -16,6 +16,8 @@ pub struct Requirement {
     pub revisions: RangeInclusive<Revision>,
     pub about: String,
     pub fix: Option<String>,
+    /// Replaces `fix` if it held as the first message and broke after a good request.
+    pub warm_fix: Option<String>,
     /// It is skipped on a server that lacks any of these.
     pub needs: Vec<Need>,
     pub check: Check,

@@ -138,6 +138,9 @@ impl Tally<'_> {
         row.cases = cases.into_iter().collect();
         if telling.is_finding() {
             row.context = play.and_then(|play| opening_contrast(play, seen));
+            if row.context.is_some() && play.is_some_and(|play| play.opening == Opening::Warm) {
+                row.fix = requirement.warm_fix.clone().or(row.fix);
+            }
             let selector =
                 play.filter(|_| !telling.watched).map_or(&requirement.id, |play| &play.case.id);
             row.rerun = Some(

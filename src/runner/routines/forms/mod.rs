@@ -10,7 +10,12 @@ use crate::runner::{Draft, Flow, Session};
 use crate::transcript::Exchange;
 
 /// What the watchers make of a request that the server could not read.
-const SYMPTOMS: [&str; 3] = [ONE_RESPONSE, "jsonrpc.error-id", "jsonrpc.notification-no-reply"];
+const SYMPTOMS: [&str; 4] = [
+    ONE_RESPONSE,
+    "jsonrpc.error-id",
+    "jsonrpc.notification-no-reply",
+    "http.notification-refused",
+];
 
 /// Words that complete "a request with", and the change that they describe.
 type Form = (&'static str, fn(Draft) -> Draft);
