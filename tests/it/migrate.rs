@@ -36,7 +36,7 @@ fn a_legacy_server_gets_a_list_of_what_it_uses() {
     let (output, report) =
         Sandbox::new().report([vec!["migrate"], reference("legacy", "http", &[])].concat());
     output.exits(1).says("Mcp-Session-Id").says("resources.subscribe").says("logging/setLevel");
-    assert_eq!(statuses(&report), "todo todo manual manual todo todo manual todo");
+    assert_eq!(statuses(&report), "todo todo manual todo todo todo manual todo");
 
     let declaring = |capabilities: &str| {
         let rules = format!(

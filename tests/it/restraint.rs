@@ -48,15 +48,12 @@ fn a_gateway_may_refuse_a_header_with_any_client_error() {
 fn a_legacy_call_that_asks_for_a_task_may_get_one() {
     let sandbox = Sandbox::new();
     let case = "- case: own/task
-  steps: [{ request: tools/call, params: { name: echo, arguments: { text: a }, task: {} } }]";
-    let task = "{ taskId: a, status: working, createdAt: '2026-01-01T00:00:00Z', \
-                lastUpdatedAt: '2026-01-01T00:00:00Z', ttl: null }";
+  steps: [{ request: tools/call, params: { name: slow_compute, task: {} } }]";
     sandbox.write("task.yaml", case);
-    sandbox.rules(&format!(
-        "{{ when: {{ method: tools/call }}, set: {{ result: {{ task: {task} }} }} }}"
-    ));
-    let run = ["run", "--suite=task.yaml", "--allow-tool=echo"];
-    sandbox.run([&run[..], &reference("legacy", "stdio", &ODD)].concat()).exits(0);
+    let run = ["run", "--suite=task.yaml", "--allow-tool=slow_compute"];
+    let (output, report) = sandbox.report([&run[..], &reference("legacy", "stdio", &[])].concat());
+    output.exits(0);
+    assert_eq!(verdicts(&report, "legacy.task-shape"), ["pass"]);
 }
 
 #[test]

@@ -36,7 +36,7 @@ const DIFFERENCES: [(&str, Stricter, &str); 4] = [
 ];
 
 /// The official name of each result, and the method that it answers.
-const RESULTS: [(&str, &str); 12] = [
+const RESULTS: [(&str, &str); 15] = [
     ("InitializeResult", "initialize"),
     ("EmptyResult", "ping"),
     ("DiscoverResult", "server/discover"),
@@ -48,6 +48,9 @@ const RESULTS: [(&str, &str); 12] = [
     ("ListPromptsResult", "prompts/list"),
     ("GetPromptResult", "prompts/get"),
     ("CompleteResult", "completion/complete"),
+    ("GetTaskResult", "tasks/get"),
+    ("CancelTaskResult", "tasks/cancel"),
+    ("ListTasksResult", "tasks/list"),
     ("SubscriptionsListenResult", "subscriptions/listen"),
 ];
 

@@ -25,7 +25,10 @@ impl Tour {
         while let Some(sent) = message["method"].as_str() {
             let check = match message.get("id") {
                 Some(id) => {
-                    self.pipe.send(&json!({"jsonrpc": "2.0", "id": id, "result": answer(sent)}));
+                    // A visit that is declined ends in error -32042.
+                    let is_visit = message["params"]["mode"] == "url";
+                    let result = if is_visit { json!({"action": "accept"}) } else { answer(sent) };
+                    self.pipe.send(&json!({"jsonrpc": "2.0", "id": id, "result": result}));
                     shapes::check_server_request
                 }
                 None => shapes::check_notification,
