@@ -17,15 +17,16 @@ const SYMPTOMS: [&str; 4] = [
     "http.notification-refused",
 ];
 
+type Change = fn(Draft) -> Draft;
 /// Words that complete "a request with", and the change that they describe.
-type Form = (&'static str, fn(Draft) -> Draft);
+type Form = (&'static str, Change);
 
 /// A request that has to be served in other forms too.
 struct Baseline {
     requirement: &'static str,
     request: Draft,
     /// Applied once the request has a new id, since a legacy session may use each id only once.
-    prepare: fn(Draft) -> Draft,
+    prepare: Change,
 }
 
 impl Baseline {
@@ -33,7 +34,7 @@ impl Baseline {
         Self { requirement, request, prepare: |draft| draft }
     }
 
-    fn prepared(self, prepare: fn(Draft) -> Draft) -> Self {
+    fn prepared(self, prepare: Change) -> Self {
         Self { prepare, ..self }
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Baseline, Form, respelt, with_text_id, with_unicode_id};
+use super::{Baseline, Change, Form, respelt, with_text_id, with_unicode_id};
 use crate::runner::{Draft, Flow, Session};
 
 const ANY_SPELLING: &str = "jsonrpc.any-spelling";
@@ -70,7 +70,7 @@ const HEADERS: &[Form] = &[
 pub async fn json(session: &mut Session, _: &Value) -> Flow {
     let plain = [PLAIN, &[if session.is_http() { ON_HTTP } else { ON_STDIO }]].concat();
     let with_note = |draft: Draft| draft.meta(NOTE, json!({"text": "plain"}));
-    let groups: [(fn(Draft) -> Draft, &[Form]); 3] =
+    let groups: [(Change, &[Form]); 3] =
         [(|draft| draft, &plain), (with_unicode_id, BEYOND_ASCII), (with_note, LOOKALIKES)];
     for (prepare, forms) in groups {
         let baseline = Baseline::new(ANY_SPELLING, session.control()).prepared(prepare);
