@@ -16,9 +16,6 @@ const OVER_HTTP: [&str; 5] =
 /// The longest that a shrunk case may be, spaces aside: a heading and one raw request.
 const SHRUNK_BYTES: usize = 550;
 const MODERN: &str = "--revision=2026-07-28";
-/// Seeds that reach a rare deep fault early. They only save time: any seed finds it.
-#[cfg(unix)]
-const QUICK_SEEDS: &[(&str, u64)] = &[];
 
 fn fuzz(sandbox: &Sandbox, options: &[&str]) -> (Output, Value) {
     sandbox.report([&["fuzz", "--timeout=3s"], options].concat())
@@ -125,11 +122,11 @@ fn a_dropped_request_is_found_beside_another_fault_and_a_wrong_id_is_not_one() {
 fn every_deep_fault_is_found() {
     use std::process::{Command, Stdio};
 
-    for (fault, id) in deep_faults() {
-        let quick = QUICK_SEEDS.iter().find(|(name, _)| *name == fault);
-        let seed = format!("--seed={}", quick.map_or(1, |(_, seed)| *seed));
+    for (fault, id, era) in deep_faults() {
+        let revision = if era == "legacy" { "--revision=2025-11-25" } else { MODERN };
         let sandbox = Sandbox::new();
-        let options = ["fuzz", &seed, "--runs=20000", "--timeout=3s", "--report=report.json"];
+        let options =
+            ["fuzz", "--seed=1", revision, "--runs=20000", "--timeout=3s", "--report=report.json"];
         let mut command =
             sandbox.command([&options[..], &["--reference", "--fault", &fault]].concat());
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -242,15 +239,16 @@ fn the_library_call_panics_on_a_faulty_handler_only() {
     assert!(complaint.contains("-32050") && complaint.contains("steps:"), "{complaint}");
 }
 
-/// Each deep fault, with the requirement that it breaks.
-fn deep_faults() -> Vec<(String, String)> {
+/// Each deep fault, with the requirement that it breaks and its era.
+fn deep_faults() -> Vec<(String, String, String)> {
     let listed = Sandbox::new().run(["reference", "--list-faults"]).stdout;
     let faults = listed.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let deep = faults.filter(|fault| fault["needs"][0] == "fuzz");
-    let deep: Vec<_> =
-        deep.map(|fault| (text(&fault["name"]), text(&fault["breaks"][0]))).collect();
-    assert!(deep.len() >= 8);
+    let deep: Vec<_> = deep
+        .map(|fault| (text(&fault["name"]), text(&fault["breaks"][0]), text(&fault["era"])))
+        .collect();
+    assert!(deep.len() >= 13);
     deep
 }
 
@@ -264,7 +262,7 @@ fn a_hundred_thousand_inputs_find_nothing_in_the_clean_reference() {
 #[test]
 #[ignore = "a long campaign"]
 fn every_deep_fault_is_found_on_five_seeds() {
-    for (fault, id) in deep_faults() {
+    for (fault, id, _) in deep_faults() {
         for seed in ["1", "2", "3", "4", "5"] {
             found(&fault, &id, &["--runs=20000", "--seed", seed]);
         }
@@ -274,7 +272,7 @@ fn every_deep_fault_is_found_on_five_seeds() {
 #[test]
 #[ignore = "a full run for each"]
 fn no_scripted_case_finds_a_deep_fault() {
-    for (fault, _) in deep_faults() {
+    for (fault, ..) in deep_faults() {
         Sandbox::new().run(["run", "--strict", "--reference", "--fault", &fault]).exits(0);
     }
 }

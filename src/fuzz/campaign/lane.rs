@@ -155,10 +155,12 @@ impl<'a> Lane<'a> {
         Ok(trial)
     }
 
-    /// The judge only warns about output that may be due to the junk before, so that is tried twice.
+    /// The judge lays output that names no request to any junk just before, so that is tried twice.
     async fn try_alone(&mut self, input: &Input) -> Flow<Trial> {
         let trial = self.triage.rig.try_alone(input).await?;
-        let may_be_excused = |it: &Symptom| it.sign == Sign::Watched && it.verdict == Verdict::Warn;
+        let may_be_excused = |it: &Symptom| {
+            matches!((&it.sign, it.verdict), (Sign::Watched, Verdict::Warn) | (Sign::Misnamed, _))
+        };
         match trial.standing() < Standing::Junk && trial.symptoms.iter().any(may_be_excused) {
             true => self.triage.rig.try_alone(input).await,
             false => Ok(trial),
