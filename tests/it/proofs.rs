@@ -4,6 +4,7 @@
 //! `FAULTS=REGEX` narrows the proof to the faults whose name or requirement matches.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
 use serde::Deserialize;
@@ -216,7 +217,9 @@ fn complaints(setups: Vec<Setup>, check: impl Fn(&Setup) -> Option<String> + Syn
         for _ in 0..THREADS {
             scope.spawn(|| {
                 while let Some(setup) = next() {
-                    let complaint = check(&setup);
+                    // One panic must not lose the complaints about all the others.
+                    let complaint = catch_unwind(AssertUnwindSafe(|| check(&setup)))
+                        .unwrap_or_else(|_| Some(format!("`{}` panicked; see above", setup.name)));
                     found.lock().unwrap().extend(complaint);
                 }
             });
