@@ -21,9 +21,10 @@ use crate::judge::{Circumstances, Judge, Subject};
 use crate::outcome::{Baseline, Era, Job, Problem, Transport, Verdict};
 use crate::protocol::schema::{Validator, check_schema};
 use crate::protocol::{Revision, headers, json, sse};
-use crate::runner::{Harness, drive, load_catalog, survey};
-use crate::transcript::{Ending, Event, Frame, Head, HttpRequest, Sent, SseFields};
-use crate::transport::Lines;
+use crate::runner::{Findings, Harness, drive, load_catalog, survey};
+use crate::transcript::{
+    ConnectionInfo, Ending, Event, Frame, Head, HttpRequest, Lines, SseFields,
+};
 
 const METHODS: &[&str] = &[
     "server/discover",
@@ -59,16 +60,18 @@ pub fn server_output(data: &[u8]) {
     let Some((&[setting, method, chunk], output)) = data.split_first_chunk() else { return };
     let revision = Revision::ALL[usize::from(setting / 2) % Revision::ALL.len()];
     let is_http = setting % 2 == 1;
-    let mut judge =
-        Judge::new(subject(revision, if is_http { Transport::Http } else { Transport::Stdio }));
+    let transport = if is_http { Transport::Http } else { Transport::Stdio };
+    let info = ConnectionInfo { transport, revision: Some(revision), ..ConnectionInfo::default() };
+    let (mut judge, mut findings) = (Judge::new(Rc::default(), info), Findings::default());
     let mut request = Message::plain(METHODS[usize::from(method) % METHODS.len()], revision);
     request.json["id"] = 1.into();
     request.meta().map(|meta| meta.insert("progressToken".to_owned(), 1.into()));
     let http = is_http.then(|| HttpRequest { verb: http::Method::POST, ..HttpRequest::default() });
-    judge.observe(&Event::Sent(Arc::new(Sent::new(0, request.bytes(0).into(), http, revision))));
+    let sent = judge.read(0, request.bytes(0).into(), http);
+    judge.observe(&Event::Sent(Arc::new(sent)), &mut findings);
     let chunk = usize::from(chunk) + 1;
     for event in if is_http { stream(output, chunk) } else { lines(output, chunk) } {
-        judge.observe(&event);
+        judge.observe(&event, &mut findings);
     }
 }
 

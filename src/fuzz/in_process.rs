@@ -19,8 +19,8 @@ use crate::judge::{
 };
 use crate::outcome::{Era, Speaker, Verdict};
 use crate::protocol::Revision;
-use crate::runner::{Gate, load_catalog};
-use crate::transcript::{Event, Exchange, Frame, Sent, Ticket};
+use crate::runner::{Findings, Gate, load_catalog};
+use crate::transcript::{ConnectionInfo, Event, Exchange, Frame, Sent, Ticket};
 
 const MAX_PAGES: usize = 100;
 
@@ -118,13 +118,15 @@ impl Fuzzer {
         let circumstances =
             Circumstances { permissions: self.permissions.clone(), ..Circumstances::default() };
         let subject = Subject::unknown(Revision::MODERN, Rc::new(circumstances));
-        let mut link = Link { handler, judge: Judge::new(Rc::new(subject)), sent: 0 };
+        let judge = Judge::new(Rc::default(), ConnectionInfo::default());
+        let (subject, findings) = (Rc::new(subject), Findings::default());
+        let mut link = Link { handler, subject, judge, findings, sent: 0 };
         if let Err(obstacle) = self.open(&mut link, opening >= 12) {
             let advice =
                 "; if it needs one kind of opening, name its revision with `Fuzzer::revision`";
             return Some(obstacle + if self.revision.is_none() { advice } else { "" });
         }
-        let subject = link.judge.subject.clone();
+        let subject = link.subject.clone();
         let opens = opening == 15 && !subject.revision.is_modern();
         let model = if opens { Model::of_handshake(subject) } else { Model::new(subject) };
         let oracle = Oracle::new(model, &CATALOG);
@@ -143,7 +145,7 @@ impl Fuzzer {
         // Unless a handshake has been refused, the server may be dual-era, and is then owed less.
         let is_open = match self.revision {
             Some(revision) if revision.is_modern() => link.discover(revision, Era::Dual),
-            Some(revision) => link.shake_hands(revision) && link.judge.subject.revision == revision,
+            Some(revision) => link.shake_hands(revision) && link.subject.revision == revision,
             None if prefers_legacy => {
                 link.shake_hands(Revision::LEGACY) || link.discover(Revision::MODERN, Era::Modern)
             }
@@ -159,8 +161,8 @@ impl Fuzzer {
         }
         link.take_inventory();
         // What is wrong with these plain requests is for `run` to say.
-        link.judge.findings.take();
-        self.check_allowed_tools(&link.judge.subject)
+        link.findings.take();
+        self.check_allowed_tools(&link.subject)
     }
 
     fn check_allowed_tools(&self, subject: &Subject) -> Result<(), String> {
@@ -197,7 +199,9 @@ type Handler<'a> = &'a mut dyn FnMut(&[u8]) -> Vec<Frame>;
 /// A connection on which every answer has come by the time a message is sent.
 struct Link<'a> {
     handler: Handler<'a>,
+    subject: Rc<Subject>,
     judge: Judge,
+    findings: Findings,
     sent: Ticket,
 }
 
@@ -220,7 +224,7 @@ impl Link<'_> {
     }
 
     fn adopt(&mut self, revision: Revision, era: Era, introduction: &serde_json::Value) {
-        let subject = Rc::make_mut(&mut self.judge.subject);
+        let subject = Rc::make_mut(&mut self.subject);
         (subject.revision, subject.era) = (revision, Some(era));
         subject.introduction = introduction.clone();
     }
@@ -228,16 +232,16 @@ impl Link<'_> {
     /// Only tools can be allowed, so no other list is walked.
     fn take_inventory(&mut self) {
         let mut inventory = Inventory::default();
-        if self.judge.subject.offers(List::Tools) {
+        if self.subject.offers(List::Tools) {
             inventory.set(List::Tools, self.list_tools());
         }
-        Rc::make_mut(&mut self.judge.subject).inventory = Rc::new(inventory);
+        Rc::make_mut(&mut self.subject).inventory = Rc::new(inventory);
     }
 
     fn list_tools(&mut self) -> Listing {
         let (mut listing, mut params) = (Listing::default(), json!({}));
         for _ in 0..MAX_PAGES {
-            let request = Message::plain("tools/list", self.judge.subject.revision).with(params);
+            let request = Message::plain("tools/list", self.subject.revision).with(params);
             let Some(page) = self.send(&request).filter(|page| page.result().is_some()) else {
                 return Listing { end: End::Refused, ..listing };
             };
@@ -257,9 +261,9 @@ impl Link<'_> {
             let Some(exchange) = self.send(&message) else { continue };
             let ruling = oracle.rule(&exchange.sent);
             if ruling.is_owed && !ruling.is_real && exchange.answer.is_none() {
-                self.judge.findings.broke(ONE_RESPONSE, "the request got no answer", &exchange);
+                self.findings.broke(ONE_RESPONSE, "the request got no answer", &exchange);
             }
-            let watched = self.judge.findings.take_findings().into_iter();
+            let watched = self.findings.take_findings().into_iter();
             observations.extend(watched.filter(|one| ruling.trusts(&one.requirement)));
             observations.extend(oracle.judge(&ruling, &exchange));
             trial.input.messages.push(message);
@@ -270,16 +274,19 @@ impl Link<'_> {
 
     /// `None` if it could run something that is not allowed.
     fn send(&mut self, message: &Message) -> Option<Exchange> {
-        let subject = &self.judge.subject;
+        let subject = &self.subject;
         let sent = Sent::new(self.sent, message.bytes(self.sent).into(), None, subject.revision);
         let (permissions, inventory) = (&subject.circumstances.permissions, &subject.inventory);
         Gate { permissions, principals: &[], inventory }.check(&sent).ok()?;
         self.sent += 1;
         let mut exchange = Exchange::new(Arc::new(sent));
-        self.judge.observe(&Event::Sent(exchange.sent.clone()));
+        self.judge.observe(&Event::Sent(exchange.sent.clone()), &mut self.findings);
         let frames = (self.handler)(&exchange.sent.bytes).into_iter().flat_map(Frame::unbatched);
         for frame in frames.map(Arc::new) {
-            if self.judge.observe(&Event::Received(None, frame.clone()))
+            if self
+                .judge
+                .observe(&Event::Received(None, frame.clone()), &mut self.findings)
+                .map(|it| it.ticket)
                 == Some(exchange.sent.ticket)
             {
                 exchange.record(frame);

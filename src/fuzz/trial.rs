@@ -69,6 +69,9 @@ impl fmt::Display for Loss {
 
 impl Symptom {
     pub fn of(observation: &Observation, oracle: &Oracle) -> Option<Self> {
+        if observation.requirement == SURVIVES {
+            return None;
+        }
         let (requirement, sign) = match (observation.watched, family(&observation.requirement)) {
             (true, _) => (&*observation.requirement, Sign::Watched),
             (false, MUST_BE_SERVED) => (MUST_BE_SERVED, Sign::Refused(observation.detail.clone())),

@@ -28,11 +28,11 @@ pub struct Evidence {
     pub ticket: Option<Ticket>,
     /// The same for each refusal of one method in one way; that of the last refusal in it.
     pub(super) refusal: Option<u64>,
-    pub(super) of_extreme_input: bool,
+    pub of_extreme_input: bool,
     /// Whether the last message of ours in it is one that no correct client sends.
     pub(super) ends_in_odd_input: bool,
     /// Set if what it shows matters more, or less, than its requirement's `impact` says.
-    pub(super) impact: Option<Impact>,
+    pub impact: Option<Impact>,
 }
 
 impl Evidence {
@@ -90,14 +90,14 @@ fn text_of(frame: &Frame) -> String {
         Reading::Json if frame.framing != Framing::Salvaged && frame.duplicate_keys.is_empty() => {
             abridge(&frame.json)
         }
-        _ => abridge_text(&frame.excerpt),
+        _ => abridge_text(&frame.excerpt()),
     }
 }
 
 fn request_head(sent: &Sent) -> Vec<String> {
     let Some(request) = &sent.http else { return Vec::new() };
     let telling = |name: &str| {
-        request.altered || !ROUTINE_HEADERS.contains(&name.to_ascii_lowercase().as_str())
+        sent.has_odd_headers() || !ROUTINE_HEADERS.contains(&name.to_ascii_lowercase().as_str())
     };
     let headers = request.headers.iter().filter(|(name, _)| telling(name));
     let headers = headers

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Evidence, Findings, Mark, NOT_ON_STDIO, Subject, excuse, rests_on};
+use super::{Evidence, Mark, NOT_ON_STDIO, Origin, Sink, Subject, excuse, rests_on};
 use crate::catalog::{Alternative, Catalog, Expectation, Mismatch, Pattern, Then, Variables};
 use crate::transcript::{Exchange, Frame, Kind, Reading, Standing};
 
@@ -10,8 +10,12 @@ pub fn judge_expectations(
     expectations: &[Expectation],
     exchange: &Exchange,
     (catalog, subject, variables): (&Catalog, &Subject, &Variables),
-    findings: &mut Findings,
+    sink: &mut dyn Sink,
 ) {
+    let untested = |sink: &mut dyn Sink, id: &str, reason: &str| {
+        let mut what = || (reason.to_owned(), Evidence::default());
+        sink.observe(id, Mark::Untested, Origin::Case, &mut what);
+    };
     let scene = Scene { exchange, subject, variables };
     let outage = exchange.is_unavailable().then(|| excuse::outage(exchange));
     let mut off_course = outage.or_else(|| scene.refused_access(expectations));
@@ -22,23 +26,23 @@ pub fn judge_expectations(
             continue;
         }
         if let Some(reason) = &off_course {
-            findings.untested(id, reason);
+            untested(sink, id, reason);
             continue;
         }
         let (mark, detail, wrong_kind) = scene.judge(&expectation.alternatives);
         if let Some(reason) = excuse::quoted_code(exchange, subject).filter(|_| mark >= Mark::Warn)
         {
-            findings.untested(id, reason);
+            untested(sink, id, &reason);
             continue;
         }
         if wrong_kind {
             off_course = Some(rests_on(id));
         }
-        findings.record(id, mark, || {
+        sink.observe(id, mark, Origin::Case, &mut || {
             let impact = scene.first_match(&expectation.alternatives).and_then(|one| one.impact);
             let mut evidence = Evidence::from(exchange);
             evidence.impact = impact.or(evidence.impact);
-            (detail, evidence)
+            (detail.clone(), evidence)
         });
     }
 }
@@ -225,6 +229,6 @@ impl Scene<'_> {
 fn body_value(frame: &Frame) -> Value {
     match frame.reading {
         Reading::Json => frame.json.clone(),
-        _ => frame.excerpt.as_str().into(),
+        _ => frame.excerpt().into(),
     }
 }

@@ -1,28 +1,34 @@
-//! Which of our messages each piece of the server's output belongs to.
+//! Which of the client's messages each piece of the server's output belongs to.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use serde_json::Value;
 
 use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN, SUBSCRIPTION_ID};
 use crate::protocol::{code, json};
-use crate::transcript::{Event, Frame, Head, Kind, Reading, Sent, Standing, Ticket};
+use crate::transcript::{Ending, Event, Frame, Head, Kind, Reading, Sent, Standing, Ticket};
 
-/// Far more than are ever in flight.
+/// How many messages are kept once they are done with, and how many that are still open.
 const REMEMBERED_MESSAGES: usize = 1024;
+const REMEMBERED_OPEN: usize = 4096;
 const REMEMBERED_BYTES: usize = 16 << 20;
 
-/// One of our messages, and what has become of it.
+/// One of the client's messages, and what has become of it.
 #[derive(Debug)]
 pub struct Track {
     pub sent: Arc<Sent>,
     pub head: Option<Arc<Head>>,
+    pub ending: Option<Ending>,
     pub answered: bool,
+    /// Whether an answer that named no message was taken for its answer.
+    pub was_guessed: bool,
+    /// Whether its stream has had an event id, after which a legacy server may go on in another.
+    pub is_resumable: bool,
     /// Whether output past our limits has come for it, which may or may not have been its answer.
     pub has_unread: bool,
     pub cancelled: bool,
-    /// The notification with which we cancelled it, unless we dropped its stream instead.
+    /// The notification with which the client cancelled it, unless it dropped its stream instead.
     pub cancellation: Option<Arc<Sent>>,
     /// Whether a notification has come for it.
     pub notified: bool,
@@ -30,6 +36,22 @@ pub struct Track {
 }
 
 impl Track {
+    fn new(sent: Arc<Sent>) -> Self {
+        Self {
+            sent,
+            head: None,
+            ending: None,
+            answered: false,
+            was_guessed: false,
+            is_resumable: false,
+            has_unread: false,
+            cancelled: false,
+            cancellation: None,
+            notified: false,
+            last_progress: None,
+        }
+    }
+
     pub fn may_be_answered(&self) -> bool {
         self.answered || self.has_unread
     }
@@ -50,7 +72,11 @@ pub struct Route {
 #[derive(Debug, Default)]
 pub struct Ledger {
     tracks: VecDeque<Track>,
+    /// The requests and GET streams that are neither answered, ended nor cancelled.
+    open: BTreeSet<Ticket>,
     bytes: usize,
+    /// Whether the client may have sent requests that are not here.
+    pub is_partial: bool,
     /// The latest request that has been answered: the server has read everything before it.
     pub read_up_to: Option<Ticket>,
     pub worst_sent: Standing,
@@ -59,6 +85,10 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    pub fn new(is_partial: bool) -> Self {
+        Self { is_partial, ..Self::default() }
+    }
+
     pub fn get(&self, ticket: Ticket) -> Option<&Track> {
         self.tracks.get(self.position(ticket)?)
     }
@@ -70,6 +100,18 @@ impl Ledger {
     /// Newest first.
     pub fn tracks(&self) -> impl Iterator<Item = &Track> {
         self.tracks.iter().rev()
+    }
+
+    /// The requests that the server is still to answer, newest first.
+    pub fn open_tracks(&self) -> impl Iterator<Item = &Track> {
+        self.open.iter().rev().filter_map(|ticket| self.get(*ticket)).filter(|it| it.is_open())
+    }
+
+    /// The first listen or GET that is still open, and after which no request has been answered.
+    pub fn blocking_stream(&self) -> Option<&Track> {
+        let recent = self.tracks().take_while(|track| Some(track.sent.ticket) > self.read_up_to);
+        let streams = recent.filter(|track| track.sent.is_listen() || track.sent.is_get());
+        streams.filter(|it| !it.answered && !it.cancelled && it.ending.is_none()).last()
     }
 
     /// The request with this id: one that is still open, or else the latest.
@@ -95,7 +137,13 @@ impl Ledger {
             Event::Head(ticket, _) | Event::Ended(ticket, _) | Event::Abandoned(ticket) => {
                 Some(named(*ticket))
             }
-            Event::Received(Some(ticket), _) => Some(named(*ticket)),
+            Event::Received(Some(ticket), frame) => {
+                let is_resumed = self.get(*ticket).is_some_and(|it| it.sent.resumes_stream());
+                let awaited =
+                    (is_resumed && frame.is_answer()).then(|| self.by_id(&frame.json["id"]));
+                let awaited = awaited.flatten().filter(|track| !track.answered);
+                Some(named(awaited.map_or(*ticket, |track| track.sent.ticket)))
+            }
             Event::Received(None, frame) if frame.may_be_answer() => {
                 let id = &frame.json["id"];
                 let by_id = self
@@ -103,6 +151,7 @@ impl Ledger {
                     .filter(|track| !(id.is_null() || track.answered && self.may_be_coerced(id)));
                 let guess = || {
                     self.guess(frame)
+                        .filter(|_| id.is_null() || !self.is_partial)
                         .map(|track| Route { ticket: track.sent.ticket, guessed: true })
                 };
                 by_id.map(|track| named(track.sent.ticket)).or_else(guess)
@@ -110,8 +159,8 @@ impl Ledger {
             Event::Received(None, frame) => {
                 self.owner_of(frame).map(|track| named(track.sent.ticket))
             }
-            Event::Unterminated(ticket) => ticket.map(named),
-            Event::InputClosed | Event::Exited(_) => None,
+            Event::Unterminated(ticket) | Event::GaveUp(ticket, _) => ticket.map(named),
+            Event::InputClosed | Event::Signalled | Event::Exited(_) => None,
         }
     }
 
@@ -123,7 +172,7 @@ impl Ledger {
         *id == 0 && self.tracks().any(awaits_string)
     }
 
-    /// The likeliest cause of an answer that has no id of ours, blaming a valid request last.
+    /// The likeliest cause of an answer that names no message, blaming a valid request last.
     fn guess(&self, answer: &Frame) -> Option<&Track> {
         let unanswered =
             || self.tracks().filter(|track| !track.answered && track.sent.kind != Kind::Response);
@@ -189,8 +238,12 @@ impl Ledger {
         let Some(at) = route.and_then(|route| self.position(route.ticket)) else { return };
         self.has_guessed |= route.is_some_and(|route| route.guessed);
         let track = &mut self.tracks[at];
+        if let Event::Received(_, frame) = event {
+            track.is_resumable |= frame.sse.as_ref().is_some_and(|event| event.id.is_some());
+        }
         match event {
             Event::Head(_, head) => track.head = Some(head.clone()),
+            Event::Ended(_, ending) => track.ending = Some(ending.clone()),
             Event::Abandoned(_) => track.cancelled = true,
             Event::Received(_, frame) if frame.may_be_answer() => {
                 if !(frame.is_answer() || track.sent.has_id(&frame.json["id"])) {
@@ -198,6 +251,7 @@ impl Ledger {
                     return;
                 }
                 track.answered = true;
+                track.was_guessed |= route.is_some_and(|route| route.guessed);
                 if track.sent.kind == Kind::Request && route.is_some_and(|route| !route.guessed) {
                     self.read_up_to = self.read_up_to.max(Some(track.sent.ticket));
                 }
@@ -208,6 +262,9 @@ impl Ledger {
             }
             _ => {}
         }
+        if track.answered || track.cancelled || (track.ending.is_some() && !track.is_resumable) {
+            self.open.remove(&track.sent.ticket);
+        }
     }
 
     fn add(&mut self, sent: &Arc<Sent>) {
@@ -215,26 +272,29 @@ impl Ledger {
             && let Some(cancelled) = self.by_id(&sent.params()["requestId"])
             && let Some(at) = self.position(cancelled.sent.ticket)
         {
+            self.open.remove(&self.tracks[at].sent.ticket);
             self.tracks[at].cancelled = true;
             self.tracks[at].cancellation = Some(sent.clone());
         }
         self.worst_sent = self.worst_sent.max(sent.standing);
         self.bytes += sent.bytes.len();
-        let sent = sent.clone();
-        self.tracks.push_back(Track {
-            sent,
-            head: None,
-            answered: false,
-            has_unread: false,
-            cancelled: false,
-            cancellation: None,
-            notified: false,
-            last_progress: None,
-        });
-        while self.tracks.len() > REMEMBERED_MESSAGES
+        if sent.kind == Kind::Request || sent.is_get() {
+            self.open.insert(sent.ticket);
+        }
+        self.tracks.push_back(Track::new(sent.clone()));
+        if self.open.len() > REMEMBERED_OPEN {
+            self.open.pop_first();
+            self.is_partial = true;
+        }
+        while self.tracks.len() - self.open.len() > REMEMBERED_MESSAGES
             || (self.bytes > REMEMBERED_BYTES && self.tracks.len() > 64)
         {
-            self.bytes -= self.tracks.pop_front().map_or(0, |track| track.sent.bytes.len());
+            // A listen may stay open for as long as the connection does.
+            let is_done = |track: &Track| !self.open.contains(&track.sent.ticket);
+            let at = self.tracks.iter().take(self.tracks.len() - 64).position(is_done);
+            let oldest = self.tracks.remove(at.unwrap_or(0)).expect("there are more than 64");
+            self.is_partial |= self.open.remove(&oldest.sent.ticket);
+            self.bytes -= oldest.sent.bytes.len();
         }
     }
 }

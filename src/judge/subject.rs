@@ -51,6 +51,10 @@ pub struct Unmet {
     pub untested_because: UntestedBecause,
 }
 
+pub(super) fn declares(capabilities: &Value, pointer: &str) -> bool {
+    capabilities.pointer(pointer).is_some_and(|found| !found.is_null() && *found != false)
+}
+
 impl Subject {
     pub fn unknown(revision: Revision, circumstances: Rc<Circumstances>) -> Self {
         let (introduction, inferred, inventory, has_sessions) = Default::default();
@@ -68,8 +72,7 @@ impl Subject {
     /// Whether the capability at `pointer`, such as `/tools/listChanged`, is declared.
     pub fn declares(&self, pointer: &str) -> bool {
         let told = Some(self.capabilities()).filter(|told| told.is_object());
-        let found = told.unwrap_or(&self.inferred).pointer(pointer);
-        found.is_some_and(|found| !found.is_null() && *found != false)
+        declares(told.unwrap_or(&self.inferred), pointer)
     }
 
     pub fn offers(&self, list: List) -> bool {

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::Revision;
+pub use crate::transcript::Transport;
 pub use baseline::Baseline;
 pub use grades::{Impact, UntestedBecause};
 pub use standing::{INTERRUPTED_STATUS, Standing};
@@ -108,14 +109,6 @@ pub struct Server {
     pub version: Option<String>,
     /// The revisions in which it was driven, newest first.
     pub revisions: Vec<Revision>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Transport {
-    #[default]
-    Stdio,
-    Http,
 }
 
 /// Which generations of the protocol a server or a client speaks.

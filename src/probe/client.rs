@@ -46,8 +46,7 @@ impl Client {
         surveyed: &[Rc<Subject>],
     ) -> Result<Visit, Problem> {
         let revision = if let Self::Legacy(asked) = self { asked } else { Revision::MODERN };
-        let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
-        let mut play = match Session::open(harness, subject, 0).await {
+        let mut play = match Session::open_as_client(harness, revision).await {
             Ok(session) => Play { session, surveyed, story: Vec::new() },
             Err(problem) => {
                 return Ok(Visit { served: None, greeted: false, story: problem.message });
@@ -80,7 +79,7 @@ struct Play<'a> {
 
 impl Play<'_> {
     async fn legacy(&mut self, asked: Revision) -> Flow {
-        self.session.learn(|subject| subject.revision = asked);
+        self.session.update_subject(|subject| subject.revision = asked);
         let result = self.require("initialize").await?;
         let offer = &result["protocolVersion"];
         let agreed = offer.as_str().and_then(|date| date.parse::<Revision>().ok());
@@ -91,7 +90,8 @@ impl Play<'_> {
             )));
         };
         self.story.push(format!("The handshake agrees on {agreed}."));
-        self.session.learn(|subject| (subject.revision, subject.introduction) = (agreed, result));
+        self.session
+            .update_subject(|subject| (subject.revision, subject.introduction) = (agreed, result));
         self.session.finish_handshake().await?;
         self.first_request().await
     }
@@ -134,7 +134,7 @@ impl Play<'_> {
         match common.filter(|_| discovery.error_code() == Some(code::UNSUPPORTED_VERSION)) {
             Some(common) => {
                 self.story.push(format!("After error -32022 the client tries {common}."));
-                self.session.learn(|subject| subject.revision = common);
+                self.session.update_subject(|subject| subject.revision = common);
                 self.ask("server/discover").await
             }
             None => Ok(discovery),
@@ -150,7 +150,7 @@ impl Play<'_> {
             )));
         }
         self.story.push(format!("Discovery lists {revision}."));
-        self.session.learn(|subject| subject.introduction = result.clone());
+        self.session.update_subject(|subject| subject.introduction = result.clone());
         self.first_request().await
     }
 
@@ -195,7 +195,7 @@ impl Play<'_> {
             let ticket = session.send(draft)?;
             session.pump(wait, |session| session.is_settled(ticket)).await;
             let mut exchange = session.exchange(ticket).cloned().expect("it was just sent");
-            session.check_alive(ticket).map_err(|halt| match session.exit() {
+            session.check_alive().map_err(|halt| match session.exit() {
                 Some(exit) => {
                     Halt::new(format!("The server {} before it answered {method}.", exit.how))
                 }

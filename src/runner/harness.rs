@@ -8,8 +8,10 @@ use tokio_util::sync::CancellationToken;
 
 use super::patience::Patience;
 use crate::config::Settings;
-use crate::judge::Circumstances;
+use crate::judge::{Circumstances, ServerState};
 use crate::outcome::{Server, Transport, View};
+use crate::protocol::Revision;
+use crate::transcript::{ConnectionInfo, Purpose};
 use crate::transport::Endpoint;
 
 pub struct Harness {
@@ -17,6 +19,8 @@ pub struct Harness {
     pub endpoint: Endpoint,
     pub patience: Patience,
     pub circumstances: Rc<Circumstances>,
+    /// What the judges of all sessions have seen.
+    pub server_state: Rc<ServerState>,
     /// Cancelled on Ctrl-C. Every wait then returns at once, so that the job can wind up.
     pub interrupt: CancellationToken,
     /// Sessions at once; one for a server that allows a single instance, and on HTTP.
@@ -48,6 +52,7 @@ impl Harness {
             endpoint: Endpoint::new(target.clone(), settings.startup_timeout),
             patience: Patience::new(settings.timeout, settings.startup_timeout),
             circumstances: Rc::new(circumstances),
+            server_state: Rc::new(ServerState::new(settings.secrets.clone())),
             interrupt: CancellationToken::new(),
             // One shared server that crashed under several cases would not tell which one did it.
             jobs: Cell::new(if transport == Transport::Http { 1 } else { settings.jobs }),
@@ -67,6 +72,25 @@ impl Harness {
     /// Adds a line about the job as a whole to the report, once.
     pub fn remark(&self, remark: impl Into<String>) {
         self.remarks.borrow_mut().insert(remark.into());
+    }
+
+    pub(super) fn connection_info(
+        &self,
+        revision: Option<Revision>,
+        principal: usize,
+    ) -> ConnectionInfo {
+        let is_final = self.patience.confirming.get();
+        let caller = self.settings.principals.get(principal).map(|it| it.name.clone());
+        ConnectionInfo {
+            transport: self.circumstances.transport,
+            target: self.server.borrow().target.clone(),
+            caller: caller.unwrap_or_default(),
+            revision,
+            purpose: Some(if is_final { Purpose::Confirm } else { Purpose::Check }),
+            loopback: self.circumstances.loopback,
+            behind_gateway: self.circumstances.behind_gateway,
+            partial: false,
+        }
     }
 
     pub fn is_interrupted(&self) -> bool {

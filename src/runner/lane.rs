@@ -11,7 +11,8 @@ use super::plan::Play;
 use super::script::Script;
 use super::{Flow, Halt, Harness, Progress, Session};
 use crate::catalog::{Catalog, Opening};
-use crate::judge::{Findings, Mark, Observation, SURVIVES};
+use crate::judge::{Mark, Observation, SURVIVES};
+use crate::runner::Findings;
 
 /// The plays of one run. An observation's owner is an index into them.
 pub struct Stage<'a> {

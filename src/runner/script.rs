@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::{Map, Value};
 
 use super::draft::valid_meta;
-use super::{Draft, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
+use super::{Draft, Findings, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
 use crate::catalog::{ABSENT, Action, Body, Case, Catalog, Message, Step, Variables};
 use crate::judge::{List, NOT_ON_STDIO, judge_expectations};
 use crate::protocol::{Revision, headers};
@@ -116,7 +116,7 @@ impl<'a> Script<'a> {
             );
         } else {
             let expect = step.expect.clone();
-            let check = move |exchange: &_, findings: &mut _| {
+            let check = move |exchange: &_, findings: &mut Findings| {
                 judge_expectations(&expect, exchange, (&catalog, &subject, &variables), findings)
             };
             self.session.defer(ticket, Box::new(check));

@@ -119,7 +119,9 @@ impl Recorder {
         let lacks_discovery = modern && opening.error_code() == Some(code::METHOD_NOT_FOUND);
         match opening.result() {
             // Principals may differ in what they are offered.
-            Some(result) => self.session.learn(|subject| subject.introduction = result.clone()),
+            Some(result) => {
+                self.session.update_subject(|subject| subject.introduction = result.clone())
+            }
             None if lacks_discovery => {}
             None => return Err(unusable(&opening)),
         }

@@ -1,3 +1,4 @@
+use bytes::Bytes;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -6,6 +7,8 @@ use crate::protocol::json;
 
 /// The most that we read of one line, body or event.
 pub const MAX_MESSAGE_BYTES: usize = 32 << 20;
+/// Recovering a badly framed message parses the same bytes again and again, so only a small one is.
+pub const MAX_RECOVERED_BYTES: usize = 256 << 10;
 /// A parsed value costs up to 250 bytes, so size alone would not bound memory.
 const MAX_MESSAGE_VALUES: usize = 600_000;
 /// Below the depth at which serde_json gives up.
@@ -19,8 +22,8 @@ pub struct Frame {
     pub json: Value,
     pub reading: Reading,
     pub framing: Framing,
-    /// The start of the text as it came, secrets included.
-    pub excerpt: String,
+    /// As they came, secrets included. Of a batch, the first member has them all.
+    pub bytes: Bytes,
     pub size: usize,
     pub broken_utf8: bool,
     /// Paths of repeated keys; looked for only in a message that asks for input.
@@ -62,12 +65,17 @@ impl Frame {
         Self {
             json,
             reading,
-            excerpt: json::cut_unmasked(&text, EXCERPT_BYTES).into_owned(),
+            bytes: Bytes::copy_from_slice(bytes),
             size: bytes.len(),
             broken_utf8: matches!(text, std::borrow::Cow::Owned(_)),
             duplicate_keys: duplicates.unwrap_or_default(),
             ..Self::default()
         }
+    }
+
+    /// The start of the text, secrets included.
+    pub fn excerpt(&self) -> String {
+        json::cut_unmasked(&String::from_utf8_lossy(&self.bytes), EXCERPT_BYTES).into_owned()
     }
 
     /// Stands for output that went on past [`MAX_MESSAGE_BYTES`].
@@ -77,13 +85,14 @@ impl Frame {
     }
 
     /// The members of a batch, each as a frame; any other frame as it is.
-    pub fn unbatched(self) -> Vec<Self> {
+    pub fn unbatched(mut self) -> Vec<Self> {
         match self.json {
             Value::Array(batch) if batch.first().is_some_and(looks_like_message) => {
                 let member = |json| Self {
                     json,
                     reading: Reading::Json,
                     framing: Framing::InBatch,
+                    bytes: std::mem::take(&mut self.bytes),
                     broken_utf8: self.broken_utf8,
                     ..Self::default()
                 };

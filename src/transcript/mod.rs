@@ -1,36 +1,48 @@
-//! What was sent and seen on one connection, with no opinion about it.
+//! What crossed the wire, with no opinion about it, and the file that holds it.
 
 mod abridge;
+mod connection;
 mod exchange;
 mod frame;
+mod lines;
+mod request;
 mod sent;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use abridge::{abridge, abridge_text};
+pub use connection::{ConnectionInfo, Purpose, Transport};
 pub use exchange::{Ending, Exchange, Head};
-pub use frame::{Frame, Framing, MAX_MESSAGE_BYTES, Reading, SseFields};
-pub use sent::{HttpRequest, Kind, Sent, Standing};
+pub use frame::{Frame, Framing, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Reading, SseFields};
+pub use lines::Lines;
+pub use request::{HeaderFlaw, HttpRequest, SessionHeaders};
+pub use sent::{Kind, Sent, Standing};
 
-/// The number of a message among those sent on its connection.
+/// The number of a client's message among those sent on its connection.
 pub type Ticket = u64;
 
 /// One thing that happened on a connection.
 #[derive(Clone, Debug)]
 pub enum Event {
+    /// The client sent a line, or made an HTTP request.
     Sent(Arc<Sent>),
     /// An HTTP response began.
     Head(Ticket, Arc<Head>),
-    /// A line, a body or an SSE event arrived. Only HTTP tells what it responds to.
+    /// The server sent a line, a body or an SSE event. Only HTTP tells what it responds to.
     Received(Option<Ticket>, Arc<Frame>),
     /// An HTTP response is over.
     Ended(Ticket, Ending),
-    /// We dropped an HTTP response, which cancels its request.
+    /// The client dropped an HTTP response, which cancels its request.
     Abandoned(Ticket),
-    /// The last message lacked its ending: a newline on stdout, or a blank line on this event stream.
+    /// The server's last message lacked its ending: a newline on stdout, or a blank line on this stream.
     Unterminated(Option<Ticket>),
-    /// We closed the server's standard input.
+    /// The client closed the server's standard input.
     InputClosed,
+    /// The client waited this long in vain: for the answer to this message or, if none, for an exit.
+    GaveUp(Option<Ticket>, Duration),
+    /// The client sent the server a signal to end it.
+    Signalled,
     /// The server is gone.
     Exited(Exit),
 }
@@ -45,6 +57,10 @@ pub struct Exit {
 }
 
 impl Exit {
+    pub fn is_success(&self) -> bool {
+        self.how == "exited with status 0"
+    }
+
     /// For a server whose process is not ours to watch.
     pub fn unreachable() -> Self {
         Self { how: "no longer accepts connections".to_owned(), stderr: String::new() }

@@ -1,7 +1,7 @@
 use bytes::Bytes;
 use serde_json::Value;
 
-use super::Ticket;
+use super::{Framing, HeaderFlaw, HttpRequest, SessionHeaders, Ticket};
 use crate::protocol::envelope::{EnvelopeError, Message};
 use crate::protocol::json::{self, MAX_SAFE_INTEGER};
 use crate::protocol::meta::{self, RequestMeta};
@@ -11,7 +11,7 @@ use crate::protocol::{Revision, shapes};
 const ORDINARY_BYTES: usize = 1 << 20;
 const ORDINARY_DEPTH: usize = 64;
 
-/// One message of ours, exactly as it left.
+/// One message of the client, exactly as it left.
 #[derive(Debug)]
 pub struct Sent {
     pub ticket: Ticket,
@@ -20,35 +20,20 @@ pub struct Sent {
     pub json: Value,
     pub kind: Kind,
     pub standing: Standing,
+    /// The revision by whose rules it was classified.
+    pub revision: Revision,
+    pub framing: Framing,
     pub http: Option<HttpRequest>,
+    pub header_flaws: Vec<HeaderFlaw>,
     /// Kept apart, since each answer is compared with the id of every open request.
     id: Option<Value>,
-}
-
-/// The HTTP request around a message.
-#[derive(Clone, Debug, Default)]
-pub struct HttpRequest {
-    pub verb: http::Method,
-    /// A path and query on the target's origin; `None` for the endpoint itself.
-    pub path: Option<String>,
-    /// Names keep their spelling on the wire.
-    pub headers: Vec<(String, Bytes)>,
-    /// Whether a case changed the headers that a correct client would send.
-    pub altered: bool,
-}
-
-impl HttpRequest {
-    pub fn header(&self, name: &str) -> Option<&[u8]> {
-        let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| &value[..])
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Request,
     Notification,
-    /// Our answer to a legacy server's request.
+    /// The answer to a legacy server's request.
     Response,
     Batch,
     /// Anything else that has a body.
@@ -79,8 +64,19 @@ impl Sent {
         http: Option<HttpRequest>,
         revision: Revision,
     ) -> Self {
+        Self::in_revision(ticket, bytes, http, |_, _| revision)
+    }
+
+    /// Like [`Self::new`], where the message itself may tell its revision.
+    pub fn in_revision(
+        ticket: Ticket,
+        bytes: Bytes,
+        http: Option<HttpRequest>,
+        revision: impl FnOnce(&Value, Option<&HttpRequest>) -> Revision,
+    ) -> Self {
         let measure = json::measure(&bytes);
-        let json = serde_json::from_slice(&measure.mend(&bytes)).unwrap_or(Value::Null);
+        let json = Self::parse(&bytes, &measure);
+        let revision = revision(&json, http.as_ref());
         let extreme = bytes.len() > ORDINARY_BYTES
             || measure.depth > ORDINARY_DEPTH
             || !measure.lone_surrogates.is_empty()
@@ -99,7 +95,21 @@ impl Sent {
             standing = standing.max(Standing::Invalid);
         }
         let id = json.get("id").filter(|id| !id.is_null() && kind != Kind::Response).cloned();
-        Self { ticket, bytes, json, kind, standing, http, id }
+        let (framing, header_flaws) = Default::default();
+        Self { ticket, bytes, json, kind, standing, revision, framing, http, header_flaws, id }
+    }
+
+    /// Null if the bytes are not JSON that we can hold.
+    pub fn parse(bytes: &[u8], measure: &json::Measure) -> Value {
+        serde_json::from_slice(&measure.mend(bytes)).unwrap_or(Value::Null)
+    }
+
+    /// Compares its HTTP headers with its body, and with what `session` has settled.
+    pub fn with_headers_checked(mut self, session: &SessionHeaders) -> Self {
+        if let Some(request) = self.http.as_ref().filter(|request| request.path.is_none()) {
+            self.header_flaws = request.flaws(&self.json, self.revision, session);
+        }
+        self
     }
 
     pub fn method(&self) -> Option<&str> {
@@ -135,8 +145,21 @@ impl Sent {
         self.method() == Some("subscriptions/listen")
     }
 
-    pub fn has_altered_headers(&self) -> bool {
-        self.http.as_ref().is_some_and(|request| request.altered)
+    pub fn is_get(&self) -> bool {
+        self.http.as_ref().is_some_and(|it| it.verb == http::Method::GET && it.path.is_none())
+    }
+
+    pub fn resumes_stream(&self) -> bool {
+        self.http.as_ref().is_some_and(|request| request.header("last-event-id").is_some())
+    }
+
+    /// Whether a header is missing or wrong, and not merely unusual.
+    pub fn has_mismatched_headers(&self) -> bool {
+        self.header_flaws.iter().any(|flaw| !matches!(flaw, HeaderFlaw::Unusual(_)))
+    }
+
+    pub fn has_odd_headers(&self) -> bool {
+        !self.header_flaws.is_empty()
     }
 }
 

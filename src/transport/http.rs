@@ -16,11 +16,12 @@ use tokio_util::task::AbortOnDropHandle;
 use super::dial::{Body, Link, Origin, explain};
 use super::pool::{Owner, Pool};
 use super::room::Room;
-use super::{Delivery, MAX_RECOVERED_BYTES, SPLIT_PAUSE};
+use super::{Delivery, SPLIT_PAUSE};
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
 use crate::transcript::{
-    Ending, Event, Frame, Head, HttpRequest, MAX_MESSAGE_BYTES, Sent, SseFields, Ticket,
+    Ending, Event, Frame, Head, HttpRequest, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Sent,
+    SseFields, Ticket,
 };
 
 /// The wait before resuming a stream that named none.

@@ -2,7 +2,6 @@
 
 mod dial;
 mod http;
-mod lines;
 mod pool;
 mod process;
 mod room;
@@ -18,8 +17,6 @@ use tokio_util::task::TaskTracker;
 
 use self::dial::Origin;
 pub use self::http::STREAM_END_WAIT;
-#[cfg(feature = "fuzzing")]
-pub use self::lines::Lines;
 use self::pool::Pool;
 use self::process::Process;
 use crate::config::{Launch, Principal, Target};
@@ -30,9 +27,6 @@ use crate::transcript::{Event, Exit, Sent, Ticket};
 const PORT_POLL: Duration = Duration::from_millis(10);
 /// Long enough for a server to read the first part of a split write by itself.
 const SPLIT_PAUSE: Duration = Duration::from_millis(20);
-
-/// Recovering a badly framed message parses the same bytes again and again, so only a small one is.
-const MAX_RECOVERED_BYTES: usize = 256 << 10;
 
 /// How a message travels, beyond its bytes and headers.
 #[derive(Clone, Copy, Debug, Default)]

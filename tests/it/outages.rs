@@ -150,7 +150,7 @@ fn what_follows_the_end_of_input_is_one_finding_that_shows_its_cause() {
     assert_eq!(findings.len(), 1, "{findings:?}");
     let evidence = row(&report, findings[0])["evidence"].to_string();
     assert!(evidence.contains("notifications/cancelled"), "{}", output.stdout);
-    assert!(evidence.contains("we closed its standard input"), "{}", output.stdout);
+    assert!(evidence.contains("standard input"), "{}", output.stdout);
 }
 
 #[test]

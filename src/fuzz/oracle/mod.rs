@@ -13,10 +13,11 @@ use serde_json::{Map, Value, json};
 
 use super::model::Model;
 use crate::catalog::{Catalog, Step, Variables};
-use crate::judge::{Findings, Observation, judge_expectations};
+use crate::judge::{Observation, judge_expectations};
 use crate::outcome::{Era, Verdict};
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::{Revision, headers, json};
+use crate::runner::Findings;
 use crate::runner::verdict_of;
 use crate::transcript::{Exchange, Kind, Sent, Standing};
 

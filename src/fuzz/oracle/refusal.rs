@@ -87,7 +87,7 @@ fn request(sent: &Sent, model: &Model) -> Option<Map<String, Value>> {
     // Nothing orders a server's checks, so a code is certain only for a lone flaw.
     let is_alone = flaws.len() == 1
         && sent.standing == Standing::Valid
-        && !sent.has_altered_headers()
+        && !sent.has_odd_headers()
         && (is_made_up && first.requirement == UNKNOWN_METHOD || model.serves(sent.method()))
         && service::has_sound_content(sent, model);
     let mut alternatives = match first.codes {
@@ -188,7 +188,7 @@ fn mirrors(sent: &Sent) -> [(&'static str, Option<&str>, [&'static str; 2]); 3] 
 }
 
 fn header_flaws(sent: &Sent, model: &Model) -> Vec<Option<Flaw>> {
-    let Some(request) = sent.http.as_ref().filter(|request| request.altered) else {
+    let Some(request) = sent.http.as_ref().filter(|_| sent.has_odd_headers()) else {
         return Vec::new();
     };
     let check = |(header, body, [required, matching]): (_, Option<&str>, [_; 2])| {

@@ -53,7 +53,7 @@ fn is_flawless(sent: &Sent, model: &Model) -> bool {
         && sent.standing == Standing::Valid
         && model.serves(sent.method())
         && sent.meta().get(meta::PROTOCOL_VERSION).is_none_or(is_own_version)
-        && !sent.has_altered_headers()
+        && !sent.has_odd_headers()
         && has_sound_content(sent, model)
 }
 

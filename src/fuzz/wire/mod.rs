@@ -12,7 +12,8 @@ use crate::catalog::{Case, Catalog, Opening};
 use crate::fuzz::model::{Input, Model};
 use crate::fuzz::oracle::Oracle;
 use crate::fuzz::trial::{Loss, Sign, Symptom, Trial};
-use crate::judge::{Findings, Observation};
+use crate::judge::Observation;
+use crate::runner::Findings;
 use crate::runner::{Flow, Halt, Harness, Script, Session};
 
 /// Requests in flight. Each takes a connection on HTTP.

@@ -42,8 +42,8 @@ fn tool_block(watch: &mut Watch, block: &Value) {
         Some("resource") => {
             base64(watch, "resources.binary-encoding", &block["resource"], "blob");
             one_body(watch, "tools.result-shape", &block["resource"]);
-            if watch.subject.capabilities().is_object() {
-                let declared = watch.subject.declares("/resources");
+            if watch.state.capabilities().is_object() {
+                let declared = watch.state.declares("/resources");
                 watch.require(
                     "tools.embedded-needs-resources",
                     declared,

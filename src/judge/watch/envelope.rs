@@ -65,9 +65,6 @@ fn answer(watch: &mut Watch, frame: &Frame) {
         return watch.broke(ONE_RESPONSE, "an answer came that no request had asked for");
     };
     let sent = &*track.sent;
-    if watch.route.is_some_and(|route| route.guessed) && sent.standing == Standing::Valid {
-        watch.findings.tentative = true;
-    }
     match sent.kind {
         Kind::Notification if sent.standing == Standing::Valid => {
             watch.broke("jsonrpc.notification-no-reply", "a notification was answered");
@@ -76,7 +73,7 @@ fn answer(watch: &mut Watch, frame: &Frame) {
             watch.warn("jsonrpc.notification-no-reply", "a malformed notification was answered")
         }
         // The case that resumes a stream judges what comes on it.
-        Kind::Bodiless if super::legacy::resumes_stream(sent) => {}
+        Kind::Bodiless if sent.resumes_stream() => {}
         Kind::Bodiless => {
             watch.broke(ONE_RESPONSE, "an answer came on a GET stream that resumes nothing")
         }
@@ -92,8 +89,6 @@ fn answer(watch: &mut Watch, frame: &Frame) {
             echoed_id(watch, sent, frame);
         }
         Kind::Malformed if track.answered && is_named_by(sent, frame) => {
-            // The first may have been an error without an id, and meant for another message.
-            watch.findings.tentative |= watch.ledger.has_guessed;
             watch.warn(ONE_RESPONSE, "the message was answered twice")
         }
         Kind::Malformed => echoed_id(watch, sent, frame),
@@ -138,7 +133,7 @@ fn echoed_id(watch: &mut Watch, sent: &Sent, answer: &Frame) {
     }
     // A server may give up on a flawed message, or on its headers, before it reads the id.
     let by_headers =
-        sent.has_altered_headers() || answer.json["error"]["code"] == code::HEADER_MISMATCH;
+        sent.has_odd_headers() || answer.json["error"]["code"] == code::HEADER_MISMATCH;
     let unread =
         found.is_none_or(Value::is_null) && (sent.standing != Standing::Valid || by_headers);
     if unread || sent.standing >= Standing::Junk {

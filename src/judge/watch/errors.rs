@@ -27,7 +27,7 @@ pub fn error(watch: &mut Watch, sent: &Sent, error: &Value) {
         return;
     };
     // One cause is one finding, and this one has a requirement of its own.
-    let is_read = sent.method() == Some("resources/read") && watch.subject.declares("/resources");
+    let is_read = sent.method() == Some("resources/read") && watch.state.declares("/resources");
     if code == code::RESOURCE_NOT_FOUND && is_read {
         return watch.broke("resources.not-found-code", "expected error -32602, got error -32002");
     }
@@ -59,26 +59,28 @@ fn misuse(watch: &Watch, sent: &Sent, code: i64, data: &Value) -> Option<String>
         && header.is_none_or(|header| header == Some(revision.as_bytes()));
     let is_listed = |list| {
         let name = sent.params()["name"].as_str();
-        name.is_some_and(|name| watch.subject.inventory.of(list).find(name).is_some())
+        name.is_some_and(|name| !watch.state.listed(list, name).is_empty())
     };
     let runs_a_tool = method == "tools/call" && is_listed(List::Tools);
     // A list has no name to mirror, however wrong its parameters are.
     let headers_agree = names_revision
-        && !sent.has_altered_headers()
+        && !sent.has_odd_headers()
         && (sent.standing == Standing::Valid || method.ends_with("/list"));
     let may_need_a_capability = runs_a_tool
         || (method == "prompts/get" && is_listed(List::Prompts))
         || matches!(method, "resources/read" | "subscriptions/listen")
         || method.starts_with("tasks/");
     match code {
-        code::HEADER_MISMATCH if !watch.subject.is_http() => {
+        code::HEADER_MISMATCH if !watch.state.is_http() => {
             Some("got -32020 over stdio, which has no headers".to_owned())
         }
         // A tool may have gained a mirrored parameter since we listed it.
         code::HEADER_MISMATCH if headers_agree && !runs_a_tool => {
             Some("got -32020 although every header agreed with the body".to_owned())
         }
-        code::UNSUPPORTED_VERSION if names_revision && watch.subject.era.is_some() => {
+        code::UNSUPPORTED_VERSION
+            if names_revision && watch.state.server.serves(watch.revision()) =>
+        {
             Some(format!("got -32022 for {revision}, which the server otherwise serves"))
         }
         code::MISSING_CAPABILITY

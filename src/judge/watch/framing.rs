@@ -24,12 +24,12 @@ pub fn frame(watch: &mut Watch, frame: &Frame) {
             || "the server sent a batch, which this revision lacks",
         );
     }
-    if watch.subject.is_http() { http_frame(watch, frame) } else { line(watch, frame) }
+    if watch.state.is_http() { http_frame(watch, frame) } else { line(watch, frame) }
 }
 
 fn line(watch: &mut Watch, frame: &Frame) {
     if !frame.is_message() {
-        let is_length_header = frame.excerpt.to_ascii_lowercase().starts_with("content-length:");
+        let is_length_header = frame.excerpt().to_ascii_lowercase().starts_with("content-length:");
         return match is_length_header {
             true => watch.broke(
                 "stdio.stdout-clean",
@@ -49,7 +49,7 @@ fn line(watch: &mut Watch, frame: &Frame) {
 }
 
 pub fn unterminated(watch: &mut Watch) {
-    match watch.subject.is_http() {
+    match watch.state.is_http() {
         true => {
             watch.timed_out(EVENT_ENDS, "no blank line followed the event that holds the answer")
         }
@@ -85,11 +85,11 @@ fn http_frame(watch: &mut Watch, frame: &Frame) {
 pub fn http(watch: &mut Watch, event: &Event) {
     let Some(track) = watch.track.filter(|track| track.sent.kind == Kind::Request) else { return };
     match event {
-        Event::Head(_, head) if head.is_stream() && !watch.subject.circumstances.behind_gateway => {
+        Event::Head(_, head) if head.is_stream() && !watch.state.connection.behind_gateway => {
             let unbuffered = head
                 .header("x-accel-buffering")
                 .is_some_and(|value| value.eq_ignore_ascii_case("no"));
-            match (unbuffered, watch.subject.circumstances.loopback) {
+            match (unbuffered, watch.state.connection.loopback) {
                 (true, _) => watch.held("http.no-proxy-buffering"),
                 (false, true) => watch.broke(
                     "http.no-proxy-buffering",
@@ -112,7 +112,15 @@ pub fn http(watch: &mut Watch, event: &Event) {
         }
         Event::Ended(_, Ending::Complete) if !track.may_be_answered() => {
             let accepted = watch.head().is_some_and(|head| head.is_success());
-            if accepted && !track.cancelled && !(track.sent.is_listen() && track.notified) {
+            // Our own client resumes such a stream before it reports its end.
+            let may_resume = track.is_resumable
+                && !watch.revision().is_modern()
+                && watch.state.connection.purpose.is_none();
+            if accepted
+                && !may_resume
+                && !track.cancelled
+                && !(track.sent.is_listen() && track.notified)
+            {
                 let detail = "the response ended without an answer to the request";
                 match track.sent.standing {
                     Standing::Valid => watch.broke(ONE_RESPONSE, detail),

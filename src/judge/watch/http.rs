@@ -60,12 +60,13 @@ fn one_way(watch: &mut Watch, event: &Event, noun: &str, [accepted, refused]: [&
 /// The lists stand for all methods, since the server has said that it serves them.
 fn offered_method(watch: &mut Watch, sent: &Sent, head: &Head) {
     let asked = List::of_method(sent.method());
-    let Some(list) = asked.filter(|list| watch.subject.offers(*list) && *list != List::Templates)
+    let Some(list) =
+        asked.filter(|list| watch.state.declares(list.capability()) && *list != List::Templates)
     else {
         return;
     };
     match head.status {
-        _ if sent.has_altered_headers() => {}
+        _ if sent.has_odd_headers() => {}
         200 => watch.held("http.single-endpoint"),
         status @ (300..400 | 405) => watch.broke(
             "http.single-endpoint",

@@ -31,6 +31,7 @@ pub struct Seen {
     capabilities: Value,
     request_ids: Ids,
     event_ids: Ids,
+    pub has_subscribed: bool,
     /// Progress reports and requests, which can be told from a later message with the same content.
     messages: Ids,
 }
@@ -61,6 +62,9 @@ pub fn event(watch: &mut Watch, event: &Event) {
         Event::Sent(sent) if sent.method() == Some("initialize") => {
             watch.memory.legacy = Seen::default();
         }
+        Event::Sent(sent) if sent.method() == Some("resources/subscribe") => {
+            watch.memory.legacy.has_subscribed = true;
+        }
         Event::Head(_, head) if opens => session_id(watch, head),
         // What has odd headers may have reached another session, or the other era.
         Event::Received(..) if watch.sent().is_some_and(is_out_of_session) => {}
@@ -87,12 +91,8 @@ pub fn event(watch: &mut Watch, event: &Event) {
 }
 
 fn is_out_of_session(sent: &Sent) -> bool {
-    let odd_post = sent.has_altered_headers() && sent.method().is_some();
-    odd_post || resumes_stream(sent) || sent.meta().get(PROTOCOL_VERSION).is_some()
-}
-
-pub fn resumes_stream(sent: &Sent) -> bool {
-    sent.http.as_ref().is_some_and(|http| http.header("last-event-id").is_some())
+    let odd_post = sent.has_mismatched_headers() && sent.method().is_some();
+    odd_post || sent.resumes_stream() || sent.meta().get(PROTOCOL_VERSION).is_some()
 }
 
 /// Whether this very message has come on another stream, and one of the two is a GET.
@@ -104,7 +104,7 @@ fn is_broadcast(watch: &mut Watch, method: &str, frame: &Frame) -> bool {
             let owner = watch.ledger.by_progress_token(&frame.params()["progressToken"]);
             owner.map(|owner| owner.sent.ticket)
         }
-        _ if frame.json.get("id").is_some() && watch.subject.has_sessions => None,
+        _ if frame.json.get("id").is_some() && watch.state.has_sessions() => None,
         _ => return false,
     };
     let key = format!("{owner:?} {}", frame.json);
@@ -145,7 +145,7 @@ fn event_id(watch: &mut Watch, frame: &Frame) {
 
 fn request_id(watch: &mut Watch, id: &Value) {
     // Without a session id, each POST may meet a server that starts to count anew.
-    if watch.subject.is_http() && !watch.subject.has_sessions {
+    if watch.state.is_http() && !watch.state.has_sessions() {
         return;
     }
     let ids = &mut watch.memory.legacy.request_ids;

@@ -15,13 +15,12 @@ mod results;
 mod structured;
 mod tasks;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
 use super::ledger::{Ledger, Route, Track};
-use super::{Evidence, Findings, Mark, Subject};
-use crate::outcome::Era;
+use super::{Evidence, Item, Mark, Origin, Sink, State};
 use crate::protocol::Revision;
 use crate::protocol::meta::PROTOCOL_VERSION;
 use crate::protocol::schema::{Unusable, Validator};
@@ -39,20 +38,22 @@ pub struct Memory {
     /// A log that came before we knew whether logging is declared, and its mark if it is not.
     early_log: Option<(Mark, Evidence)>,
     legacy: legacy::Seen,
+    /// The ids of the server's own requests, newest first.
+    server_requests: VecDeque<Value>,
     /// For each listed tool that was called, the readings of its `outputSchema`, if it has one.
-    output_schemas: HashMap<String, Option<Vec<Result<Validator, Unusable>>>>,
+    output_schemas: HashMap<String, (Item, Option<Vec<Result<Validator, Unusable>>>)>,
 }
 
 /// One event, all that is known about it, and the means to judge it.
 pub struct Watch<'a> {
-    pub subject: &'a Subject,
+    pub state: &'a State,
     /// As it stood before this event.
     pub ledger: &'a Ledger,
     /// The message of ours that the event belongs to.
     pub track: Option<&'a Track>,
     pub route: Option<Route>,
     pub frame: Option<&'a Frame>,
-    pub findings: &'a mut Findings,
+    pub sink: &'a mut dyn Sink,
     pub memory: &'a mut Memory,
     pub has_finding: bool,
 }
@@ -75,7 +76,7 @@ impl<'a> Watch<'a> {
             return;
         }
         framing::frame(self, frame);
-        if !frame.is_message() || !envelope::message(self, frame) {
+        if !frame.is_message() || self.lacks_context(frame) || !envelope::message(self, frame) {
             return;
         }
         if let Some(method) = frame.method() {
@@ -93,7 +94,7 @@ impl<'a> Watch<'a> {
     }
 
     pub fn revision(&self) -> Revision {
-        self.subject.revision
+        self.state.revision
     }
 
     pub fn sent(&self) -> Option<&'a Sent> {
@@ -102,6 +103,12 @@ impl<'a> Watch<'a> {
 
     pub fn head(&self) -> Option<&'a Head> {
         self.track?.head.as_deref()
+    }
+
+    /// Whether it may belong to a message of the client that the trace lacks.
+    fn lacks_context(&self, frame: &Frame) -> bool {
+        let is_log = frame.method() == Some("notifications/message") && !self.state.is_http();
+        self.ledger.is_partial && (self.route.is_none() || is_log)
     }
 
     /// Whether the HTTP layer turned the message away, so that its body is free.
@@ -130,7 +137,7 @@ impl<'a> Watch<'a> {
             version <= Revision::LEGACY.as_str() && version.parse::<Revision>().is_ok()
         });
         sent.method() != Some("initialize")
-            && (self.subject.era == Some(Era::Modern) || (version.is_some() && !names_legacy))
+            && (self.state.is_modern_only() || (version.is_some() && !names_legacy))
     }
 
     /// A request that should have been refused for its version is one finding, whatever its result lacks.
@@ -151,8 +158,8 @@ impl<'a> Watch<'a> {
     /// Broken, if that shows again.
     pub fn timed_out(&mut self, id: &'static str, detail: &str) {
         let shown = evidence(self.sent(), self.head(), None);
-        let what = || (detail.to_owned(), shown);
-        self.findings.timed(|findings| findings.record_watched(id, Mark::Broken, what));
+        let mut what = || (detail.to_owned(), shown.clone());
+        self.sink.observe(id, Mark::Broken, Origin::UnsureRule, &mut what);
     }
 
     pub fn warn(&mut self, id: &'static str, detail: impl Into<String>) {
@@ -192,9 +199,10 @@ impl<'a> Watch<'a> {
     }
 
     fn add(&mut self, id: &'static str, mark: Mark, detail: String) {
-        let is_junk = |sent: &Sent| sent.standing == Standing::Junk;
+        let is_junk = |sent: &Sent| sent.standing >= Standing::Junk;
         let junk = (mark == Mark::Broken).then(|| self.possible_cause(is_junk)).flatten();
-        let (mark, detail) = match junk {
+        let (mark, detail) = match junk.map(|sent| sent.standing) {
+            Some(Standing::Extreme) => (Mark::Warn, detail),
             Some(_) => (Mark::Warn, detail + ", after input that is no JSON-RPC message"),
             None => (mark, detail),
         };
@@ -208,14 +216,27 @@ impl<'a> Watch<'a> {
         let shown = || {
             let ours =
                 sent.into_iter().chain(cancellation).fold(Evidence::default(), Evidence::and);
-            let closed = input_closed.then(|| Evidence::remark("we closed its standard input"));
+            let closed = input_closed
+                .then(|| Evidence::remark("the client closed the server's standard input"));
             let ticket = sent.map(|sent| sent.ticket);
             Evidence {
                 ticket,
                 ..ours.and(closed.unwrap_or_default()).and(Evidence::response(head, frame))
             }
         };
-        self.findings.record_watched(id, mark, || (detail, shown()));
+        let origin = if mark >= Mark::Warn && self.rests_on_guess() {
+            Origin::UnsureRule
+        } else {
+            Origin::Rule
+        };
+        self.sink.observe(id, mark, origin, &mut || (detail.clone(), shown()));
+    }
+
+    /// Whether an answer that named no message has been taken for this one's, which blames nobody for sure.
+    fn rests_on_guess(&self) -> bool {
+        let is_guess = self.route.is_some_and(|route| route.guessed);
+        self.track
+            .is_some_and(|it| it.was_guessed || (is_guess && it.sent.standing == Standing::Valid))
     }
 
     /// A message of ours that passes `test` and may have caused this event. On stdio, output that
@@ -223,7 +244,7 @@ impl<'a> Watch<'a> {
     fn possible_cause(&self, test: impl Fn(&Sent) -> bool) -> Option<&'a Sent> {
         let is_named = self.route.is_some_and(|route| !route.guessed)
             && self.frame.is_none_or(|frame| frame.method() != Some("notifications/message"));
-        let suspects = if is_named || self.subject.is_http() { 0 } else { 1 + MAX_OVERTAKEN };
+        let suspects = if is_named || self.state.is_http() { 0 } else { 1 + MAX_OVERTAKEN };
         let recent = self.ledger.tracks().take(suspects).map(|track| &*track.sent);
         self.sent().into_iter().chain(recent).find(|sent| test(sent))
     }

@@ -11,15 +11,21 @@ pub use self::logs::early_log;
 pub use self::subscriptions::closing;
 use super::{Watch, meta};
 use crate::judge::ledger::Track;
-use crate::outcome::Era;
-use crate::protocol::json::{brief, same};
+use crate::protocol::json::brief;
 use crate::protocol::meta::SUBSCRIPTION_ID;
 use crate::protocol::shapes;
 use crate::transcript::{Frame, Kind, Standing};
 
+const MAX_SERVER_REQUESTS: usize = 1024;
+
 /// Judges a notification, or a legacy server's request.
 pub fn call(watch: &mut Watch, method: &str, frame: &Frame) {
     let params = frame.params();
+    if let Some(id) = frame.json.get("id") {
+        let known = &mut watch.memory.server_requests;
+        known.truncate(MAX_SERVER_REQUESTS);
+        known.push_front(id.clone());
+    }
     meta::keys(watch, params);
     super::asks::request(watch, &frame.json);
     if super::tasks::is_misplaced(watch, method) {
@@ -69,14 +75,14 @@ fn is_surely_modern(watch: &Watch) -> bool {
             && track.sent.method() != Some("server/discover")
             && watch.is_in_era(&track.sent)
     };
-    let told = || match watch.subject.is_http() {
+    let told = || match watch.state.is_http() {
         true => watch.sent().is_some_and(|sent| watch.is_in_era(sent)),
         false => {
             let was_served = |track: &Track| track.may_be_answered() || track.sent.is_listen();
             watch.ledger.tracks().any(|track| was_served(track) && pins_era(track))
         }
     };
-    watch.revision().is_modern() && (watch.subject.era == Some(Era::Modern) || told())
+    watch.revision().is_modern() && (watch.state.is_modern_only() || told())
 }
 
 /// The listen that the message under watch belongs to.
@@ -88,12 +94,12 @@ fn rides_on_subscription(watch: &Watch, params: &Value) -> bool {
     listen(watch).is_some() || params["_meta"].get(SUBSCRIPTION_ID).is_some()
 }
 
-/// We answer every request of a server at once, so our answers name all that it has made.
 fn legacy_cancellation(watch: &mut Watch, params: &Value) {
     let Some(id) = params.get("requestId") else { return };
-    let is_our_answer =
-        |track: &Track| track.sent.kind == Kind::Response && same(&track.sent.json["id"], id);
-    let is_own = watch.ledger.tracks().any(is_our_answer);
+    let is_own = watch.memory.server_requests.contains(id);
+    if !is_own && watch.ledger.is_partial {
+        return;
+    }
     watch.require("legacy.cancels-own-requests", is_own, || {
         format!("the server cancelled {}, which is no request of its own", brief(id))
     });

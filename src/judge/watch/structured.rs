@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::Watch;
-use crate::judge::{List, Subject};
+use crate::judge::{Item, List};
+use crate::protocol::Revision;
 use crate::protocol::json::{quoted, same};
 use crate::protocol::schema::{Invalid, Unusable, Validator, readings};
 use crate::transcript::{Sent, Standing};
@@ -31,16 +32,22 @@ pub fn result(watch: &mut Watch, result: &Value) {
 /// `None` if the server could have read another name than we do.
 fn tool_called(sent: &Sent) -> Option<&str> {
     let is_plain = matches!(sent.standing, Standing::Valid | Standing::Extreme);
-    sent.params()["name"].as_str().filter(|_| is_plain && !sent.has_altered_headers())
+    sent.params()["name"].as_str().filter(|_| is_plain && !sent.has_mismatched_headers())
 }
 
 /// Returns false if it found a flaw.
 fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
+    let listed = watch.state.listed(List::Tools, name);
+    // Namesakes leave open which schema holds.
+    let Some(tool) = listed.first().filter(|first| listed.iter().all(|other| other == *first))
+    else {
+        return true;
+    };
     let known = &mut watch.memory.output_schemas;
-    if !known.contains_key(name) && watch.subject.inventory.of(List::Tools).find(name).is_some() {
-        known.insert(name.to_owned(), compile(watch.subject, name));
+    if known.get(name).is_none_or(|(compiled, _)| compiled != tool) {
+        known.insert(name.to_owned(), (tool.clone(), compile(tool, watch.state.revision)));
     }
-    let Some(Some(validators)) = known.get(name) else { return true };
+    let Some((_, Some(validators))) = known.get(name) else { return true };
     let flaw = match structured.map(|structured| validate(validators, structured)) {
         None => "has an outputSchema, but succeeded without structuredContent".to_owned(),
         Some(Err(Invalid::Mismatch(mismatch))) => {
@@ -56,17 +63,19 @@ fn conforms(watch: &mut Watch, name: &str, structured: Option<&Value>) -> bool {
             return true;
         }
     };
+    if watch.state.is_outdated(List::Tools) {
+        watch.untested(CONFORMS, "The tools had changed since they were listed.".to_owned());
+        return true;
+    }
     watch.broke(CONFORMS, format!("the tool {} {flaw}", quoted(name)));
     false
 }
 
-/// `None` if the tool has no output schema, or if namesakes leave open which one holds.
-fn compile(subject: &Subject, name: &str) -> Option<Vec<Result<Validator, Unusable>>> {
-    let mut listed =
-        subject.inventory.of(List::Tools).items.iter().filter(|tool| tool.name == name);
-    let tool = listed.next().filter(|first| listed.all(|other| other == *first))?.json();
-    let schema = tool.get("outputSchema").filter(|schema| schema.is_object())?;
-    let readings = readings(schema, subject.revision);
+/// `None` if the tool has no output schema.
+fn compile(tool: &Item, revision: Revision) -> Option<Vec<Result<Validator, Unusable>>> {
+    let tool = tool.json();
+    let readings =
+        readings(tool.get("outputSchema").filter(|schema| schema.is_object())?, revision);
     Some(readings.iter().map(Validator::new).collect())
 }
 

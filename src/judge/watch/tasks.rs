@@ -19,8 +19,8 @@ static DATE: LazyLock<Regex> =
 /// Judges a modern result, and tells whether it was the extension's, so that no other shape applies.
 pub fn result(watch: &mut Watch, method: &str, result: &Value) -> bool {
     let is_handle = result.get("taskId").or(result["task"].get("taskId")).is_some();
-    let is_advertised = is_declared(watch.subject.capabilities());
-    if result["resultType"] == "task" && watch.subject.capabilities().is_object() {
+    let is_advertised = is_declared(watch.state.capabilities());
+    if result["resultType"] == "task" && watch.state.capabilities().is_object() {
         watch.require(
             "tasks.capability-declared",
             is_advertised,

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::judge::Findings;
+use crate::runner::Findings;
 use crate::runner::{Draft, Flow, Session};
 use crate::transcript::Exchange;
 

@@ -33,7 +33,7 @@ pub async fn omit_version_header(session: &mut Session, _: &Value) -> Flow {
 
 async fn serves_headerless_clients(session: &Session) -> Flow<bool> {
     let subject = Subject::unknown(Revision::V2025_03_26, session.harness.circumstances.clone());
-    let mut old_client = Session::open(&session.harness, Rc::new(subject), 0).await?;
+    let mut old_client = session.open_helper(Rc::new(subject)).await?;
     let opening = old_client.call("initialize", Value::Null).await?;
     old_client.close().await;
     let agreed = opening.result().and_then(|result| result["protocolVersion"].as_str());

@@ -30,7 +30,7 @@ pub async fn at_once(session: &mut Session, _: &Value) -> Flow {
 async fn judge(session: &mut Session, clients: &mut Vec<Session>) -> Flow {
     let subject = session.subject();
     for at in 0..if subject.has_sessions { SESSIONS } else { 1 } {
-        clients.push(Session::open(&session.harness, subject.clone(), 0).await?);
+        clients.push(session.open_helper(subject.clone()).await?);
         if !subject.revision.is_modern() {
             clients[at].warm_up().await?;
         }

@@ -16,7 +16,7 @@ impl Session {
             return Err(Halt::outage(&exchange));
         }
         if exchange.status() == Some(404) && self.is_in_session(&exchange.sent) {
-            return self.check_session(ticket).await;
+            return self.check_session().await;
         }
         let is_open = self.revision().is_modern() || self.handshake.is_some();
         if is_open && exchange.is_server_error() {
@@ -38,9 +38,9 @@ impl Session {
     }
 
     /// A server may end a session at any time, and then answers 404 to all that is sent in it.
-    async fn check_session(&mut self, ticket: Ticket) -> Flow {
+    async fn check_session(&mut self) -> Flow {
         let control = self.control();
-        if self.round_trip(control, ticket).await?.status() != Some(404) {
+        if self.round_trip(control).await?.status() != Some(404) {
             return Ok(());
         }
         self.handshake.iter_mut().for_each(|handshake| handshake.has_expired = true);
@@ -49,7 +49,7 @@ impl Session {
 
     /// An error of the server's own is a verdict only if the plainest request does not get it too.
     async fn check_failure(&mut self, failed: &Exchange) -> Flow {
-        let (subject, ticket) = (self.subject(), failed.sent.ticket);
+        let subject = self.subject();
         let is_served = |list: &List| subject.inventory.of(*list).end != End::Refused;
         let list = List::of_method(failed.sent.method()).filter(is_served);
         let method = list.filter(|it| subject.offers(*it)).map_or(subject.control(), List::method);
@@ -57,7 +57,7 @@ impl Session {
         let discovery = self.revision().is_modern().then_some(["server/discover", method]);
         for next in [method].into_iter().chain(discovery.into_iter().flatten()) {
             let control = self.request(next, Value::Null);
-            let control = self.round_trip(control, ticket).await?;
+            let control = self.round_trip(control).await?;
             let is_alike = control.is_server_error() && control.error_code() == failed.error_code();
             if next == method && !is_alike && !control.is_unavailable() {
                 return Ok(());

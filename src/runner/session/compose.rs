@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Flow, Halt, Session};
 use crate::judge::List;
-use crate::protocol::{Revision, headers, meta};
+use crate::protocol::{Revision, headers, json, meta};
 use crate::runner::Draft;
 use crate::runner::draft::{client_info, valid_meta};
 use crate::transcript::{HttpRequest, Sent, Ticket};
@@ -34,10 +34,7 @@ impl Session {
     /// A request that the server is known to answer, and that runs nothing.
     pub fn control(&mut self) -> Draft {
         let must_open = !self.revision().is_modern() && self.handshake.is_none();
-        self.request(
-            if must_open { "initialize" } else { self.judge.subject.control() },
-            Value::Null,
-        )
+        self.request(if must_open { "initialize" } else { self.subject.control() }, Value::Null)
     }
 
     /// The two openings keep to their own era, whatever the session's.
@@ -71,55 +68,45 @@ impl Session {
             (Some(raw), _) => raw.clone(),
             (None, None) => draft.json.to_string().into(),
         };
-        let (verb, path) = draft.bodiless.clone().unwrap_or((http::Method::POST, None));
-        let request = self.is_http().then(|| HttpRequest { verb, path, ..HttpRequest::default() });
-        let mut sent = Sent::new(ticket, bytes, request, self.revision());
-        if let Some(request) = &mut sent.http {
-            self.add_headers(request, &sent.json, draft);
-            if let Some((name, _)) = request
-                .headers
-                .iter()
-                .find(|(_, value)| http::HeaderValue::from_bytes(value).is_err())
-            {
-                return Err(Halt::new(format!(
-                    "HTTP cannot carry the value of the header {name}."
-                )));
-            }
-            if request
-                .path
-                .as_ref()
-                .is_some_and(|path| !path.starts_with('/') || path.parse::<http::Uri>().is_err())
-            {
-                return Err(Halt::new("The path is not one on the server's own origin."));
-            }
-        }
-        Ok(sent)
+        let request = self.is_http().then(|| self.http_request(draft, &bytes)).transpose()?;
+        Ok(self.judge.read(ticket, bytes, request))
     }
 
-    fn add_headers(&self, request: &mut HttpRequest, body: &Value, draft: &Draft) {
-        let mut usual = vec![(
-            "User-Agent".to_owned(),
-            concat!("mcp-conform/", env!("CARGO_PKG_VERSION")).to_owned(),
-        )];
-        usual.push(("Accept".to_owned(), "application/json, text/event-stream".to_owned()));
-        // Without it, a server may choose any compression.
-        usual.push(("Accept-Encoding".to_owned(), "identity".to_owned()));
-        if request.verb == http::Method::POST {
-            usual.push(("Content-Type".to_owned(), "application/json".to_owned()));
+    fn http_request(&self, draft: &Draft, body: &[u8]) -> Flow<HttpRequest> {
+        let (verb, path) = draft.bodiless.clone().unwrap_or((http::Method::POST, None));
+        if path.as_ref().is_some_and(|it| !it.starts_with('/') || it.parse::<http::Uri>().is_err())
+        {
+            return Err(Halt::new("The path is not one on the server's own origin."));
         }
-        if request.path.is_none() {
-            usual.extend(self.protocol_headers(body, request));
+        let fixed = [
+            ("User-Agent", concat!("mcp-conform/", env!("CARGO_PKG_VERSION"))),
+            ("Accept", "application/json, text/event-stream"),
+            // Without it, a server may choose any compression.
+            ("Accept-Encoding", "identity"),
+        ];
+        let label = (verb == http::Method::POST).then_some(("Content-Type", "application/json"));
+        let mut usual: Vec<_> =
+            fixed.into_iter().chain(label).map(|(name, it)| (name.into(), it.into())).collect();
+        if path.is_none() {
+            let parsed = draft.raw.as_ref().map(|_| Sent::parse(body, &json::measure(body)));
+            usual.extend(self.protocol_headers(parsed.as_ref().unwrap_or(&draft.json), &verb));
             usual.extend(self.credentials(draft.principal.unwrap_or(self.principal)));
         }
-        request.altered |= !draft.headers.is_empty();
+        let mut headers: Vec<(String, Bytes)> = Vec::new();
         let usual = usual.into_iter().map(|(name, value)| (name, Some(value.into())));
         for (name, value) in usual.chain(draft.headers.iter().cloned()) {
-            request.headers.retain(|(known, _)| !known.eq_ignore_ascii_case(&name));
-            request.headers.extend(value.map(|value| (name, value)));
+            headers.retain(|(known, _)| !known.eq_ignore_ascii_case(&name));
+            headers.extend(value.map(|value| (name, value)));
+        }
+        match headers.iter().find(|(_, value)| http::HeaderValue::from_bytes(value).is_err()) {
+            Some((name, _)) => {
+                Err(Halt::new(format!("HTTP cannot carry the value of the header {name}.")))
+            }
+            None => Ok(HttpRequest { verb, path, headers }),
         }
     }
 
-    fn protocol_headers(&self, body: &Value, request: &mut HttpRequest) -> Vec<(String, String)> {
+    fn protocol_headers(&self, body: &Value, verb: &http::Method) -> Vec<(String, String)> {
         let (method, params) = (body["method"].as_str(), &body["params"]);
         let version = params["_meta"].get(meta::PROTOCOL_VERSION);
         let modern = match method {
@@ -131,9 +118,8 @@ impl Session {
             return self.session_headers(method);
         }
         // What no header can repeat gets a stand-in, and the request then has a header fault too.
-        let mut mirrored = |found: Option<&str>, stand_in: &str| {
+        let mirrored = |found: Option<&str>, stand_in: &str| {
             let found = found.filter(|text| headers::encode(text) == *text && !text.is_empty());
-            request.altered |= found.is_none() && request.verb == http::Method::POST;
             found.unwrap_or(stand_in).to_owned()
         };
         let own = self.revision().max(Revision::V2026_07_28).as_str();
@@ -141,18 +127,17 @@ impl Session {
             headers::PROTOCOL_VERSION.to_owned(),
             mirrored(version.map_or(Some(own), Value::as_str), own),
         )];
-        let method = mirrored(method, self.judge.subject.control());
+        let method = mirrored(method, self.subject.control());
         all.extend(
             headers::name_of(&method, params)
                 .map(|name| (headers::NAME.to_owned(), headers::encode(name))),
         );
         let tool = params["name"].as_str().filter(|_| method == "tools/call");
-        if let Some(tool) =
-            tool.and_then(|name| self.judge.subject.inventory.of(List::Tools).find(name))
+        if let Some(tool) = tool.and_then(|name| self.subject.inventory.of(List::Tools).find(name))
         {
             all.extend(headers::param_headers(&tool.json()["inputSchema"], &params["arguments"]));
         }
-        if request.verb == http::Method::POST {
+        if verb == http::Method::POST {
             all.insert(1, (headers::METHOD.to_owned(), method));
         }
         all

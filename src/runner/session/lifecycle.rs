@@ -6,8 +6,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Flow, Halt, Session};
-use crate::judge::{Evidence, Findings, Mark, SURVIVES};
-use crate::runner::Draft;
+use crate::runner::{Draft, Findings};
 use crate::transcript::{Event, Exchange, Standing, Ticket};
 use crate::transport::STREAM_END_WAIT;
 
@@ -111,7 +110,7 @@ impl Session {
             self.client_capabilities.as_object().is_some_and(serde_json::Map::is_empty);
         let in_session = self.handshake.as_ref().is_some_and(|handshake| !handshake.has_expired);
         let opened = self.revision().is_modern() || in_session;
-        let pinned_elsewhere = self.left_its_era && !self.is_http();
+        let pinned_elsewhere = self.judge.liveness().left_its_era && !self.is_http();
         let ordinary = self.principal == 0 && declares_nothing && opened && !pinned_elsewhere;
         let gone = self.over || self.spoilt || self.harness.endpoint.has_outlived(&self.connection);
         ordinary && !gone && self.judge.worst_sent() < Standing::Extreme
@@ -120,7 +119,7 @@ impl Session {
     /// Runs `check` when the message is answered, or when a grace that all such checks share is over.
     pub(in crate::runner) fn defer(&mut self, ticket: Ticket, check: Check) {
         let due = Instant::now() + self.harness.patience.grace();
-        self.deferred.push(Deferred { ticket, owner: self.judge.findings.owner, due, check });
+        self.deferred.push(Deferred { ticket, owner: self.findings.owner, due, check });
     }
 
     /// Ends what the case left open, so that the next one finds nothing of it.
@@ -142,20 +141,15 @@ impl Session {
         }
         self.unrouted.clear();
         self.handshake.iter_mut().for_each(|handshake| handshake.has_state = false);
-        if !self.over && self.next_ticket > 0 {
-            let survived =
-                self.judge.sent(self.next_ticket - 1).map(Evidence::from).unwrap_or_default();
-            self.findings().record_watched(SURVIVES, Mark::Held, || (String::new(), survived));
-        }
     }
 
     fn check_idle_death(&mut self) {
         // The loss is recorded; there is no case left to halt.
-        self.check_alive(self.next_ticket.saturating_sub(1)).ok();
+        self.check_alive().ok();
     }
 
     fn run_deferred(&mut self, all: bool) {
-        let findings = &mut self.judge.findings;
+        let findings = &mut self.findings;
         let state = (
             findings.owner,
             mem::take(&mut findings.tentative),
@@ -221,33 +215,14 @@ impl Session {
 
     async fn end_input(&mut self) {
         self.connection.close_input();
-        self.judge.observe(&Event::InputClosed);
+        self.absorb(Event::InputClosed);
         let Some(wait) = self.harness.patience.exit().filter(|_| self.has_responded) else {
             return;
         };
         self.pump(wait, |_| false).await;
-        let id =
-            if self.revision().is_modern() { "stdio.exit-on-eof" } else { "hazard.no-exit-on-eof" };
-        let closed = Evidence::remark("we closed its standard input");
-        let (mark, detail, evidence) = match &self.exit {
-            Some(exit) => (
-                Mark::Held,
-                String::new(),
-                closed.and(Evidence::remark(format!("the server {}", exit.how))),
-            ),
-            None if self.harness.is_interrupted() => return,
-            None => {
-                self.harness.patience.saw_no_exit();
-                let wait = humantime::format_duration(wait);
-                (
-                    Mark::Broken,
-                    format!("the server was still running {wait} after the end of its input"),
-                    closed,
-                )
-            }
-        };
-        let was_tentative = mem::replace(&mut self.findings().tentative, mark == Mark::Broken);
-        self.findings().record_watched(id, mark, || (detail, evidence));
-        self.findings().tentative = was_tentative;
+        if self.exit.is_none() && !self.harness.is_interrupted() {
+            self.harness.patience.saw_no_exit();
+            self.absorb(Event::GaveUp(None, wait));
+        }
     }
 }

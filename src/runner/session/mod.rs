@@ -19,12 +19,13 @@ use tokio::time::Instant;
 
 use super::gate::Gate;
 use super::patience::Stop;
-use super::{Draft, Harness, client};
-use crate::judge::{Evidence, Findings, Judge, Subject, excuse};
+use super::{Draft, Findings, Harness, client};
+use crate::judge::{Evidence, Judge, Subject, excuse};
 use crate::outcome::{Problem, UntestedBecause};
 use crate::protocol::{Revision, code, envelope, headers};
 use crate::transcript::{
-    Ending, Event, Exchange, Exit, Frame, Kind, Reading, Sent, Standing, Ticket,
+    ConnectionInfo, Ending, Event, Exchange, Exit, Frame, Kind, Purpose, Reading, Sent, Standing,
+    Ticket,
 };
 use crate::transport::Connection;
 
@@ -94,7 +95,10 @@ impl From<Halt> for Problem {
 pub struct Session {
     pub harness: Rc<Harness>,
     connection: Connection,
+    /// What the job knows of the server, and so which messages it composes.
+    subject: Rc<Subject>,
     judge: Judge,
+    findings: Findings,
     /// An index into the configured principals.
     principal: usize,
     /// What a legacy handshake declares.
@@ -111,13 +115,9 @@ pub struct Session {
     server_requests: usize,
     opened: Instant,
     has_responded: bool,
-    /// Whether it has carried a message that its era does not foresee.
-    left_its_era: bool,
     exit: Option<Exit>,
     /// Dead, hung or closed.
     over: bool,
-    /// Dead or hung, as opposed to closed by us.
-    lost: bool,
     /// Whether it has come to refuse good requests.
     spoilt: bool,
     /// Whether the last wait for the answer to a flawed message was in vain.
@@ -156,12 +156,40 @@ impl Session {
         subject: Rc<Subject>,
         principal: usize,
     ) -> Result<Self, Problem> {
+        let info = harness.connection_info(Some(subject.revision), principal);
+        Self::connect(harness, subject, principal, info).await
+    }
+
+    /// A further connection for the case under way, which alone judges what comes on it.
+    pub async fn open_helper(&self, subject: Rc<Subject>) -> Result<Self, Problem> {
+        let info = self.harness.connection_info(Some(subject.revision), 0);
+        let info = ConnectionInfo { purpose: Some(Purpose::Helper), ..info };
+        Self::connect(&self.harness, subject, 0, info).await
+    }
+
+    /// A connection on which we act as a real client does, and so may change era.
+    pub async fn open_as_client(
+        harness: &Rc<Harness>,
+        revision: Revision,
+    ) -> Result<Self, Problem> {
+        let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
+        Self::connect(harness, subject, 0, harness.connection_info(None, 0)).await
+    }
+
+    async fn connect(
+        harness: &Rc<Harness>,
+        subject: Rc<Subject>,
+        principal: usize,
+        info: ConnectionInfo,
+    ) -> Result<Self, Problem> {
         let connecting = harness.endpoint.connect(harness.settings.principals.get(principal));
         let connection = harness.interrupt.run_until_cancelled(connecting).await;
         Ok(Self {
             connection: connection.unwrap_or_else(|| Err(Problem::new(INTERRUPTED)))?,
             harness: harness.clone(),
-            judge: Judge::new(subject),
+            subject,
+            judge: Judge::new(harness.server_state.clone(), info),
+            findings: Findings::default(),
             principal,
             client_capabilities: json!({}),
             handshake: None,
@@ -174,34 +202,32 @@ impl Session {
             server_requests: 0,
             opened: Instant::now(),
             has_responded: false,
-            left_its_era: false,
             exit: None,
             over: false,
-            lost: false,
             spoilt: false,
             met_with_silence: false,
         })
     }
 
     pub fn subject(&self) -> Rc<Subject> {
-        self.judge.subject.clone()
+        self.subject.clone()
     }
 
-    /// Changes what is known of the server.
-    pub fn learn(&mut self, change: impl FnOnce(&mut Subject)) {
-        change(Rc::make_mut(&mut self.judge.subject));
+    /// Changes what the job knows of the server. The judge reads that in the traffic by itself.
+    pub fn update_subject(&mut self, change: impl FnOnce(&mut Subject)) {
+        change(Rc::make_mut(&mut self.subject));
     }
 
     pub fn revision(&self) -> Revision {
-        self.judge.subject.revision
+        self.subject.revision
     }
 
     pub fn is_http(&self) -> bool {
-        self.judge.subject.is_http()
+        self.subject.is_http()
     }
 
     pub fn findings(&mut self) -> &mut Findings {
-        &mut self.judge.findings
+        &mut self.findings
     }
 
     /// The `Mcp-Session-Id` that the handshake gave.
@@ -214,7 +240,7 @@ impl Session {
     }
 
     pub fn is_lost(&self) -> bool {
-        self.lost
+        self.judge.liveness().loss.is_some()
     }
 
     pub fn first_stray(&self) -> Option<&str> {
@@ -255,7 +281,7 @@ impl Session {
             return Err(Halt::new("The connection was already closed."));
         }
         let sent = Arc::new(self.compose(draft, self.next_ticket)?);
-        let (settings, inventory) = (&self.harness.settings, &self.judge.subject.inventory);
+        let (settings, inventory) = (&self.harness.settings, &self.subject.inventory);
         let gate = Gate {
             permissions: &settings.permissions,
             principals: &settings.principals,
@@ -263,28 +289,17 @@ impl Session {
         };
         gate.check(&sent).map_err(Halt::needs_setup)?;
         self.next_ticket += 1;
-        self.left_its_era |= self.is_foreign(&sent);
+        self.findings.only_warn |= sent.standing == Standing::Extreme && !self.is_http();
         let mut delivery = draft.delivery;
         let may_be_answered = matches!(sent.kind, Kind::Request | Kind::Malformed | Kind::Batch);
         delivery.resumable = may_be_answered && !self.revision().is_modern();
         self.handshake.iter_mut().for_each(|handshake| handshake.note(&sent));
         self.connection.send(&sent, delivery);
-        self.judge.observe(&Event::Sent(sent.clone()));
+        self.absorb(Event::Sent(sent.clone()));
         if sent.kind != Kind::Response || draft.raw.is_some() || self.revision().is_modern() {
             self.exchanges.insert(sent.ticket, Exchange::new(sent.clone()));
         }
         Ok(sent.ticket)
-    }
-
-    /// Whether the era gives the server no duty towards this message.
-    fn is_foreign(&self, sent: &Sent) -> bool {
-        let opens = sent.method() == Some("initialize");
-        if self.revision().is_modern() {
-            return opens;
-        }
-        let opens_properly = opens && sent.standing == Standing::Valid;
-        sent.method() == Some("server/discover")
-            || (self.handshake.is_none() && !opens_properly && !self.is_http())
     }
 
     /// Calls a request off as its transport and era prescribe. Its exchange stays, to be watched.
@@ -303,12 +318,15 @@ impl Session {
 
     fn abandon(&mut self, ticket: Ticket) {
         self.connection.abandon(ticket);
-        self.judge.observe(&Event::Abandoned(ticket));
+        self.absorb(Event::Abandoned(ticket));
     }
 
     fn absorb(&mut self, event: Event) {
-        let ticket = self.judge.observe(&event);
+        let route = self.judge.observe(&event, &mut self.findings);
+        let ticket = route.map(|route| route.ticket);
         let exchange = ticket.and_then(|ticket| self.exchanges.get_mut(&ticket));
+        let is_valid = exchange.as_ref().is_some_and(|it| it.sent.standing == Standing::Valid);
+        self.findings.tentative |= is_valid && route.is_some_and(|route| route.guessed);
         match (event, exchange) {
             (Event::Head(_, head), Some(exchange)) => {
                 let deletes = exchange.sent.http.iter().any(|it| it.verb == http::Method::DELETE);
@@ -342,7 +360,7 @@ impl Session {
                 {
                     let version = result["protocolVersion"]
                         .as_str()
-                        .unwrap_or(self.judge.subject.revision.as_str());
+                        .unwrap_or(self.subject.revision.as_str());
                     self.handshake = Some(Handshake {
                         version: version.to_owned(),
                         session_id: exchange.header(headers::SESSION_ID),
@@ -358,7 +376,7 @@ impl Session {
                 self.unrouted.push(frame.clone());
             }
             None if !frame.is_message() => {
-                self.first_stray.get_or_insert_with(|| frame.excerpt.clone());
+                self.first_stray.get_or_insert_with(|| frame.excerpt());
             }
             None => {}
         }

@@ -7,11 +7,9 @@ use crate::runner::Draft;
 use crate::transcript::{Event, Ticket};
 
 impl Session {
-    /// Like [`Self::send`], but takes nothing in, and extreme input excuses no later message.
+    /// Like [`Self::send`], but takes nothing in.
     pub fn enqueue(&mut self, draft: &Draft) -> Flow<Ticket> {
-        let ticket = self.dispatch(draft);
-        self.findings().only_warn = false;
-        ticket
+        self.dispatch(draft)
     }
 
     /// Takes in one event. `None` at `deadline`, on Ctrl-C, and once the server is gone.

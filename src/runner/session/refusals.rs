@@ -60,10 +60,10 @@ impl Session {
             Some(handshake) => handshake.is_finished && !handshake.is_deleted && version.is_none(),
         };
         is_in_revision
-            && self.judge.subject.era.is_some()
-            && !self.left_its_era
+            && self.subject.era.is_some()
+            && !self.judge.liveness().left_its_era
             && (sent.kind, sent.standing) == (Kind::Request, Standing::Valid)
-            && !sent.has_altered_headers()
+            && !sent.has_odd_headers()
             && sent.bytes.len() <= PLAIN_BYTES
             && !self.judge.may_refuse(sent)
     }

@@ -6,10 +6,9 @@ use futures_util::FutureExt;
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until};
 
-use super::loss::Lapse;
 use super::{Flow, Halt, Session};
 use crate::runner::Draft;
-use crate::transcript::{Ending, Exchange, Exit, Kind, Standing, Ticket};
+use crate::transcript::{Ending, Event, Exchange, Exit, Kind, Standing, Ticket};
 
 /// Bounds the time that a flood can take between two messages of ours.
 const CATCH_UP_EVENTS: usize = 1024;
@@ -46,7 +45,7 @@ impl Session {
         if !self.pump(wait, |session| session.exchange(ticket).is_none_or(&done)).await {
             self.findings().tentative = true;
         }
-        self.check_alive(ticket)?;
+        self.check_alive()?;
         self.check_available(ticket).await?;
         self.exchange(ticket)
             .cloned()
@@ -98,7 +97,7 @@ impl Session {
             let can_overtake =
                 self.has_responded && self.harness.endpoint.takes_several_connections();
             if draft.delivery.split_at.is_some() && can_overtake {
-                self.control_after(ticket).await?;
+                self.send_control().await?;
             }
             let followed = self.follow(ticket, draft.may_be_slow).await;
             let may_pass = followed.as_ref().is_err_and(|halt| halt.is_outage);
@@ -114,29 +113,28 @@ impl Session {
             return Ok(());
         };
         if sent.standing == Standing::Valid && (sent.kind == Kind::Request || self.is_http()) {
-            self.wait_for(ticket, ticket, may_be_slow).await?;
+            self.wait_for(ticket, may_be_slow).await?;
             return self.within_limits(ticket).await;
         }
         if self.is_http() {
             self.pump(self.harness.patience.short(), |session| session.is_settled(ticket)).await;
         }
-        self.control_after(ticket).await?;
+        self.send_control().await?;
         if sent.standing != Standing::Valid && !self.is_settled(ticket) {
             self.let_nameless_answer_come(ticket).await;
         }
         self.within_limits(ticket).await
     }
 
-    /// A round trip; if the server is lost meanwhile, `cause` is the message to show.
-    async fn control_after(&mut self, cause: Ticket) -> Flow {
+    async fn send_control(&mut self) -> Flow {
         let control = self.control();
-        self.round_trip(control, cause).await.map(drop)
+        self.round_trip(control).await.map(drop)
     }
 
     /// Sends a valid request once, and takes whatever comes for it.
-    pub(super) async fn round_trip(&mut self, draft: Draft, cause: Ticket) -> Flow<Exchange> {
+    pub(super) async fn round_trip(&mut self, draft: Draft) -> Flow<Exchange> {
         let ticket = self.send(draft)?;
-        self.wait_for(ticket, cause, false).await?;
+        self.wait_for(ticket, false).await?;
         self.forget(ticket).ok_or_else(|| Halt::new("Its answer had already been taken."))
     }
 
@@ -149,8 +147,7 @@ impl Session {
         }
     }
 
-    /// Waits for `ticket`; if the server is lost meanwhile, `cause` is the message to show.
-    async fn wait_for(&mut self, ticket: Ticket, cause: Ticket, may_be_slow: bool) -> Flow {
+    async fn wait_for(&mut self, ticket: Ticket, may_be_slow: bool) -> Flow {
         let harness = self.harness.clone();
         let (patience, began, was_up) =
             (&harness.patience, Instant::now(), self.has_responded || self.is_http());
@@ -167,7 +164,7 @@ impl Session {
         if has_come(self).await {
             return Ok(());
         }
-        self.check_alive(cause)?;
+        self.check_alive()?;
         // Sent halfway, so that a hang costs one timeout and not two.
         let control = self.control().on_new_connection();
         let control = self.send(control)?;
@@ -178,14 +175,13 @@ impl Session {
         }
         let patience_left = if is_done(self) { wait } else { patience.short() };
         self.pump(patience_left, |session| session.is_settled(control)).await;
-        self.check_alive(cause)?;
+        self.check_alive()?;
         if self.is_broken(control) {
             let exit = harness.endpoint.stop_http_server().await;
-            self.exit = Some(exit.unwrap_or_else(Exit::unreachable));
-            self.check_alive(cause)?;
+            self.absorb(Event::Exited(exit.unwrap_or_else(Exit::unreachable)));
+            self.check_alive()?;
         }
-        let excused = may_be_slow && !is_done(self);
-        self.give_up(Lapse { ticket, cause, control, wait, excused }).await
+        self.give_up([ticket, control], wait, may_be_slow).await
     }
 
     fn is_broken(&self, ticket: Ticket) -> bool {

@@ -8,7 +8,7 @@ use wildmatch::WildMatch;
 
 use super::attempt::{Attempt, Witness};
 use super::{Survey, diagnosis};
-use crate::judge::{End, Inventory, List, Listing, Observation, Subject};
+use crate::judge::{End, Inventory, List, Listing, Observation, Subject, nearest_legacy};
 use crate::outcome::{Era, Problem};
 use crate::protocol::json::{quoted, shorten};
 use crate::protocol::negotiation::pick;
@@ -41,7 +41,7 @@ impl<'a> Surveyor<'a> {
         let offers_ours = offered.is_empty() || pick(&[Revision::MODERN], offered).is_some();
         let refuses_ours = probed.exchange.error_code() == Some(code::UNSUPPORTED_VERSION);
         let mut speaks = probed.is_modern() && offers_ours && !refuses_ours;
-        session.learn(|subject| {
+        session.update_subject(|subject| {
             subject.introduction = probed.exchange.result().cloned().unwrap_or_default()
         });
         if !speaks || !session.subject().capabilities().is_object() {
@@ -71,7 +71,7 @@ impl<'a> Surveyor<'a> {
             return Ok(false);
         };
         let has_sessions = session.session_id().is_some();
-        session.learn(|subject| {
+        session.update_subject(|subject| {
             (subject.revision, subject.has_sessions, subject.introduction) =
                 (revision, has_sessions, introduction.clone());
         });
@@ -93,11 +93,7 @@ impl<'a> Surveyor<'a> {
         if is_modern && version > Revision::LEGACY.as_str() {
             return None;
         }
-        let known = Revision::ALL
-            .iter()
-            .copied()
-            .filter(|known| !known.is_modern() && known.as_str() <= version);
-        let nearest = known.max().unwrap_or(Revision::ALL[0]);
+        let nearest = nearest_legacy(version);
         if nearest.as_str() != version {
             let version = quoted(version);
             self.harness.remark(format!("The handshake agreed on {version}, which is no legacy revision; it is judged as {nearest}."));
@@ -134,7 +130,7 @@ impl<'a> Surveyor<'a> {
             inventory.set(list, listing);
         }
         diagnosis::check_access(self.harness, &mut session, &inventory).await?;
-        session.learn(|subject| subject.inventory = Rc::new(inventory));
+        session.update_subject(|subject| subject.inventory = Rc::new(inventory));
         self.subjects.push(session.subject());
         session.end_case();
         let has_room = session.is_http() || self.sessions.len() + 1 < self.harness.jobs.get();
@@ -192,7 +188,7 @@ impl<'a> Surveyor<'a> {
                 }
             };
             self.subjects.iter_mut().for_each(|subject| blame(Rc::make_mut(subject)));
-            self.sessions.iter_mut().for_each(|session| session.learn(blame));
+            self.sessions.iter_mut().for_each(|session| session.update_subject(blame));
         }
     }
 
@@ -231,7 +227,7 @@ impl<'a> Surveyor<'a> {
         self.subjects.iter_mut().for_each(|subject| Rc::make_mut(subject).era = Some(era));
         self.sessions
             .iter_mut()
-            .for_each(|session| session.learn(|subject| subject.era = Some(era)));
+            .for_each(|session| session.update_subject(|subject| subject.era = Some(era)));
         harness.server.borrow_mut().revisions = self.revisions().collect();
         Ok(Survey {
             era,
@@ -259,7 +255,7 @@ async fn try_older_revisions(
         if opening.error().is_none() || opening.is_unauthorized() {
             break;
         }
-        session.learn(|subject| subject.revision = older);
+        session.update_subject(|subject| subject.revision = older);
         let Ok(again) = session.call("initialize", Value::Null).await else { break };
         opening = again;
     }
@@ -280,7 +276,7 @@ async fn infer_capabilities(session: &mut Session) -> Result<bool, Problem> {
         }
     }
     let serves = !capabilities.is_empty();
-    session.learn(|subject| subject.inferred = capabilities.into());
+    session.update_subject(|subject| subject.inferred = capabilities.into());
     Ok(serves)
 }
 

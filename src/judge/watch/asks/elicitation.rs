@@ -63,7 +63,7 @@ fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {
     watch.require("elicitation.url-https", url.scheme() == "https" || is_local(&url), || {
         format!("the link's scheme is {}", quoted(url.scheme()))
     });
-    let secrets = &watch.subject.circumstances.secrets;
+    let secrets = &watch.state.server.secrets;
     if secrets.has_credential() {
         let flaw = || "the link holds a credential that the server was given";
         watch.require("elicitation.url-no-user-data", !secrets.credential_in(url.as_str()), flaw);

@@ -94,9 +94,8 @@ pub fn request(watch: &mut Watch, request: &Value) {
     if watch.revision().is_modern() || request.get("id").is_none() {
         return;
     }
-    let mut sent = watch.ledger.tracks().map(|track| &*track.sent);
-    if let Some(opening) = sent.find(|sent| sent.method() == Some("initialize")) {
-        capabilities(watch, request, &opening.params()["capabilities"], None);
+    if let Some(declared) = &watch.state.client_capabilities {
+        capabilities(watch, request, declared, None);
     }
     content(watch, request);
 }

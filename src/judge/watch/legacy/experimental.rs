@@ -27,7 +27,7 @@ pub fn answer(watch: &mut Watch, frame: &Frame) {
             (TASK_SHAPE, "tasks/get", &result["task"])
         }
         // A server can run nothing else as a task.
-        Some("tasks/result") if watch.subject.declares("/tasks") => {
+        Some("tasks/result") if watch.state.declares("/tasks") => {
             ("tools.result-shape", "tools/call", result)
         }
         _ => return,

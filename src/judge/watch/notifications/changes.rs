@@ -9,17 +9,17 @@ pub fn notice(watch: &mut Watch, method: &str, params: &Value) {
     let modern = watch.revision().is_modern();
     match method {
         "notifications/prompts/list_changed"
-            if modern && watch.subject.capabilities().is_object() =>
+            if modern && watch.state.capabilities().is_object() =>
         {
             prompts_changed(watch)
         }
         "notifications/resources/updated"
-            if !modern && watch.subject.declares("/resources/subscribe") =>
+            if !modern && watch.state.declares("/resources/subscribe") =>
         {
-            let subscribed = watch
-                .ledger
-                .tracks()
-                .any(|track| track.sent.method() == Some("resources/subscribe"));
+            let subscribed = watch.memory.legacy.has_subscribed;
+            if !subscribed && watch.ledger.is_partial {
+                return;
+            }
             watch.require("legacy.updates-subscribed", subscribed, || {
                 format!("an update of {} came with no subscription", brief(&params["uri"]))
             });
@@ -30,9 +30,9 @@ pub fn notice(watch: &mut Watch, method: &str, params: &Value) {
 
 fn prompts_changed(watch: &mut Watch) {
     const REQUIREMENT: &str = "prompts.respect-capabilities";
-    if watch.subject.declares("/prompts/listChanged") {
+    if watch.state.declares("/prompts/listChanged") {
         watch.held(REQUIREMENT);
-    } else if watch.subject.declares("/prompts") {
+    } else if watch.state.declares("/prompts") {
         // The acknowledgement, not the capability, says what will come.
         watch.note(REQUIREMENT, "It announces changes to prompts without declaring listChanged.");
     } else {

@@ -3,14 +3,14 @@
 use serde_json::Value;
 
 use super::{is_surely_modern, rides_on_subscription};
-use crate::judge::Mark;
 use crate::judge::ledger::Track;
 use crate::judge::watch::{Watch, evidence};
+use crate::judge::{Mark, Origin};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
 use crate::transcript::Standing;
 
 pub fn log(watch: &mut Watch, params: &Value) {
-    let secrets = &watch.subject.circumstances.secrets;
+    let secrets = &watch.state.server.secrets;
     if secrets.has_credential() {
         let flaw = || "a log holds a credential that the server was given";
         watch.require(
@@ -33,12 +33,14 @@ pub fn log(watch: &mut Watch, params: &Value) {
 
 /// Judges a log against the capabilities, as soon as both have been seen.
 pub fn early_log(watch: &mut Watch) {
-    if watch.subject.capabilities().is_object()
+    if watch.state.capabilities().is_object()
         && let Some((mark, seen)) = watch.memory.early_log.take()
     {
-        let mark = if watch.subject.declares("/logging") { Mark::Held } else { mark };
+        let mark = if watch.state.declares("/logging") { Mark::Held } else { mark };
         let detail = || "the server sent a log without declaring the logging capability".to_owned();
-        watch.findings.record_watched("logging.capability-declared", mark, || (detail(), seen));
+        watch.sink.observe("logging.capability-declared", mark, Origin::Rule, &mut || {
+            (detail(), seen.clone())
+        });
     }
 }
 
@@ -47,7 +49,7 @@ fn scope(watch: &mut Watch, params: &Value) {
         return watch.broke("logging.request-scoped", "a log came on a subscription");
     }
     // On stdio a log names no request, so any that is open and opted in may own it.
-    let candidates: Vec<_> = match watch.subject.is_http() {
+    let candidates: Vec<_> = match watch.state.is_http() {
         true => watch.track.into_iter().collect(),
         false => watch.ledger.tracks().collect(),
     };

@@ -15,7 +15,7 @@ pub fn report(watch: &mut Watch, params: &Value) {
     let owner = watch.track.filter(carries_token).or_else(|| watch.ledger.by_progress_token(token));
     let on_own_stream =
         watch.track.zip(owner).is_some_and(|(own, owner)| own.sent.ticket == owner.sent.ticket);
-    let has_own_stream = watch.subject.is_http() && watch.revision().is_modern();
+    let has_own_stream = watch.state.is_http() && watch.revision().is_modern();
     if has_own_stream && !on_own_stream && owner.is_some_and(|owner| owner.cancelled) {
         let flaw = "the progress of a dropped request came on another stream";
         return watch.broke("http.silent-after-cancel", flaw);

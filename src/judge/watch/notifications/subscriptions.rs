@@ -63,7 +63,7 @@ fn stray(watch: &mut Watch, method: &str, kind: Option<&str>, stamp: Option<&Val
         let is_live = |track: &Track| track.sent.is_listen() && track.is_open() && !track.cancelled;
         watch.ledger.tracks().any(|track| is_live(track) && asks_for(&track.sent, kind))
     };
-    let (requirement, flaw) = match (watch.subject.is_http(), kind, stamp) {
+    let (requirement, flaw) = match (watch.state.is_http(), kind, stamp) {
         // The task may be the one that this very request began.
         (true, None | Some("taskIds"), _) | (false, None, None) => return,
         (true, Some(_), _) => {

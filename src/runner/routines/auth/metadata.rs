@@ -3,10 +3,11 @@
 use serde_json::Value;
 use url::{Position, Url};
 
-use crate::judge::{Evidence, Findings, rests_on};
+use crate::judge::{Evidence, rests_on};
 use crate::protocol::address::is_loopback;
 use crate::protocol::json::{brief, quoted};
 use crate::protocol::{Revision, json};
+use crate::runner::Findings;
 use crate::runner::{Draft, Flow, Halt, Session};
 use crate::transcript::Exchange;
 

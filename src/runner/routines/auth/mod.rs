@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use self::challenge::Challenge;
 use self::tokens::Prober;
-use crate::judge::{Evidence, Findings};
+use crate::judge::Evidence;
 use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::{Revision, json};
+use crate::runner::Findings;
 use crate::runner::{Flow, Session};
 use crate::transcript::Exchange;
 
@@ -26,7 +27,7 @@ pub async fn check(session: &mut Session, rows: &Value) -> Flow {
         "The server asked for no token."
     } else {
         // The bodies of these refusals are free, so what the watchers make of them is dropped.
-        let mut client = Session::open(&session.harness, session.subject(), 0).await?;
+        let mut client = session.open_helper(session.subject()).await?;
         let probed = probe(&mut client, session.findings()).await;
         client.close().await;
         if probed.is_err() {

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::Challenge;
-use crate::judge::{Findings, List, rests_on};
+use crate::judge::{List, rests_on};
 use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::outcome::UntestedBecause::NeedsSetup;
+use crate::runner::Findings;
 use crate::runner::routines::legacy::sessions::{bodiless_requests, try_bodiless};
 use crate::runner::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::transcript::Exchange;

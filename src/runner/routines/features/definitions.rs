@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use serde_json::Value;
 
 use super::require_served;
-use crate::judge::{End, Evidence, Findings, Item, List, Listing, Mark};
+use crate::judge::{End, Evidence, Item, List, Listing, Mark};
 use crate::protocol::json::{MAX_SAFE_INTEGER, brief, one_or_many, quoted};
 use crate::protocol::schema::{self, Dialect, SchemaVerdict};
 use crate::protocol::{Revision, headers};
+use crate::runner::Findings;
 use crate::runner::{Flow, Halt, Session};
 
 const MAX_NAME_CHARS: usize = 128;

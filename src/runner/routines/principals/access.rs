@@ -216,7 +216,7 @@ fn request_for(session: &mut Session, owner: &Caller, target: &Target) -> Option
     if target.list == List::Tools {
         let mut inventory = Inventory::default();
         inventory.set(List::Tools, Listing { items: vec![item?.clone()], ..Listing::default() });
-        session.learn(|subject| subject.inventory = Rc::new(inventory));
+        session.update_subject(|subject| subject.inventory = Rc::new(inventory));
         return Some(Callable::named(session, target.name)?.draft(session));
     }
     let draft = session.use_item(target.list, target.name);

@@ -13,9 +13,10 @@ use serde_json::Value;
 use self::census::{Caller, Census};
 use self::view::{Seen, Topic};
 use self::visit::Venue;
-use crate::judge::{Evidence, Findings, List, rests_on};
+use crate::judge::{Evidence, List, rests_on};
 use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::json::shorten;
+use crate::runner::Findings;
 use crate::runner::{Flow, Halt, Session};
 
 const SCOPE: &str = "cache.scope-truthful";

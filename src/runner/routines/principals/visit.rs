@@ -6,8 +6,9 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::view::{Seen, Topic, View};
-use crate::judge::{Evidence, Findings, Inventory, List, Observation, Subject};
+use crate::judge::{Evidence, Inventory, List, Observation, Subject};
 use crate::protocol::meta::CLIENT_INFO;
+use crate::runner::Findings;
 use crate::runner::{Draft, Flow, Halt, Harness, Session};
 use crate::transcript::Exchange;
 
@@ -151,7 +152,7 @@ impl Visitor {
         let params = self.claim.as_ref().map(|claim| json!({ "clientInfo": claim }));
         let opening = self.session.call("initialize", params.into()).await?;
         let Some(introduction) = opening.result().cloned() else { return Err(refused(&opening)) };
-        self.session.learn(|subject| subject.introduction = introduction);
+        self.session.update_subject(|subject| subject.introduction = introduction);
         self.session.finish_handshake().await
     }
 
@@ -174,7 +175,7 @@ impl Visitor {
             view.extend(self.discover().await?.map(|seen| (Topic::Discovery, seen)));
         }
         let inventory = Rc::new(self.walk_lists(&mut view).await?);
-        self.session.learn(|subject| subject.inventory = inventory.clone());
+        self.session.update_subject(|subject| subject.inventory = inventory.clone());
         for uri in reads {
             // Not marked as slow, since that would end the whole audit when one read times out.
             let read = self.ask("resources/read", json!({ "uri": uri })).await?;
@@ -190,7 +191,7 @@ impl Visitor {
             return Err(refused(&discovered));
         }
         if let Some(introduction) = discovered.result().cloned() {
-            self.session.learn(|subject| subject.introduction = introduction);
+            self.session.update_subject(|subject| subject.introduction = introduction);
         }
         Ok(Seen::of_exchange(&discovered, DISCOVERY))
     }

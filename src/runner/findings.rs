@@ -1,86 +1,9 @@
-//! What was observed of each requirement, and how sure that is.
+//! What the cases and the judge have observed during a run, each with the case that was running.
 
 use indexmap::IndexMap;
 
-use super::Evidence;
-use crate::catalog::Requirement;
+use crate::judge::{Evidence, Mark, Observation, Origin, Sink};
 use crate::outcome::{Impact, UntestedBecause};
-use crate::transcript::Ticket;
-
-pub const SURVIVES: &str = "robustness.survives";
-pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
-pub const VALID_REFUSED: &str = "hazard.valid-request-refused";
-
-/// The reason why something is untested that depends on the broken requirement `id`.
-pub fn rests_on(id: &str) -> String {
-    format!("It rests on {id}, which did not hold.")
-}
-
-/// What one look at a requirement showed, from least to most telling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mark {
-    Skip,
-    Untested,
-    Held,
-    /// Held, with a remark.
-    Note,
-    /// Broken in a way that only warns, whatever the level.
-    Warn,
-    Broken,
-}
-
-#[derive(Clone, Debug)]
-pub struct Observation {
-    pub requirement: String,
-    pub mark: Mark,
-    /// What went wrong, the remark, or the reason.
-    pub detail: String,
-    pub evidence: Evidence,
-    /// Why, if the mark is `Untested`.
-    pub untested_because: UntestedBecause,
-    /// Whether a watcher made it.
-    pub watched: bool,
-    /// Whether it rests on a timeout, a crash or a guess, and so awaits confirmation.
-    pub tentative: bool,
-    /// The number of the play during which it was made.
-    pub owner: usize,
-}
-
-impl Observation {
-    pub fn is_finding(&self) -> bool {
-        self.mark >= Mark::Warn
-    }
-
-    /// How much it matters, as a warning on `requirement`. When in doubt, it is shown in full.
-    pub fn impact(&self, requirement: &Requirement) -> Impact {
-        let unstated = if self.evidence.ends_in_odd_input { Impact::Low } else { Impact::High };
-        self.evidence.impact.or(requirement.impact).unwrap_or(unstated)
-    }
-
-    /// The message of ours that drew it.
-    pub fn ticket(&self) -> Option<Ticket> {
-        self.evidence.ticket
-    }
-}
-
-/// Leaves out each refusal of a valid request that another finding reports, or that its case allows.
-pub fn drop_explained_refusals(observations: &mut Vec<Observation>) {
-    let others = observations.iter().filter(|one| one.requirement != VALID_REFUSED);
-    let explained: Vec<_> = others
-        .filter(|one| one.is_finding() || !one.watched && one.mark != Mark::Untested)
-        .filter_map(|one| {
-            let only_for = (!one.is_finding()).then_some((one.owner, one.ticket()));
-            Some((one.evidence.refusal?, only_for))
-        })
-        .collect();
-    observations.retain(|one| {
-        let explains = |(refusal, only_for): &(u64, Option<_>)| {
-            Some(*refusal) == one.evidence.refusal
-                && only_for.is_none_or(|place| place == (one.owner, one.ticket()))
-        };
-        one.requirement != VALID_REFUSED || !explained.iter().any(explains)
-    });
-}
 
 /// Observations, of which only the first of a kind is kept, so that a flood costs nothing.
 #[derive(Debug, Default)]
@@ -88,9 +11,9 @@ pub struct Findings {
     seen: IndexMap<(usize, String, Mark, bool), Observation>,
     /// The play now under way.
     pub owner: usize,
-    /// Set once a wait has expired, the server has died or an attribution was guessed.
+    /// Whether the case's own findings need confirming: a wait has expired, or an attribution was guessed.
     pub tentative: bool,
-    /// Set once input was sent whose consequences only warn.
+    /// Whether the case's own findings only warn, as after extreme input.
     pub only_warn: bool,
 }
 
@@ -141,7 +64,7 @@ impl Findings {
 
     /// For a mark that is worked out. `what` gives the detail and evidence, and is called only if they are kept.
     pub fn record(&mut self, id: &str, mark: Mark, what: impl FnOnce() -> (String, Evidence)) {
-        self.add(id, mark, false, what);
+        self.add(id, mark, Origin::Case, what);
     }
 
     /// Like [`Self::record`], for what was seen in passing, and is no verdict on the case under way.
@@ -151,18 +74,22 @@ impl Findings {
         mark: Mark,
         what: impl FnOnce() -> (String, Evidence),
     ) {
-        self.add(id, mark, true, what);
+        self.add(id, mark, Origin::Rule, what);
     }
 
     fn add(
         &mut self,
         id: &str,
         mark: Mark,
-        watched: bool,
+        origin: Origin,
         what: impl FnOnce() -> (String, Evidence),
     ) {
-        let mark = if self.only_warn { mark.min(Mark::Warn) } else { mark };
-        let (owner, tentative) = (self.owner, self.tentative);
+        let (mark, tentative) = match origin {
+            Origin::Case if self.only_warn => (mark.min(Mark::Warn), self.tentative),
+            Origin::Case => (mark, self.tentative),
+            _ => (mark, origin != Origin::Rule),
+        };
+        let (owner, watched) = (self.owner, matches!(origin, Origin::Rule | Origin::UnsureRule));
         let key = |mark| (owner, id.to_owned(), mark, tentative);
         // A case's later warning may matter more than its first.
         let may_outrank = !watched && mark >= Mark::Warn;
@@ -172,30 +99,12 @@ impl Findings {
         let (detail, evidence) = what();
         // Filed as the warning that it is, so that it hides no later failure.
         let mark = if evidence.of_extreme_input { mark.min(Mark::Warn) } else { mark };
-        let requirement = id.to_owned();
-        let untested_because = UntestedBecause::Inconclusive;
         let is_high = |evidence: &Evidence| evidence.impact == Some(Impact::High);
         let first = self.seen.get(&key(mark));
         if first.is_none_or(|first| is_high(&evidence) && !is_high(&first.evidence)) {
-            let observation = Observation {
-                requirement,
-                mark,
-                detail,
-                evidence,
-                untested_because,
-                watched,
-                tentative,
-                owner,
-            };
-            self.seen.insert(key(mark), observation);
+            let observation = Observation::new(id, mark, detail, evidence);
+            self.seen.insert(key(mark), Observation { watched, tentative, owner, ..observation });
         }
-    }
-
-    /// Records what rests on a wait that ran out, and so has to be confirmed.
-    pub fn timed(&mut self, record: impl FnOnce(&mut Self)) {
-        let was_tentative = std::mem::replace(&mut self.tentative, true);
-        record(self);
-        self.tentative = was_tentative;
     }
 
     /// Whether the play under way has found something of its own that it is sure of.
@@ -233,5 +142,17 @@ impl Findings {
 
     pub fn take(&mut self) -> Vec<Observation> {
         self.seen.drain(..).map(|(_, observation)| observation).collect()
+    }
+}
+
+impl Sink for Findings {
+    fn observe(
+        &mut self,
+        id: &str,
+        mark: Mark,
+        origin: Origin,
+        what: &mut dyn FnMut() -> (String, Evidence),
+    ) {
+        self.add(id, mark, origin, what);
     }
 }

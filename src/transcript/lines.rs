@@ -9,8 +9,7 @@ use std::sync::Arc;
 
 use serde::de::IgnoredAny;
 
-use super::MAX_RECOVERED_BYTES;
-use crate::transcript::{Event, Frame, Framing, MAX_MESSAGE_BYTES, Reading};
+use super::{Event, Frame, Framing, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Reading};
 
 #[derive(Default)]
 pub struct Lines {

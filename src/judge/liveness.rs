@@ -1,0 +1,168 @@
+//! Whether the server is alive: a dropped request, a hang, a death, and its exit at the end.
+
+use std::time::Duration;
+
+use super::ledger::{Ledger, Track};
+use super::watch::Watch;
+use super::{Evidence, Mark, ONE_RESPONSE, Origin, SURVIVES, State};
+use crate::outcome::Impact;
+use crate::transcript::{Ending, Event, Exchange, Exit, Kind, Sent, Standing};
+
+#[derive(Default)]
+pub struct Liveness {
+    /// Set once the server is dead or hung: words that complete "the server …", and the evidence.
+    pub loss: Option<(String, Evidence)>,
+    /// Whether the client has sent a message that the connection's era does not foresee. The server
+    /// then owes it nothing, so a loss is no finding.
+    pub left_its_era: bool,
+    pub has_answered: bool,
+    was_signalled: bool,
+}
+
+impl Liveness {
+    pub(super) fn observe(&mut self, event: &Event, watch: &mut Watch) {
+        match event {
+            _ if self.loss.is_some() || self.was_signalled => {}
+            Event::Sent(sent) if watch.state.connection.revision.is_some() => {
+                self.left_its_era |= is_foreign(sent, watch.state);
+            }
+            // A real client that falls back to the other era has not left it.
+            Event::Sent(sent) => {
+                self.left_its_era =
+                    !watch.state.server.serves(sent.revision) && sent.revision.is_modern()
+            }
+            Event::Received(_, frame) if frame.is_answer() => {
+                self.has_answered = true;
+                watch.held(SURVIVES);
+            }
+            Event::Signalled => self.was_signalled = true,
+            Event::GaveUp(Some(_), wait) => self.on_silence(watch, *wait),
+            Event::GaveUp(None, wait) => no_exit(watch, *wait),
+            Event::Exited(exit) => self.on_exit(watch, exit),
+            _ => {}
+        }
+    }
+
+    fn on_exit(&mut self, watch: &mut Watch, exit: &Exit) {
+        if watch.ledger.input_closed {
+            let ended = input_closed().and(Evidence::remark(format!("the server {}", exit.how)));
+            if self.has_answered {
+                record(watch, exit_requirement(watch), Mark::Held, Origin::Rule, "", &ended);
+            }
+            return;
+        }
+        // A server may shut down by itself. Our jobs leave it no idle time for that.
+        let is_busy = watch.ledger.open_tracks().any(|it| !it.cancelled && !it.sent.is_listen());
+        if is_busy || !exit.is_success() || watch.state.connection.purpose.is_some() {
+            self.lose(watch, &exit.how, shown(likely_cause(watch.ledger)).and(exit));
+        }
+    }
+
+    /// The client's latest request tells a request that was dropped from a server that hangs.
+    fn on_silence(&mut self, watch: &mut Watch, wait: Duration) {
+        let mut requests = watch.ledger.tracks().filter(|track| track.sent.kind == Kind::Request);
+        let Some((silent, latest)) = watch.track.zip(requests.next()) else { return };
+        let ending = silent.ending.clone().filter(|it| *it != Ending::Complete);
+        let exchange = Exchange {
+            head: silent.head.clone(),
+            ending: Some(ending.unwrap_or(Ending::TimedOut(wait))),
+            ..Exchange::new(silent.sent.clone())
+        };
+        if latest.sent.ticket <= silent.sent.ticket {
+            return;
+        }
+        if latest.may_be_answered() || latest.ending.is_some() {
+            return dropped(watch, &exchange);
+        }
+        let cause = likely_cause(watch.ledger);
+        let silence = format!("{}, and a later valid request got none either", exchange.outcome());
+        let evidence = shown(cause).and(Evidence::remark(silence));
+        let Some(stream) = watch.ledger.blocking_stream() else {
+            return self.lose(watch, "stopped answering", evidence);
+        };
+        let opened =
+            Some(stream).filter(|it| cause.is_none_or(|own| own.sent.ticket != it.sent.ticket));
+        let what = if stream.sent.is_listen() { "listen" } else { "GET stream" };
+        let how = format!("stopped answering once a {what} was open");
+        self.lose(watch, &how, shown(opened).and(evidence));
+    }
+
+    fn lose(&mut self, watch: &mut Watch, how: &str, evidence: Evidence) {
+        let evidence = evidence.with_impact(Impact::High);
+        let (mark, excuse) = match watch.ledger.worst_sent {
+            Standing::Valid | Standing::Invalid => (Mark::Broken, ""),
+            Standing::Junk => (Mark::Warn, " after input that is no JSON-RPC message"),
+            Standing::Extreme => (Mark::Warn, " after extreme input"),
+        };
+        if !self.left_its_era {
+            let detail = format!("the server {how}{excuse}");
+            record(watch, SURVIVES, mark, Origin::Liveness, &detail, &evidence);
+        }
+        self.loss = Some((how.to_owned(), evidence));
+    }
+}
+
+fn dropped(watch: &mut Watch, request: &Exchange) {
+    if request.sent.kind != Kind::Request || is_foreign(&request.sent, watch.state) {
+        return;
+    }
+    let detail =
+        format!("the request got {}, although a later one was answered", request.outcome());
+    // A flawed message may have swallowed the one after it.
+    let before = request.sent.ticket.checked_sub(1).and_then(|ticket| watch.ledger.get(ticket));
+    let flawed = before.filter(|track| track.sent.standing != Standing::Valid);
+    let is_excused = flawed.is_some() || request.sent.standing == Standing::Extreme;
+    let mark = if is_excused { Mark::Warn } else { Mark::Broken };
+    record(watch, ONE_RESPONSE, mark, Origin::Liveness, &detail, &shown(flawed).and(request));
+}
+
+fn no_exit(watch: &mut Watch, wait: Duration) {
+    let wait = humantime::format_duration(wait);
+    let detail = format!("the server was still running {wait} after the end of its input");
+    let id = exit_requirement(watch);
+    record(watch, id, Mark::Broken, Origin::UnsureRule, &detail, &input_closed());
+}
+
+fn exit_requirement(watch: &Watch) -> &'static str {
+    if watch.revision().is_modern() { "stdio.exit-on-eof" } else { "hazard.no-exit-on-eof" }
+}
+
+fn input_closed() -> Evidence {
+    Evidence::remark("the client closed the server's standard input")
+}
+
+/// Whether the era gives the server no duty towards this message.
+fn is_foreign(sent: &Sent, state: &State) -> bool {
+    let opens = sent.method() == Some("initialize");
+    if state.revision.is_modern() {
+        return opens;
+    }
+    let opens_properly = opens && sent.standing == Standing::Valid;
+    sent.method() == Some("server/discover")
+        || (state.session.version.is_none() && !opens_properly && !state.is_http())
+}
+
+/// The message that a lost server was likely handling, among those that it may not have got past.
+fn likely_cause(ledger: &Ledger) -> Option<&Track> {
+    let recent = || ledger.tracks().take_while(|it| Some(it.sent.ticket) >= ledger.read_up_to);
+    let is_awaited =
+        |track: &&Track| track.is_open() && !track.cancelled && !track.sent.is_listen();
+    let first_awaited = recent().filter(is_awaited).last();
+    let is_odd = |track: &&Track| {
+        let is_earlier = first_awaited.is_none_or(|it| track.sent.ticket <= it.sent.ticket);
+        let is_routine = track.sent.method() == Some("notifications/initialized");
+        let is_plain = (track.sent.kind, track.sent.standing) == (Kind::Request, Standing::Valid);
+        is_earlier && !is_plain && !is_routine
+    };
+    recent().find(is_odd).or(first_awaited).or(ledger.tracks().next())
+}
+
+fn shown(track: Option<&Track>) -> Evidence {
+    let shown =
+        |it: &Track| Evidence::from(&*it.sent).and(Evidence::response(it.head.as_deref(), None));
+    track.map(shown).unwrap_or_default()
+}
+
+fn record(watch: &mut Watch, id: &str, mark: Mark, origin: Origin, detail: &str, shown: &Evidence) {
+    watch.sink.observe(id, mark, origin, &mut || (detail.to_owned(), shown.clone()));
+}
