@@ -51,6 +51,8 @@ pub mod protocol;
 #[cfg(feature = "reference")]
 #[doc(hidden)]
 pub mod reference;
+#[cfg(feature = "cli")]
+mod replay;
 mod report;
 mod runner;
 mod secrets;

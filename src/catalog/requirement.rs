@@ -60,6 +60,10 @@ pub enum ItemKind {
 }
 
 impl Requirement {
+    pub fn needs_capability(&self) -> bool {
+        self.needs.iter().any(|need| matches!(need.fact, Fact::Capability(_)))
+    }
+
     /// The URL of the clause as `revision` words it.
     pub fn link(&self, revision: Revision) -> Option<String> {
         // The first revision has neither Streamable HTTP nor authorization.

@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use crate::outcome::INTERRUPTED_STATUS;
+use crate::outcome::{INTERRUPTED_STATUS, Standing};
 
 /// The exit statuses, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,17 @@ Exit status:
   2    bad usage or configuration
   3    the server could not be tested
   130  interrupted";
+
+impl From<Standing> for Exit {
+    fn from(status: Standing) -> Self {
+        match status {
+            Standing::Passed => Self::Success,
+            Standing::Failed => Self::Failure,
+            Standing::Untestable => Self::Untestable,
+            Standing::Interrupted => Self::Interrupted,
+        }
+    }
+}
 
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {

@@ -4,6 +4,7 @@ mod completions;
 mod exit;
 mod explain;
 mod fuzz;
+mod judge;
 mod migrate;
 mod options;
 mod output;
@@ -49,6 +50,8 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Compare a server's responses with recorded ones
     Snapshot(snapshot::Args),
+    /// Judge saved traffic, and say which side broke which rule
+    Judge(judge::Args),
     /// Describe one requirement or case, or list them all
     Explain(explain::Args),
     /// Render saved reports again, several side by side
@@ -67,6 +70,7 @@ impl Command {
             Self::Migrate(args) => args.execute(),
             Self::Fuzz(args) => args.execute(),
             Self::Snapshot(args) => args.execute(),
+            Self::Judge(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),
             Self::Reference(args) => args.execute(),

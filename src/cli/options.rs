@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::reference::find_fault;
 use crate::config::{Options, Settings, parse_duration, parse_jobs};
-use crate::files::UsageError;
+use crate::files::{UsageError, check_writable};
 use crate::protocol::Revision;
 
 /// Options that go into the [`Settings`].
@@ -22,6 +22,7 @@ pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
     // Left to the server, an unknown fault would look like a server that does not start.
     let fault = options.fault.as_deref().map(|name| find_fault(name, None)).transpose()?;
     options.fault_needs_http = fault.is_some_and(|fault| fault.needs_http());
+    options.trace.as_deref().map(check_writable).transpose()?;
     Settings::resolve(options)
 }
 
@@ -175,5 +176,19 @@ impl Group for VerdictArgs {
     fn fill(&self, options: &mut Options) {
         options.strict = self.strict;
         options.baseline.clone_from(&self.baseline);
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct TraceArgs {
+    /// Save all the traffic in this file, which `mcp-conform judge` reads
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+impl Group for TraceArgs {
+    fn fill(&self, options: &mut Options) {
+        options.trace.clone_from(&self.trace);
     }
 }

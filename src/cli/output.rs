@@ -7,7 +7,7 @@ use std::slice;
 use super::Exit;
 use crate::config::Settings;
 use crate::files::{UsageError, check_writable, write_text};
-use crate::outcome::{Baseline, Report, Standing};
+use crate::outcome::{Baseline, Report};
 use crate::report::{Format, terminal};
 use crate::signals;
 
@@ -78,12 +78,7 @@ impl Output {
         signals::exit_on_signal();
         let settled = self.settle(&mut report, settings);
         settled.and(self.publish(slice::from_ref(&report)))?;
-        Ok(match report.status() {
-            Standing::Passed => Exit::Success,
-            Standing::Failed => Exit::Failure,
-            Standing::Untestable => Exit::Untestable,
-            Standing::Interrupted => Exit::Interrupted,
-        })
+        Ok(report.status().into())
     }
 
     /// The report is fit to publish afterwards, even if the baseline could not be written.
@@ -138,7 +133,7 @@ fn write_whole(path: &Path, text: &str) -> Result<(), UsageError> {
 /// Tells of an option that a server is unlikely to take, and that was typed after its command.
 fn misplaced_option() -> Option<String> {
     const OURS: &str = "--report --only --skip --suite --revision --allow-tool --allow-prompt \
-                        --fixtures --baseline --update-baseline --update --breaking-only";
+                        --fixtures --baseline --update-baseline --update --breaking-only --trace";
     let option = std::env::args_os().skip_while(|word| word != "--").find_map(|word| {
         let name = word.to_str()?.split('=').next()?;
         OURS.split(' ').find(|ours| *ours == name)
@@ -161,7 +156,7 @@ mod tests {
     use super::*;
     use crate::config::Options;
     use crate::outcome::samples::{judged, run};
-    use crate::outcome::{Problem, Verdict};
+    use crate::outcome::{Problem, Standing, Verdict};
 
     fn settle(
         path: &Path,

@@ -1,7 +1,7 @@
 //! `mcp-conform probe`.
 
 use super::Exit;
-use super::options::{self, LimitArgs, TargetArgs};
+use super::options::{self, LimitArgs, TargetArgs, TraceArgs};
 use super::output::OutputArgs;
 use crate::files::UsageError;
 
@@ -13,6 +13,8 @@ pub struct Args {
     limits: LimitArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    trace: TraceArgs,
     /// Fail unless every kind of client connects
     #[arg(long, help_heading = "Output")]
     strict: bool,
@@ -20,7 +22,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let mut settings = options::settings(&[&self.target, &self.limits])?;
+        let mut settings = options::settings(&[&self.target, &self.limits, &self.trace])?;
         // The configuration's `strict` is about requirements, and serving one era breaks none.
         settings.strict = self.strict;
         let output = self.output.prepare()?;

@@ -1,7 +1,9 @@
 //! `mcp-conform run`.
 
 use super::Exit;
-use super::options::{self, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, VerdictArgs};
+use super::options::{
+    self, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, TraceArgs, VerdictArgs,
+};
 use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
 use crate::files::UsageError;
@@ -23,6 +25,8 @@ pub struct Args {
     verdicts: VerdictArgs,
     #[command(flatten)]
     baseline: BaselineArgs,
+    #[command(flatten)]
+    trace: TraceArgs,
 }
 
 impl Args {
@@ -33,6 +37,7 @@ impl Args {
             &self.permissions,
             &self.limits,
             &self.verdicts,
+            &self.trace,
         ])?;
         let plan = Plan::new(&settings.selection)?;
         let output = self.output.prepare()?.with_baseline(

@@ -41,6 +41,8 @@ pub struct Settings {
     /// Warnings fail too.
     pub strict: bool,
     pub baseline: Option<PathBuf>,
+    /// Where to save the traffic.
+    pub trace: Option<PathBuf>,
     pub snapshot: Snapshots,
     /// The shell words that name this target, configuration, suites, revisions and permissions
     /// again, for `rerun` lines. Any `-- COMMAND` comes last; secrets are masked.

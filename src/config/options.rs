@@ -38,6 +38,7 @@ pub struct Options {
     pub revisions: Vec<Revision>,
     pub strict: bool,
     pub baseline: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
 }
 
 impl Options {

@@ -68,6 +68,7 @@ impl Settings {
                 .startup_timeout
                 .or(config.startup_timeout)
                 .unwrap_or(STARTUP_TIMEOUT),
+            trace: options.trace.clone(),
             strict: options.strict || config.strict,
             baseline: options.baseline.or(config.baseline),
             snapshot: config.snapshot,

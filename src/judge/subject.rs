@@ -8,7 +8,8 @@ use super::{Inventory, List, Mark};
 use crate::catalog::{Fact, Need, Requirement};
 use crate::config::{Permissions, Secrets};
 use crate::outcome::{Era, Transport, UntestedBecause};
-use crate::protocol::Revision;
+use crate::protocol::json::shorten;
+use crate::protocol::{Revision, meta};
 use crate::transcript::Exchange;
 
 pub const NOT_ON_STDIO: &str = "It concerns HTTP, and this server speaks stdio.";
@@ -63,6 +64,14 @@ impl Subject {
 
     pub fn is_http(&self) -> bool {
         self.circumstances.transport == Transport::Http
+    }
+
+    /// What the server calls itself.
+    pub fn name_and_version(&self) -> (Option<String>, Option<String>) {
+        let told = &self.introduction;
+        let info = told["_meta"].get(meta::SERVER_INFO).unwrap_or(&told["serverInfo"]);
+        let text = |member: &str| info[member].as_str().map(|text| shorten(text, 80).into_owned());
+        (text("name"), text("version"))
     }
 
     pub fn capabilities(&self) -> &Value {

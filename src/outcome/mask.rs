@@ -32,7 +32,7 @@ impl Report {
 impl Job {
     fn foreign_text<'a>(&'a mut self, texts: &mut Vec<&'a mut String>) {
         match self {
-            Self::Run(run) => {
+            Self::Run(run) | Self::Judge(run) => {
                 texts.extend(run.requirements.iter_mut().flat_map(Judged::foreign_text));
                 texts.extend(run.cases.iter_mut().flat_map(|case| &mut case.reason));
                 texts.extend(run.views.iter_mut().map(|view| &mut view.name));

@@ -75,13 +75,14 @@ pub enum Job {
     Migrate(Migrate),
     Fuzz(Fuzz),
     Snapshot(Snapshot),
+    Judge(Run),
 }
 
 impl Job {
     /// The requirements of a run, or the findings of a fuzzing session.
     pub fn judged(&self) -> Vec<&Judged> {
         match self {
-            Self::Run(run) => run.requirements.iter().collect(),
+            Self::Run(run) | Self::Judge(run) => run.requirements.iter().collect(),
             Self::Fuzz(fuzz) => fuzz.findings.iter().map(|finding| &finding.judged).collect(),
             Self::Probe(_) | Self::Migrate(_) | Self::Snapshot(_) => Vec::new(),
         }
@@ -89,7 +90,7 @@ impl Job {
 
     fn judged_mut(&mut self) -> Vec<&mut Judged> {
         match self {
-            Self::Run(run) => run.requirements.iter_mut().collect(),
+            Self::Run(run) | Self::Judge(run) => run.requirements.iter_mut().collect(),
             Self::Fuzz(fuzz) => fuzz.findings.iter_mut().map(|found| &mut found.judged).collect(),
             Self::Probe(_) | Self::Migrate(_) | Self::Snapshot(_) => Vec::new(),
         }
@@ -118,6 +119,12 @@ pub enum Era {
     Modern,
     Dual,
     Legacy,
+}
+
+impl From<Revision> for Era {
+    fn from(revision: Revision) -> Self {
+        if revision.is_modern() { Self::Modern } else { Self::Legacy }
+    }
 }
 
 /// The one message about a server that could not be tested.

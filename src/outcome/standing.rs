@@ -34,7 +34,9 @@ impl Report {
 impl Job {
     fn judged_anything(&self) -> bool {
         match self {
-            Self::Run(run) => run.requirements.iter().any(|row| row.verdict >= Verdict::Pass),
+            Self::Run(run) | Self::Judge(run) => {
+                run.requirements.iter().any(|row| row.verdict >= Verdict::Pass)
+            }
             Self::Fuzz(fuzz) => fuzz.inputs > 0 || !fuzz.findings.is_empty(),
             Self::Migrate(migrate) => !migrate.steps.is_empty(),
             Self::Snapshot(snapshot) => !snapshot.files.is_empty() || !snapshot.changes.is_empty(),
@@ -44,7 +46,9 @@ impl Job {
 
     fn failed(&self, strict: bool) -> bool {
         match self {
-            Self::Run(_) | Self::Fuzz(_) => self.judged().iter().any(|row| row.blocks(strict)),
+            Self::Run(_) | Self::Judge(_) | Self::Fuzz(_) => {
+                self.judged().iter().any(|row| row.blocks(strict))
+            }
             Self::Migrate(migrate) => migrate.steps.iter().any(|step| step.status == Status::Todo),
             Self::Snapshot(snapshot) => snapshot.changes.iter().any(|it| snapshot.blocks(it)),
             Self::Probe(Probe { clients, .. }) => {

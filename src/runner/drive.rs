@@ -7,6 +7,7 @@ use super::Harness;
 use crate::config::Settings;
 use crate::outcome::{Job, Problem, Report};
 use crate::signals::stop_signal;
+use crate::transcript::file::Writer;
 
 /// Runs `job` to its end or to Ctrl-C, stops every process, and makes the report.
 ///
@@ -18,7 +19,12 @@ pub fn drive(
 ) -> Report {
     let started = Instant::now();
     settings.secrets.make_current();
-    let harness = Rc::new(Harness::new(settings));
+    let create = |path| Writer::create(path, settings.secrets.clone());
+    let (trace, unwritable) = match settings.trace.as_deref().map(create).transpose() {
+        Ok(trace) => (trace, None),
+        Err(cause) => (None, Some(cause)),
+    };
+    let harness = Rc::new(Harness::new(settings, trace));
     let outcome = match tokio::runtime::Builder::new_current_thread().enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(until_interrupted(&harness, job));
@@ -33,6 +39,9 @@ pub fn drive(
         Some(Err(problem)) if !harness.is_interrupted() => (nothing, Some(problem)),
         _ => (nothing, None),
     };
+    if let Some(cause) = unwritable.or_else(|| harness.trace.as_ref()?.failure.take()) {
+        harness.remark(format!("The trace could not be written whole: {cause}."));
+    }
     let mut server = harness.server.take();
     server.era = server.era.filter(|_| problem.is_none());
     Report {

@@ -11,6 +11,7 @@ use crate::config::Settings;
 use crate::judge::{Circumstances, ServerState};
 use crate::outcome::{Server, Transport, View};
 use crate::protocol::Revision;
+use crate::transcript::file::Writer;
 use crate::transcript::{ConnectionInfo, Purpose};
 use crate::transport::Endpoint;
 
@@ -21,6 +22,8 @@ pub struct Harness {
     pub circumstances: Rc<Circumstances>,
     /// What the judges of all sessions have seen.
     pub server_state: Rc<ServerState>,
+    /// Where `--trace` saves the traffic.
+    pub trace: Option<Rc<Writer>>,
     /// Cancelled on Ctrl-C. Every wait then returns at once, so that the job can wind up.
     pub interrupt: CancellationToken,
     /// Sessions at once; one for a server that allows a single instance, and on HTTP.
@@ -36,7 +39,7 @@ pub struct Harness {
 }
 
 impl Harness {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub(super) fn new(settings: &Settings, trace: Option<Rc<Writer>>) -> Self {
         let target = &settings.target;
         let transport = if target.url.is_some() { Transport::Http } else { Transport::Stdio };
         let circumstances = Circumstances {
@@ -53,6 +56,7 @@ impl Harness {
             patience: Patience::new(settings.timeout, settings.startup_timeout),
             circumstances: Rc::new(circumstances),
             server_state: Rc::new(ServerState::new(settings.secrets.clone())),
+            trace,
             interrupt: CancellationToken::new(),
             // One shared server that crashed under several cases would not tell which one did it.
             jobs: Cell::new(if transport == Transport::Http { 1 } else { settings.jobs }),

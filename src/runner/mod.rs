@@ -32,7 +32,7 @@ pub use self::plan::{Plan, load_catalog};
 pub use self::script::Script;
 pub use self::session::{Flow, Halt, Session};
 pub use self::survey::{Survey, survey};
-pub use self::tally::{blank_row, verdict_of};
+pub use self::tally::{blank_row, row_of, verdict_of};
 use crate::config::Settings;
 use crate::judge::drop_explained_refusals;
 use crate::outcome::{Job, Problem, Report, Run, Verdict};

@@ -92,41 +92,9 @@ impl Tally<'_> {
     }
 
     fn judged(&self, requirement: &Requirement, subject: &Subject, seen: &[Sighting]) -> Judged {
-        let mut row = blank_row(requirement, subject.revision);
-        let untested_row = |row, tried| {
-            let (why, reason) = untested::explain(requirement, subject, tried);
-            Judged { untested_because: Some(why), reason: Some(reason), ..row }
-        };
-        match subject.unmet(&requirement.needs) {
-            Some(unmet) if unmet.mark == Mark::Skip => {
-                return Judged { verdict: Verdict::Skip, reason: Some(unmet.reason), ..row };
-            }
-            Some(unmet) => return untested_row(row, Some((unmet.untested_because, &unmet.reason))),
-            None => {}
-        }
-        let rank = |one: &Observation| {
-            let verdict = verdict_of(one.mark, requirement.level);
-            let impact = (verdict == Verdict::Warn).then(|| one.impact(requirement));
-            let why = (verdict == Verdict::Untested).then_some(one.untested_because);
-            (verdict, impact, why, one.mark, !one.watched)
-        };
-        // Of equals the first wins, and a case's own finding before a watcher's.
-        let telling = seen.iter().rev().max_by_key(|(one, _)| rank(one));
-        let Some((telling, play)) = telling else { return untested_row(row, None) };
-        if telling.mark == Mark::Untested {
-            row.evidence = telling.evidence.lines.clone();
-            return untested_row(row, Some((telling.untested_because, &telling.detail)));
-        }
-        (row.verdict, row.impact, ..) = rank(telling);
-        row.watched = telling.watched;
-        row.evidence = telling.evidence.lines.clone();
-        let notes: IndexSet<_> = seen
-            .iter()
-            .filter(|(one, _)| one.mark == Mark::Note)
-            .map(|(one, _)| one.detail.clone())
-            .collect();
-        row.notes = notes.into_iter().take(MAX_NOTES).collect();
-        row.reason = (row.verdict != Verdict::Pass).then(|| telling.detail.clone());
+        let observations: Vec<_> = seen.iter().map(|(one, _)| *one).collect();
+        let (mut row, telling) = row_of(requirement, subject, &observations);
+        let Some((telling, play)) = telling.map(|at| &seen[at]) else { return row };
         let agrees = |one: &Observation| {
             one.mark >= Mark::Held && verdict_of(one.mark, row.level) == row.verdict
         };
@@ -228,6 +196,47 @@ impl Tally<'_> {
         let reason = play.subject.unmet(&aims.first()?.needs).map(|unmet| unmet.reason);
         Some((Verdict::Skip, reason.unwrap_or_else(|| OTHER_REVISION.to_owned())))
     }
+}
+
+/// The verdict that these observations give, and the place of the one that it rests on.
+pub fn row_of(
+    requirement: &Requirement,
+    subject: &Subject,
+    seen: &[&Observation],
+) -> (Judged, Option<usize>) {
+    let mut row = blank_row(requirement, subject.revision);
+    let untested_row = |row, tried| {
+        let (why, reason) = untested::explain(requirement, subject, tried);
+        (Judged { untested_because: Some(why), reason: Some(reason), ..row }, None)
+    };
+    match subject.unmet(&requirement.needs) {
+        Some(unmet) if unmet.mark == Mark::Skip => {
+            return (Judged { verdict: Verdict::Skip, reason: Some(unmet.reason), ..row }, None);
+        }
+        Some(unmet) => return untested_row(row, Some((unmet.untested_because, &unmet.reason))),
+        None => {}
+    }
+    let rank = |one: &Observation| {
+        let verdict = verdict_of(one.mark, requirement.level);
+        let impact = (verdict == Verdict::Warn).then(|| one.impact(requirement));
+        let why = (verdict == Verdict::Untested).then_some(one.untested_because);
+        (verdict, impact, why, one.mark, !one.watched)
+    };
+    // Of equals the first wins, and a case's own finding before a watcher's.
+    let telling = seen.iter().enumerate().rev().max_by_key(|(_, one)| rank(one));
+    let Some((at, telling)) = telling else { return untested_row(row, None) };
+    if telling.mark == Mark::Untested {
+        row.evidence = telling.evidence.lines.clone();
+        return untested_row(row, Some((telling.untested_because, &telling.detail)));
+    }
+    (row.verdict, row.impact, ..) = rank(telling);
+    row.watched = telling.watched;
+    row.evidence = telling.evidence.lines.clone();
+    let notes: IndexSet<_> =
+        seen.iter().filter(|one| one.mark == Mark::Note).map(|one| one.detail.clone()).collect();
+    row.notes = notes.into_iter().take(MAX_NOTES).collect();
+    row.reason = (row.verdict != Verdict::Pass).then(|| telling.detail.clone());
+    (row, Some(at))
 }
 
 /// The row of a requirement that nothing has exercised.

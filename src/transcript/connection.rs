@@ -4,12 +4,21 @@ use serde::{Deserialize, Serialize};
 
 use crate::protocol::Revision;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Transport {
     #[default]
     Stdio,
     Http,
+}
+
+/// One end of a connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Party {
+    #[default]
+    Server,
+    Client,
 }
 
 /// One client's link to a server: a process on stdio, or a series of requests on HTTP.

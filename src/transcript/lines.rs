@@ -41,6 +41,12 @@ impl Lines {
         self.take_unterminated_message();
     }
 
+    /// A whole line, without its newline.
+    pub fn push_line(&mut self, line: &[u8]) {
+        self.extend(line);
+        self.end_line();
+    }
+
     /// The end of the output.
     pub fn finish(&mut self) {
         if mem::take(&mut self.newline_owed) {

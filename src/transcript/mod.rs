@@ -3,6 +3,7 @@
 mod abridge;
 mod connection;
 mod exchange;
+pub mod file;
 mod frame;
 mod lines;
 mod request;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use abridge::{abridge, abridge_text};
-pub use connection::{ConnectionInfo, Purpose, Transport};
+pub use connection::{ConnectionInfo, Party, Purpose, Transport};
 pub use exchange::{Ending, Exchange, Head};
 pub use frame::{Frame, Framing, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Reading, SseFields};
 pub use lines::Lines;

@@ -11,7 +11,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::reference::client::Endpoint;
-use crate::support::{Sandbox, rows, verdicts, with_verdict};
+use crate::support::{Sandbox, TRACE, rows, verdicts, with_verdict};
 
 const A: &str = "version.unsupported-error";
 const B: &str = "meta.required-fields";
@@ -32,11 +32,12 @@ fn judge(sandbox: &Sandbox, options: &[&str], server: &str) -> Value {
     let mut words = server.split(' ');
     let program = launcher(words.next().unwrap());
     let port = if options.contains(&HTTP) { &["--http", "{port}"][..] } else { &[] };
-    let args = [options, &["--", &program], &words.collect::<Vec<_>>(), port].concat();
+    let args = [options, &[TRACE, "--", &program], &words.collect::<Vec<_>>(), port].concat();
     let runs = std::env::var("MCP_LAB_RUNS").map_or(1, |runs| runs.parse().unwrap());
     let mut reports = (0..runs).map(|_| {
         let (output, report) = sandbox.report(args.clone());
         output.exits(if with_verdict(&report, "fail").is_empty() { 0 } else { 1 });
+        sandbox.assert_trace_agrees(&report);
         report
     });
     let first = reports.next().unwrap();

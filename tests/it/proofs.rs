@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{BINARY, Output, Sandbox, rows, with_verdict};
+use crate::support::{BINARY, Output, Sandbox, TRACE, rows, with_verdict};
 
 /// Shorter than the default, so that faults which rest on silence cost little.
 const TIMEOUT: &str = "--timeout=2s";
@@ -87,7 +87,7 @@ impl Setup {
         if needs("principals") || self.auth {
             sandbox.write("mcp-conform.toml", PRINCIPALS);
         }
-        let mut args = [&["run"], options].concat();
+        let mut args = [&["run", TRACE], options].concat();
         let mut server = vec!["--", BINARY, "reference", "--era", &self.era];
         if needs("fixtures") {
             args.extend(["--allow-tool=*", "--allow-prompt=*"]);
@@ -108,7 +108,9 @@ impl Setup {
             sandbox.write("faults.yaml", file);
             server.push("--faults=faults.yaml");
         }
-        sandbox.report([args, server].concat())
+        let (output, report) = sandbox.report([args, server].concat());
+        sandbox.assert_trace_agrees(&report);
+        (output, report)
     }
 
     /// What is wrong, unless runs find each requirement that the fault names broken, and no other.

@@ -90,6 +90,41 @@ impl Sandbox {
     }
 }
 
+/// With this option, [`Sandbox::assert_trace_agrees`] can follow a run.
+pub const TRACE: &str = "--trace=trace.jsonl";
+
+impl Sandbox {
+    /// Asserts that `judge` finds in the trace of a run what its watchers found, and no more.
+    #[track_caller]
+    pub fn assert_trace_agrees(&self, run: &Value) {
+        let (_, judged) = self.report(["judge", "trace.jsonl"]);
+        let is_servers = |row: &&Value| row["party"] != "client";
+        let gravity = |row: &Value| ["warn", "fail"].iter().position(|it| row["verdict"] == *it);
+        let gravest = |report: &Value, id: &Value| {
+            rows(report).filter(|row| row["id"] == *id).map(gravity).max()
+        };
+        let is_liveness = |row: &Value| {
+            row["id"] == "robustness.survives"
+                || row["reason"].as_str().is_some_and(|it| it.ends_with("a later one was answered"))
+        };
+        let missed = rows(run).filter(|row| row["watched"] == true || is_liveness(row));
+        let missed = missed.filter(|row| row["id"] != "version.revision-spoken");
+        let missed: Vec<_> =
+            missed.filter(|row| gravest(&judged, &row["id"]).flatten() < gravity(row)).collect();
+        // A run reports only what was selected.
+        let added = rows(&judged).filter(is_servers).filter(|row| match gravest(run, &row["id"]) {
+            None => gravity(row).is_some() && run["filtered"] == false,
+            Some(found) => found < gravity(row),
+        });
+        let added: Vec<_> = added.collect();
+        assert!(
+            missed.is_empty() && added.is_empty(),
+            "in the trace of {}, `judge` misses {missed:#?} and adds {added:#?}",
+            run["server"]["target"]
+        );
+    }
+}
+
 /// The arguments that aim a command at the reference server.
 pub fn reference<'a>(era: &'a str, transport: &str, more: &[&'a str]) -> Vec<&'a str> {
     let server = [&["--", BINARY, "reference", "--era", era], more].concat();

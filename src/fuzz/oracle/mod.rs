@@ -112,7 +112,7 @@ impl<'a> Oracle<'a> {
         }
         let step = Step::deserialize(json!({"raw": "", "expect": ruling.expect}));
         let step = step.expect("the oracle writes what a case may hold");
-        let findings = &mut self.findings.borrow_mut();
+        let findings = &mut *self.findings.borrow_mut();
         let known = (self.catalog, &*self.model.subject, &Variables::default());
         judge_expectations(&step.expect, exchange, known, findings);
         findings.take_findings()

@@ -113,7 +113,7 @@ impl Digest {
             version: Text::new(&report.version),
         };
         match &report.job {
-            Job::Run(run) => digest.add_run(run, report),
+            Job::Run(run) | Job::Judge(run) => digest.add_run(run, report),
             Job::Fuzz(fuzz) => digest.add_fuzz(fuzz, report),
             Job::Probe(probe) => digest.add_probe(probe),
             Job::Migrate(migrate) => digest.add_migrate(migrate),

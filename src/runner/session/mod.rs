@@ -23,6 +23,7 @@ use super::{Draft, Findings, Harness, client};
 use crate::judge::{Evidence, Judge, Subject, excuse};
 use crate::outcome::{Problem, UntestedBecause};
 use crate::protocol::{Revision, code, envelope, headers};
+use crate::transcript::file::{ConnectionWriter, Entry};
 use crate::transcript::{
     ConnectionInfo, Ending, Event, Exchange, Exit, Frame, Kind, Purpose, Reading, Sent, Standing,
     Ticket,
@@ -99,6 +100,7 @@ pub struct Session {
     subject: Rc<Subject>,
     judge: Judge,
     findings: Findings,
+    trace: Option<ConnectionWriter>,
     /// An index into the configured principals.
     principal: usize,
     /// What a legacy handshake declares.
@@ -188,6 +190,7 @@ impl Session {
             connection: connection.unwrap_or_else(|| Err(Problem::new(INTERRUPTED)))?,
             harness: harness.clone(),
             subject,
+            trace: harness.trace.as_ref().map(|trace| trace.open(&info)),
             judge: Judge::new(harness.server_state.clone(), info),
             findings: Findings::default(),
             principal,
@@ -322,6 +325,11 @@ impl Session {
     }
 
     fn absorb(&mut self, event: Event) {
+        if let Some((trace, entry)) =
+            self.trace.as_ref().and_then(|it| Some((it, Entry::of(&event)?)))
+        {
+            trace.write(entry);
+        }
         let route = self.judge.observe(&event, &mut self.findings);
         let ticket = route.map(|route| route.ticket);
         let exchange = ticket.and_then(|ticket| self.exchanges.get_mut(&ticket));

@@ -10,9 +10,9 @@ use super::attempt::{Attempt, Witness};
 use super::{Survey, diagnosis};
 use crate::judge::{End, Inventory, List, Listing, Observation, Subject, nearest_legacy};
 use crate::outcome::{Era, Problem};
-use crate::protocol::json::{quoted, shorten};
+use crate::protocol::json::quoted;
 use crate::protocol::negotiation::pick;
-use crate::protocol::{Revision, code, meta};
+use crate::protocol::{Revision, code};
 use crate::runner::{Harness, Session};
 use crate::transcript::Exchange;
 
@@ -201,7 +201,7 @@ impl<'a> Surveyor<'a> {
     ) -> Result<Survey, Problem> {
         let harness = self.harness;
         let wanted = &harness.settings.selection.revisions;
-        describe_server(harness, era, &self.subjects[0].introduction);
+        describe_server(harness, era, &self.subjects[0]);
         remark_on_idle_permissions(harness, &self.subjects);
         self.blame_lists_that_one_era_serves();
         let mut unspoken = Vec::new();
@@ -295,11 +295,9 @@ fn remark_on_idle_permissions(harness: &Harness, subjects: &[Rc<Subject>]) {
     }
 }
 
-fn describe_server(harness: &Harness, era: Era, introduction: &Value) {
-    let info = introduction["_meta"].get(meta::SERVER_INFO).unwrap_or(&introduction["serverInfo"]);
-    let text = |member: &str| info[member].as_str().map(|text| shorten(text, 80).into_owned());
+fn describe_server(harness: &Harness, era: Era, newest: &Subject) {
     let mut server = harness.server.borrow_mut();
-    (server.era, server.name, server.version) = (Some(era), text("name"), text("version"));
+    (server.era, (server.name, server.version)) = (Some(era), newest.name_and_version());
     if era == Era::Legacy {
         harness.remark(
             "This server speaks only legacy revisions: modern-only clients cannot connect.",
