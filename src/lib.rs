@@ -33,36 +33,31 @@
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod catalog;
+mod checks;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod client;
 mod config;
 mod files;
-mod fuzz;
 mod generate;
+mod jobs;
 mod judge;
 mod libtest;
-#[cfg(feature = "cli")]
-mod migrate;
 mod outcome;
-#[cfg(feature = "cli")]
-mod probe;
 pub mod protocol;
 #[cfg(feature = "reference")]
 #[doc(hidden)]
 pub mod reference;
-#[cfg(feature = "cli")]
-mod replay;
 mod report;
 mod runner;
 mod secrets;
 mod signals;
-mod snapshot;
-mod transcript;
+mod trace;
 mod transport;
 
-pub use fuzz::Fuzzer;
+pub use jobs::fuzz::Fuzzer;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
-pub use fuzz::hooks as fuzzing;
+pub use jobs::fuzz::hooks as fuzzing;
 pub use libtest::Server;

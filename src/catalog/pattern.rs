@@ -287,7 +287,7 @@ fn describe_found(path: &str, found: &Value) -> String {
     if in_resource && (path.ends_with(".text") || path.ends_with(".blob")) {
         return "another body".to_owned();
     }
-    json::shorten(&crate::transcript::abridge(found), 100).into_owned()
+    json::shorten(&crate::trace::abridge(found), 100).into_owned()
 }
 
 #[cfg(test)]

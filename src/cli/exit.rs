@@ -1,6 +1,6 @@
 use std::process::ExitCode;
 
-use crate::outcome::{INTERRUPTED_STATUS, Standing};
+use crate::outcome::{Conclusion, INTERRUPTED_STATUS};
 
 /// The exit statuses, which scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +24,13 @@ Exit status:
   3    the server could not be tested
   130  interrupted";
 
-impl From<Standing> for Exit {
-    fn from(status: Standing) -> Self {
+impl From<Conclusion> for Exit {
+    fn from(status: Conclusion) -> Self {
         match status {
-            Standing::Passed => Self::Success,
-            Standing::Failed => Self::Failure,
-            Standing::Untestable => Self::Untestable,
-            Standing::Interrupted => Self::Interrupted,
+            Conclusion::Passed => Self::Success,
+            Conclusion::Failed => Self::Failure,
+            Conclusion::Untestable => Self::Untestable,
+            Conclusion::Interrupted => Self::Interrupted,
         }
     }
 }

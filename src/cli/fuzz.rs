@@ -12,7 +12,7 @@ use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
 use crate::config::{Options, parse_duration};
 use crate::files::{UsageError, check_folder};
-use crate::fuzz::{self, Length};
+use crate::jobs::fuzz::{self, Length};
 use crate::runner::Plan;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);

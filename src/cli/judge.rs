@@ -24,7 +24,8 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
         let output = self.output.prepare()?;
-        let mut report = crate::replay::judge(&self.files, &load_catalog(&Selection::default())?)?;
+        let mut report =
+            crate::jobs::judge::judge(&self.files, &load_catalog(&Selection::default())?)?;
         report.strict = self.strict;
         output.publish(slice::from_ref(&report))?;
         Ok(report.status().into())

@@ -6,7 +6,7 @@ use super::output::OutputArgs;
 use super::progress::Bar;
 use crate::config::Selection;
 use crate::files::UsageError;
-use crate::migrate;
+use crate::jobs::migrate;
 use crate::runner::Plan;
 
 #[derive(clap::Args)]

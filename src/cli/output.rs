@@ -156,7 +156,7 @@ mod tests {
     use super::*;
     use crate::config::Options;
     use crate::outcome::samples::{judged, run};
-    use crate::outcome::{Problem, Standing, Verdict};
+    use crate::outcome::{Conclusion, Problem, Verdict};
 
     fn settle(
         path: &Path,
@@ -181,13 +181,13 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ci/known.toml");
         let report = |new| run([judged("a.old", Verdict::Fail), judged("a.new", new)]);
-        let standing = |update, new| settle(&path, update, report(new)).map(|it| it.status());
+        let conclusion = |update, new| settle(&path, update, report(new)).map(|it| it.status());
 
-        let missing = standing(false, Verdict::Pass).unwrap_err().to_string();
+        let missing = conclusion(false, Verdict::Pass).unwrap_err().to_string();
         assert!(missing.contains("--update-baseline"), "{missing}");
-        assert_eq!(standing(true, Verdict::Pass).unwrap(), Standing::Passed);
-        assert_eq!(standing(false, Verdict::Pass).unwrap(), Standing::Passed);
-        assert_eq!(standing(false, Verdict::Fail).unwrap(), Standing::Failed);
+        assert_eq!(conclusion(true, Verdict::Pass).unwrap(), Conclusion::Passed);
+        assert_eq!(conclusion(false, Verdict::Pass).unwrap(), Conclusion::Passed);
+        assert_eq!(conclusion(false, Verdict::Fail).unwrap(), Conclusion::Failed);
     }
 
     #[test]

@@ -26,6 +26,6 @@ impl Args {
         // The configuration's `strict` is about requirements, and serving one era breaks none.
         settings.strict = self.strict;
         let output = self.output.prepare()?;
-        output.finish(crate::probe::run(&settings), &settings)
+        output.finish(crate::jobs::probe::run(&settings), &settings)
     }
 }

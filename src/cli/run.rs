@@ -7,7 +7,7 @@ use super::options::{
 use super::output::{BaselineArgs, OutputArgs};
 use super::progress::Bar;
 use crate::files::UsageError;
-use crate::runner::{self, Plan};
+use crate::runner::Plan;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,8 +46,9 @@ impl Args {
             plan.catalog.requirements.keys(),
         )?;
         let bar = Bar::new();
-        let report =
-            runner::run(&settings, &plan, &|done, total, case| bar.show(done, total, case));
+        let report = crate::jobs::run::run(&settings, &plan, &|done, total, case| {
+            bar.show(done, total, case)
+        });
         drop(bar);
         output.finish(report, &settings)
     }

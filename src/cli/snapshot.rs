@@ -6,8 +6,8 @@ use super::Exit;
 use super::options::{self, LimitArgs, RevisionArgs, TargetArgs};
 use super::output::OutputArgs;
 use crate::files::UsageError;
+use crate::jobs::snapshot::{self, Mode};
 use crate::outcome::Job;
-use crate::snapshot::{self, Mode};
 
 #[derive(clap::Args)]
 pub struct Args {

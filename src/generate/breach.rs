@@ -47,9 +47,9 @@ fn numbers(rules: &Rules) -> impl Iterator<Item = Value> {
     steps.into_iter().filter_map(past)
 }
 
-/// A flaw in an object that no server could mend by a default or a coercion.
+/// A flaw in an object that no server could fix by a default or a coercion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Blunder {
+pub enum Violation {
     /// A required member is left out.
     Missing,
     /// A required member is a structure of the wrong kind.
@@ -58,7 +58,7 @@ pub enum Blunder {
     MistypedOption,
 }
 
-impl Blunder {
+impl Violation {
     pub const ALL: [Self; 3] = [Self::Missing, Self::Mistyped, Self::MistypedOption];
 
     /// Each way to make it in the object `valid`.

@@ -3,9 +3,9 @@
 use arbitrary::Unstructured;
 use serde_json::{Map, Value};
 
-use super::mood::Mood;
 use super::rules::Rules;
-use super::{Dice, breach, number, text};
+use super::strategy::Strategy;
+use super::{Choices, breach, number, text};
 use crate::protocol::json::items;
 
 const MAX_DEPTH: usize = 24;
@@ -22,7 +22,7 @@ const MANY_ITEMS: usize = 20;
 pub struct Draw<'a, 'data> {
     root: &'a Value,
     choices: &'a mut Unstructured<'data>,
-    mood: Mood,
+    strategy: Strategy,
     values: usize,
     text_bytes: usize,
     /// Whether some part is still to be made invalid.
@@ -30,17 +30,17 @@ pub struct Draw<'a, 'data> {
 }
 
 impl<'a, 'data> Draw<'a, 'data> {
-    pub fn new(root: &'a Value, choices: &'a mut Unstructured<'data>, mood: Mood) -> Self {
-        Self { root, choices, mood, values: 0, text_bytes: 0, breach_due: false }
+    pub fn new(root: &'a Value, choices: &'a mut Unstructured<'data>, strategy: Strategy) -> Self {
+        Self { root, choices, strategy, values: 0, text_bytes: 0, breach_due: false }
     }
 
     pub fn in_any_mood(root: &'a Value, choices: &'a mut Unstructured<'data>) -> Self {
-        let mood = match choices.below(8) {
-            6 => Mood::Greatest,
-            7 => Mood::Least,
-            _ => Mood::Mixed,
+        let strategy = match choices.below(8) {
+            6 => Strategy::Greatest,
+            7 => Strategy::Least,
+            _ => Strategy::Mixed,
         };
-        Self::new(root, choices, mood)
+        Self::new(root, choices, strategy)
     }
 
     pub fn root(mut self) -> Option<Value> {
@@ -80,7 +80,9 @@ impl<'a, 'data> Draw<'a, 'data> {
         } else if let Some(allowed) = rules.first("enum").map(items) {
             stated.retain(|value| allowed.contains(value));
             stated.extend(allowed.iter().take(MAX_ALTERNATIVES));
-        } else if !matches!(self.mood, Mood::Plain | Mood::Mixed) || self.choices.below(4) > 0 {
+        } else if !matches!(self.strategy, Strategy::Plain | Strategy::Mixed)
+            || self.choices.below(4) > 0
+        {
             return None;
         }
         let value = self.choices.try_pick(&stated)?;
@@ -93,20 +95,23 @@ impl<'a, 'data> Draw<'a, 'data> {
             "object" => self.object(rules, depth).map(Value::Object),
             "array" => self.array(rules, depth).map(Value::Array),
             "string" => {
-                let mood =
-                    if self.text_bytes < MAX_TEXT_BYTES / 2 { self.mood } else { Mood::Plain };
-                let text = text::draw(rules, mood, self.choices)?;
+                let strategy = if self.text_bytes < MAX_TEXT_BYTES / 2 {
+                    self.strategy
+                } else {
+                    Strategy::Plain
+                };
+                let text = text::draw(rules, strategy, self.choices)?;
                 self.text_bytes += text.len();
                 Some(text.into())
             }
             "boolean" => Some(self.choices.one_in(2).into()),
             "null" => Some(Value::Null),
-            kind => number::draw(rules, kind == "integer", self.mood, self.choices),
+            kind => number::draw(rules, kind == "integer", self.strategy, self.choices),
         }
     }
 
     fn lavish(&self, depth: usize) -> bool {
-        self.mood != Mood::Plain && depth < LAVISH_DEPTH && self.values < LAVISH_VALUES
+        self.strategy != Strategy::Plain && depth < LAVISH_DEPTH && self.values < LAVISH_VALUES
     }
 
     fn object(&mut self, rules: &Rules<'a>, depth: usize) -> Option<Map<String, Value>> {
@@ -119,7 +124,8 @@ impl<'a, 'data> Draw<'a, 'data> {
         let is_map = rules.first("additionalProperties").is_some_and(Value::is_object);
         optional.extend((is_map || least > 0).then_some(text::WORD));
         for name in optional {
-            let wanted = self.lavish(depth) && (self.mood != Mood::Mixed || self.choices.one_in(2));
+            let wanted =
+                self.lavish(depth) && (self.strategy != Strategy::Mixed || self.choices.one_in(2));
             if object.len() < least || (wanted && object.len() < most) {
                 // An optional member that cannot be drawn is left out.
                 self.add(&mut object, name, rules, depth);
@@ -147,25 +153,25 @@ impl<'a, 'data> Draw<'a, 'data> {
     fn array(&mut self, rules: &Rules<'a>, depth: usize) -> Option<Vec<Value>> {
         let (least, most) = rules.counts("minItems", "maxItems");
         let least = least.max(rules.first("contains").map_or(0, |_| 1));
-        let wanted = match self.mood {
+        let wanted = match self.strategy {
             _ if !self.lavish(depth) => 0,
-            Mood::Mixed => self.choices.try_pick(&[0, 1, 1, 2, 3, MANY_ITEMS])?,
+            Strategy::Mixed => self.choices.try_pick(&[0, 1, 1, 2, 3, MANY_ITEMS])?,
             _ => 2,
         };
         let unique = rules.all("uniqueItems").any(|unique| unique == true);
-        let mood = self.mood;
+        let strategy = self.strategy;
         let mut array = Vec::new();
         while array.len() < wanted.min(most).max(least) {
             match self.value(rules.of_item(array.len()), depth + 1) {
                 Some(item) if !(unique && array.contains(&item)) => array.push(item),
                 // One mood tends to one value, and these must differ.
                 Some(_) if array.len() < least && !self.choices.is_empty() => {
-                    self.mood = Mood::Mixed
+                    self.strategy = Strategy::Mixed
                 }
                 _ => break,
             }
         }
-        self.mood = mood;
+        self.strategy = strategy;
         (array.len() >= least).then_some(array)
     }
 }

@@ -4,11 +4,11 @@
 //! `const` or `enum` is used as it is.
 
 mod breach;
-mod dice;
+mod choices;
 mod draw;
-mod mood;
 mod number;
 mod rules;
+mod strategy;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -18,10 +18,10 @@ use std::iter;
 use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
-pub use self::breach::Blunder;
-pub use self::dice::Dice;
+pub use self::breach::Violation;
+pub use self::choices::Choices;
 use self::draw::Draw;
-use self::mood::Mood;
+use self::strategy::Strategy;
 use crate::protocol::schema::{Invalid, Unusable, Validator};
 
 /// Drawing heeds most keywords but not all, so a value may be drawn several times.
@@ -42,7 +42,7 @@ impl Generator {
         let simplest = (0..ATTEMPTS_AT_SIMPLEST)
             .filter_map(|attempt| {
                 let choices = fixed_choices(attempt);
-                Draw::new(schema, &mut Unstructured::new(&choices), Mood::Plain).root()
+                Draw::new(schema, &mut Unstructured::new(&choices), Strategy::Plain).root()
             })
             .find(|value| validator.validate(value).is_ok());
         Ok(Self { schema: schema.clone(), validator, simplest })
@@ -68,14 +68,19 @@ impl Generator {
             .take(ATTEMPTS)
             .flatten()
             .find(|value| self.is_invalid_object(value))
-            .or_else(|| Blunder::ALL.into_iter().find_map(|blunder| self.simplest_with(blunder)))
+            .or_else(|| {
+                Violation::ALL.into_iter().find_map(|violation| self.simplest_with(violation))
+            })
     }
 
     /// An object that is invalid by this blunder, the same every time. `None` if the schema has no
     /// room for it.
-    pub fn simplest_with(&self, blunder: Blunder) -> Option<Value> {
+    pub fn simplest_with(&self, violation: Violation) -> Option<Value> {
         let base = self.simplest().filter(Value::is_object).unwrap_or_else(|| json!({}));
-        blunder.made_in(&self.schema, &base).into_iter().find(|value| self.is_invalid_object(value))
+        violation
+            .made_in(&self.schema, &base)
+            .into_iter()
+            .find(|value| self.is_invalid_object(value))
     }
 
     fn is_invalid_object(&self, value: &Value) -> bool {

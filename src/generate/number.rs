@@ -3,9 +3,9 @@
 use arbitrary::Unstructured;
 use serde_json::Value;
 
-use super::Dice;
-use super::mood::Mood;
+use super::Choices;
 use super::rules::Rules;
+use super::strategy::Strategy;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 
 const HUGE: f64 = 1e308;
@@ -14,7 +14,12 @@ const ORDINARY: [f64; 4] = [1.0, 2.0, 0.0, 10.0];
 const EDGES: [f64; 11] =
     [-1.0, 0.5, -0.5, 5e-324, 256.0, 2_147_483_648.0, -2_147_483_649.0, SAFE, -SAFE, HUGE, -HUGE];
 
-pub fn draw(rules: &Rules, whole: bool, mood: Mood, choices: &mut Unstructured) -> Option<Value> {
+pub fn draw(
+    rules: &Rules,
+    whole: bool,
+    strategy: Strategy,
+    choices: &mut Unstructured,
+) -> Option<Value> {
     let (low, high) = bounds(rules);
     let step = rules.first("multipleOf").and_then(Value::as_f64).or(whole.then_some(1.0));
     let on_grid = |n: f64| step.map_or([n, n], |s| [(n / s).ceil() * s, (n / s).floor() * s]);
@@ -27,13 +32,13 @@ pub fn draw(rules: &Rules, whole: bool, mood: Mood, choices: &mut Unstructured) 
         numbers = fitting(&[low + 1.0, high - 1.0, low.midpoint(high), low, high]);
         numbers.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     }
-    if mood != Mood::Plain {
+    if strategy != Strategy::Plain {
         numbers.extend(fitting(&EDGES).into_iter().chain(fitting(&[low, high])));
     }
-    let number = match mood {
-        Mood::Greatest => numbers.into_iter().max_by(f64::total_cmp),
-        Mood::Least => numbers.into_iter().min_by(f64::total_cmp),
-        Mood::Plain | Mood::Mixed => choices.try_pick(&numbers),
+    let number = match strategy {
+        Strategy::Greatest => numbers.into_iter().max_by(f64::total_cmp),
+        Strategy::Least => numbers.into_iter().min_by(f64::total_cmp),
+        Strategy::Plain | Strategy::Mixed => choices.try_pick(&numbers),
     };
     number.map(to_json)
 }

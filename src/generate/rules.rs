@@ -4,7 +4,7 @@ use arbitrary::Unstructured;
 use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
-use super::Dice;
+use super::Choices;
 use crate::protocol::json::{as_integer, items};
 use crate::protocol::schema::referent;
 

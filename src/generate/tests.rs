@@ -135,7 +135,7 @@ fn nearly_valid_values_step_just_over_the_bounds() {
 fn a_blunder_is_one_that_no_server_could_mend() {
     let blunders = |schema| {
         let generator = generator(schema);
-        Blunder::ALL.map(|blunder| generator.simplest_with(blunder))
+        Violation::ALL.map(|violation| generator.simplest_with(violation))
     };
     let mistyped = Some(json!({"a": {"conformance": {}}}));
     let required = requiring(json!({"type": "string"}));

@@ -7,9 +7,9 @@ use regex::Regex;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use serde_json::Value;
 
-use super::Dice;
-use super::mood::Mood;
+use super::Choices;
 use super::rules::Rules;
+use super::strategy::Strategy;
 
 pub const WORD: &str = "conformance";
 pub const MAX_CHARS: usize = 16 << 10;
@@ -34,7 +34,7 @@ const ODD: [&str; 12] = [
     "%s{0}",
 ];
 
-pub fn draw(rules: &Rules, mood: Mood, choices: &mut Unstructured) -> Option<String> {
+pub fn draw(rules: &Rules, strategy: Strategy, choices: &mut Unstructured) -> Option<String> {
     let (least, most) = rules.counts("minLength", "maxLength");
     if least > most.min(MAX_CHARS) {
         return None;
@@ -48,13 +48,13 @@ pub fn draw(rules: &Rules, mood: Mood, choices: &mut Unstructured) -> Option<Str
         let spelt = of_pattern(pattern, least, fits, choices);
         return spelt.or_else(|| choices.try_pick(&[WORD, URL, EMAIL, HOST]).map(str::to_owned));
     }
-    let (seed, chars) = match mood {
-        Mood::Plain => (WORD, WORD.len()),
-        Mood::Least => ("", 0),
-        Mood::Mixed if !choices.one_in(16) => {
+    let (seed, chars) = match strategy {
+        Strategy::Plain => (WORD, WORD.len()),
+        Strategy::Least => ("", 0),
+        Strategy::Mixed if !choices.one_in(16) => {
             choices.try_pick(&ODD).map(|odd| (odd, odd.chars().count()))?
         }
-        Mood::Mixed | Mood::Greatest => (choices.try_pick(&ODD)?, LONG),
+        Strategy::Mixed | Strategy::Greatest => (choices.try_pick(&ODD)?, LONG),
     };
     let endless = seed.chars().chain(['x']).cycle();
     Some(endless.take(chars.clamp(least, most)).collect())

@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use crate::outcome::{Impact, Line, Speaker};
 use crate::protocol::json::shorten;
-use crate::transcript::{
-    Exchange, Exit, Frame, Framing, Head, Kind, Reading, Sent, Standing, Ticket, abridge,
+use crate::trace::{
+    Exchange, Exit, Frame, Framing, Head, Kind, Reading, Sent, SeqNo, Validity, abridge,
     abridge_text,
 };
 
@@ -25,7 +25,7 @@ const TELLING_RESPONSE_HEADERS: &[&str] = &[
 pub struct Evidence {
     pub lines: Vec<Line>,
     /// The last message of ours in it.
-    pub ticket: Option<Ticket>,
+    pub seq: Option<SeqNo>,
     /// The same for each refusal of one method in one way; that of the last refusal in it.
     pub(super) refusal: Option<u64>,
     pub of_extreme_input: bool,
@@ -40,10 +40,10 @@ impl Evidence {
     pub fn and(mut self, more: impl Into<Self>) -> Self {
         let more = more.into();
         self.lines.extend(more.lines);
-        self.ticket = more.ticket.or(self.ticket);
+        self.seq = more.seq.or(self.seq);
         self.refusal = more.refusal.or(self.refusal);
         self.of_extreme_input |= more.of_extreme_input;
-        if more.ticket.is_some() {
+        if more.seq.is_some() {
             self.ends_in_odd_input = more.ends_in_odd_input;
         }
         self.impact = self.impact.max(more.impact);
@@ -117,14 +117,14 @@ impl From<&Sent> for Evidence {
         // What is wrong with an odd message may not survive parsing.
         let text = match sent.kind {
             Kind::Bodiless => String::new(),
-            _ if sent.standing == Standing::Valid && is_compact(sent) => abridge(&sent.json),
+            _ if sent.validity == Validity::Valid && is_compact(sent) => abridge(&sent.json),
             _ => abridge_text(&start),
         };
-        let of_extreme_input = sent.standing == Standing::Extreme;
+        let of_extreme_input = sent.validity == Validity::Extreme;
         Self {
-            ticket: Some(sent.ticket),
+            seq: Some(sent.seq),
             of_extreme_input,
-            ends_in_odd_input: sent.standing != Standing::Valid,
+            ends_in_odd_input: sent.validity != Validity::Valid,
             ..Self::line(Speaker::Client, request_head(sent), text)
         }
     }

@@ -1,7 +1,7 @@
-//! Why a response may say nothing of the probe that drew it. Each gives the reason for `untested`.
+//! Why a response may say nothing of the probe that caused it. Each gives the reason for `untested`.
 
 use super::{Subject, rests_on};
-use crate::transcript::Exchange;
+use crate::trace::Exchange;
 
 pub fn unauthorized(exchange: &Exchange) -> Option<String> {
     let status = exchange.status().filter(|_| exchange.is_unauthorized())?;

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Evidence;
 use crate::protocol::json;
-use crate::transcript::Exchange;
+use crate::trace::Exchange;
 
 const MAX_READ_BYTES: f64 = 1e6;
 

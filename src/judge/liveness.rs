@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::ledger::{Ledger, Track};
-use super::watch::Watch;
+use super::correlate::{Correlator, Tracked};
+use super::rules::Watch;
 use super::{Evidence, Mark, ONE_RESPONSE, Origin, SURVIVES, State};
 use crate::outcome::Impact;
-use crate::transcript::{Ending, Event, Exchange, Exit, Kind, Sent, Standing};
+use crate::trace::{Ending, Event, Exchange, Exit, Kind, Sent, Validity};
 
 #[derive(Default)]
 pub struct Liveness {
@@ -44,7 +44,7 @@ impl Liveness {
     }
 
     fn on_exit(&mut self, watch: &mut Watch, exit: &Exit) {
-        if watch.ledger.input_closed {
+        if watch.correlator.input_closed {
             let ended = input_closed().and(Evidence::remark(format!("the server {}", exit.how)));
             if self.has_answered {
                 record(watch, exit_requirement(watch), Mark::Held, Origin::Rule, "", &ended);
@@ -52,15 +52,17 @@ impl Liveness {
             return;
         }
         // A server may shut down by itself. Our jobs leave it no idle time for that.
-        let is_busy = watch.ledger.open_tracks().any(|it| !it.cancelled && !it.sent.is_listen());
+        let is_busy =
+            watch.correlator.open_tracks().any(|it| !it.cancelled && !it.sent.is_listen());
         if is_busy || !exit.is_success() || watch.state.connection.purpose.is_some() {
-            self.lose(watch, &exit.how, shown(likely_cause(watch.ledger)).and(exit));
+            self.lose(watch, &exit.how, shown(likely_cause(watch.correlator)).and(exit));
         }
     }
 
     /// The client's latest request tells a request that was dropped from a server that hangs.
     fn on_silence(&mut self, watch: &mut Watch, wait: Duration) {
-        let mut requests = watch.ledger.tracks().filter(|track| track.sent.kind == Kind::Request);
+        let mut requests =
+            watch.correlator.tracks().filter(|track| track.sent.kind == Kind::Request);
         let Some((silent, latest)) = watch.track.zip(requests.next()) else { return };
         let ending = silent.ending.clone().filter(|it| *it != Ending::Complete);
         let exchange = Exchange {
@@ -68,20 +70,19 @@ impl Liveness {
             ending: Some(ending.unwrap_or(Ending::TimedOut(wait))),
             ..Exchange::new(silent.sent.clone())
         };
-        if latest.sent.ticket <= silent.sent.ticket {
+        if latest.sent.seq <= silent.sent.seq {
             return;
         }
         if latest.may_be_answered() || latest.ending.is_some() {
             return dropped(watch, &exchange);
         }
-        let cause = likely_cause(watch.ledger);
+        let cause = likely_cause(watch.correlator);
         let silence = format!("{}, and a later valid request got none either", exchange.outcome());
         let evidence = shown(cause).and(Evidence::remark(silence));
-        let Some(stream) = watch.ledger.blocking_stream() else {
+        let Some(stream) = watch.correlator.blocking_stream() else {
             return self.lose(watch, "stopped answering", evidence);
         };
-        let opened =
-            Some(stream).filter(|it| cause.is_none_or(|own| own.sent.ticket != it.sent.ticket));
+        let opened = Some(stream).filter(|it| cause.is_none_or(|own| own.sent.seq != it.sent.seq));
         let what = if stream.sent.is_listen() { "listen" } else { "GET stream" };
         let how = format!("stopped answering once a {what} was open");
         self.lose(watch, &how, shown(opened).and(evidence));
@@ -89,10 +90,10 @@ impl Liveness {
 
     fn lose(&mut self, watch: &mut Watch, how: &str, evidence: Evidence) {
         let evidence = evidence.with_impact(Impact::High);
-        let (mark, excuse) = match watch.ledger.worst_sent {
-            Standing::Valid | Standing::Invalid => (Mark::Broken, ""),
-            Standing::Junk => (Mark::Warn, " after input that is no JSON-RPC message"),
-            Standing::Extreme => (Mark::Warn, " after extreme input"),
+        let (mark, excuse) = match watch.correlator.worst_sent {
+            Validity::Valid | Validity::Invalid => (Mark::Broken, ""),
+            Validity::Junk => (Mark::Warn, " after input that is no JSON-RPC message"),
+            Validity::Extreme => (Mark::Warn, " after extreme input"),
         };
         if !self.left_its_era {
             let detail = format!("the server {how}{excuse}");
@@ -109,9 +110,9 @@ fn dropped(watch: &mut Watch, request: &Exchange) {
     let detail =
         format!("the request got {}, although a later one was answered", request.outcome());
     // A flawed message may have swallowed the one after it.
-    let before = request.sent.ticket.checked_sub(1).and_then(|ticket| watch.ledger.get(ticket));
-    let flawed = before.filter(|track| track.sent.standing != Standing::Valid);
-    let is_excused = flawed.is_some() || request.sent.standing == Standing::Extreme;
+    let before = request.sent.seq.checked_sub(1).and_then(|seq| watch.correlator.get(seq));
+    let flawed = before.filter(|track| track.sent.validity != Validity::Valid);
+    let is_excused = flawed.is_some() || request.sent.validity == Validity::Extreme;
     let mark = if is_excused { Mark::Warn } else { Mark::Broken };
     record(watch, ONE_RESPONSE, mark, Origin::Liveness, &detail, &shown(flawed).and(request));
 }
@@ -137,29 +138,29 @@ fn is_foreign(sent: &Sent, state: &State) -> bool {
     if state.revision.is_modern() {
         return opens;
     }
-    let opens_properly = opens && sent.standing == Standing::Valid;
+    let opens_properly = opens && sent.validity == Validity::Valid;
     sent.method() == Some("server/discover")
         || (state.session.version.is_none() && !opens_properly && !state.is_http())
 }
 
 /// The message that a lost server was likely handling, among those that it may not have got past.
-fn likely_cause(ledger: &Ledger) -> Option<&Track> {
-    let recent = || ledger.tracks().take_while(|it| Some(it.sent.ticket) >= ledger.read_up_to);
+fn likely_cause(correlator: &Correlator) -> Option<&Tracked> {
+    let recent = || correlator.tracks().take_while(|it| Some(it.sent.seq) >= correlator.read_up_to);
     let is_awaited =
-        |track: &&Track| track.is_open() && !track.cancelled && !track.sent.is_listen();
+        |track: &&Tracked| track.is_open() && !track.cancelled && !track.sent.is_listen();
     let first_awaited = recent().filter(is_awaited).last();
-    let is_odd = |track: &&Track| {
-        let is_earlier = first_awaited.is_none_or(|it| track.sent.ticket <= it.sent.ticket);
+    let is_odd = |track: &&Tracked| {
+        let is_earlier = first_awaited.is_none_or(|it| track.sent.seq <= it.sent.seq);
         let is_routine = track.sent.method() == Some("notifications/initialized");
-        let is_plain = (track.sent.kind, track.sent.standing) == (Kind::Request, Standing::Valid);
+        let is_plain = (track.sent.kind, track.sent.validity) == (Kind::Request, Validity::Valid);
         is_earlier && !is_plain && !is_routine
     };
-    recent().find(is_odd).or(first_awaited).or(ledger.tracks().next())
+    recent().find(is_odd).or(first_awaited).or(correlator.tracks().next())
 }
 
-fn shown(track: Option<&Track>) -> Evidence {
+fn shown(track: Option<&Tracked>) -> Evidence {
     let shown =
-        |it: &Track| Evidence::from(&*it.sent).and(Evidence::response(it.head.as_deref(), None));
+        |it: &Tracked| Evidence::from(&*it.sent).and(Evidence::response(it.head.as_deref(), None));
     track.map(shown).unwrap_or_default()
 }
 

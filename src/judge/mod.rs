@@ -3,41 +3,41 @@
 //! All that it knows of a server, it has read in that server's traffic.
 
 mod client_feature;
+mod correlate;
 mod evidence;
 pub mod excuse;
-mod expect;
+mod expected;
 mod inventory;
-mod ledger;
 mod liveness;
 mod observation;
+mod rules;
 mod state;
 mod subject;
-mod watch;
 
 use std::rc::Rc;
 
 use bytes::Bytes;
 
 pub use self::client_feature::{ClientFeature, TASKS_EXTENSION};
+use self::correlate::Correlator;
+pub use self::correlate::Route;
 pub use self::evidence::Evidence;
-pub use self::expect::judge_expectations;
+pub use self::expected::judge_expectations;
 pub use self::inventory::{End, Inventory, Item, List, Listing};
-use self::ledger::Ledger;
-pub use self::ledger::Route;
 pub use self::liveness::Liveness;
 pub use self::observation::{
     Mark, ONE_RESPONSE, Observation, Origin, SURVIVES, Sink, VALID_REFUSED,
     drop_explained_refusals, rests_on,
 };
+use self::rules::{Memory, Watch};
 pub use self::state::{ServerState, State, nearest_legacy};
 pub use self::subject::{CHEAP_PAGE_BYTES, Circumstances, NOT_ON_STDIO, Subject};
-use self::watch::{Memory, Watch};
-use crate::transcript::{ConnectionInfo, Event, HttpRequest, Sent, Standing, Ticket};
+use crate::trace::{ConnectionInfo, Event, HttpRequest, Sent, SeqNo, Validity};
 
 /// Judges one connection.
 pub struct Judge {
     state: State,
-    ledger: Ledger,
+    correlator: Correlator,
     liveness: Liveness,
     memory: Memory,
 }
@@ -45,25 +45,25 @@ pub struct Judge {
 impl Judge {
     /// `server` is shared with the judges of the same server's other connections.
     pub fn new(server: Rc<ServerState>, connection: ConnectionInfo) -> Self {
-        let ledger = Ledger::new(connection.partial);
+        let correlator = Correlator::new(connection.partial);
         let (liveness, memory) = Default::default();
-        Self { state: State::new(server, connection), ledger, liveness, memory }
+        Self { state: State::new(server, connection), correlator, liveness, memory }
     }
 
     /// Reads the client's next message by the rules that hold on this connection now.
-    pub fn read(&self, ticket: Ticket, bytes: Bytes, http: Option<HttpRequest>) -> Sent {
-        Sent::in_revision(ticket, bytes, http, |json, http| self.state.revision_of(json, http))
+    pub fn read(&self, seq: SeqNo, bytes: Bytes, http: Option<HttpRequest>) -> Sent {
+        Sent::in_revision(seq, bytes, http, |json, http| self.state.revision_of(json, http))
             .with_headers_checked(&self.state.session)
     }
 
     /// Judges `event`, and tells which of the client's messages it belongs to.
     pub fn observe(&mut self, event: &Event, sink: &mut dyn Sink) -> Option<Route> {
-        let route = self.ledger.route(event);
-        let track = route.and_then(|route| self.ledger.get(route.ticket));
+        let route = self.correlator.route(event);
+        let track = route.and_then(|route| self.correlator.get(route.seq));
         self.state.observe(event, track);
         let mut watch = Watch {
             state: &self.state,
-            ledger: &self.ledger,
+            correlator: &self.correlator,
             track,
             route,
             frame: if let Event::Received(_, frame) = event { Some(frame) } else { None },
@@ -71,9 +71,9 @@ impl Judge {
             memory: &mut self.memory,
             has_finding: false,
         };
-        watch.event(event);
+        watch.judge_server(event);
         self.liveness.observe(event, &mut watch);
-        self.ledger.record(event, route);
+        self.correlator.record(event, route);
         route
     }
 
@@ -86,23 +86,23 @@ impl Judge {
     }
 
     /// A listen or a GET that is still open, and after which no request has been answered.
-    pub fn blocking_stream(&self) -> Option<Ticket> {
-        self.ledger.blocking_stream().map(|track| track.sent.ticket)
+    pub fn blocking_stream(&self) -> Option<SeqNo> {
+        self.correlator.blocking_stream().map(|track| track.sent.seq)
     }
 
     /// Whether the client cancelled the request, or had another with its id under way.
     pub fn may_refuse(&self, sent: &Sent) -> bool {
-        let mut namesakes = self.ledger.tracks().filter(|it| it.sent.has_id(&sent.json["id"]));
-        namesakes.any(|track| track.cancelled || track.sent.ticket != sent.ticket)
+        let mut namesakes = self.correlator.tracks().filter(|it| it.sent.has_id(&sent.json["id"]));
+        namesakes.any(|track| track.cancelled || track.sent.seq != sent.seq)
     }
 
     /// Whether the server has sent an answer that named no message of the client.
     pub fn has_guessed(&self) -> bool {
-        self.ledger.has_guessed
+        self.correlator.has_guessed
     }
 
-    /// The lowest standing of any message that the connection has carried.
-    pub fn worst_sent(&self) -> Standing {
-        self.ledger.worst_sent
+    /// The lowest validity of any message that the connection has carried.
+    pub fn worst_sent(&self) -> Validity {
+        self.correlator.worst_sent
     }
 }

@@ -3,7 +3,7 @@
 use super::Evidence;
 use crate::catalog::Requirement;
 use crate::outcome::{Impact, UntestedBecause};
-use crate::transcript::Ticket;
+use crate::trace::SeqNo;
 
 pub const SURVIVES: &str = "robustness.survives";
 pub const ONE_RESPONSE: &str = "jsonrpc.one-response";
@@ -40,7 +40,7 @@ pub struct Observation {
     pub watched: bool,
     /// Whether it rests on a timeout, a crash or a guess, and so awaits confirmation.
     pub tentative: bool,
-    /// The number of the play during which it was made.
+    /// The number of the case run during which it was made.
     pub owner: usize,
 }
 
@@ -61,9 +61,9 @@ impl Observation {
         self.evidence.impact.or(requirement.impact).unwrap_or(unstated)
     }
 
-    /// The message of ours that drew it.
-    pub fn ticket(&self) -> Option<Ticket> {
-        self.evidence.ticket
+    /// The message of ours that caused it.
+    pub fn seq(&self) -> Option<SeqNo> {
+        self.evidence.seq
     }
 }
 
@@ -73,14 +73,14 @@ pub fn drop_explained_refusals(observations: &mut Vec<Observation>) {
     let explained: Vec<_> = others
         .filter(|one| one.is_finding() || !one.watched && one.mark != Mark::Untested)
         .filter_map(|one| {
-            let only_for = (!one.is_finding()).then_some((one.owner, one.ticket()));
+            let only_for = (!one.is_finding()).then_some((one.owner, one.seq()));
             Some((one.evidence.refusal?, only_for))
         })
         .collect();
     observations.retain(|one| {
         let explains = |(refusal, only_for): &(u64, Option<_>)| {
             Some(*refusal) == one.evidence.refusal
-                && only_for.is_none_or(|place| place == (one.owner, one.ticket()))
+                && only_for.is_none_or(|place| place == (one.owner, one.seq()))
         };
         one.requirement != VALID_REFUSED || !explained.iter().any(explains)
     });

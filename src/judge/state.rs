@@ -9,15 +9,15 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use self::listed::Listed;
-use super::ledger::Track;
+use super::correlate::Tracked;
 use super::subject::declares;
 use super::{Item, List};
 use crate::outcome::Era;
 use crate::protocol::code::Band;
 use crate::protocol::{Revision, headers, json, meta};
 use crate::secrets::Secrets;
-use crate::transcript::{
-    ConnectionInfo, Event, Frame, HttpRequest, Sent, SessionHeaders, Standing, Transport,
+use crate::trace::{
+    ConnectionInfo, Event, Frame, HttpRequest, Sent, SessionHeaders, Transport, Validity,
 };
 
 const MAX_CALLERS: usize = 64;
@@ -157,7 +157,7 @@ impl State {
         }
     }
 
-    pub(super) fn observe(&mut self, event: &Event, track: Option<&Track>) {
+    pub(super) fn observe(&mut self, event: &Event, track: Option<&Tracked>) {
         match (event, track) {
             (Event::Sent(sent), _) => self.on_sent(sent),
             (Event::Received(_, frame), Some(track)) if frame.is_answer() => {
@@ -189,7 +189,7 @@ impl State {
             sent.revision == self.revision && sent.http.iter().any(names_version);
     }
 
-    fn on_answer(&mut self, answer: &Frame, track: &Track) {
+    fn on_answer(&mut self, answer: &Frame, track: &Tracked) {
         let (sent, result) = (&*track.sent, &answer.json["result"]);
         let method = sent.method().unwrap_or_default();
         if sent.revision.is_modern() && method != "initialize" && is_modern_answer(method, answer) {
@@ -221,14 +221,14 @@ impl State {
         self.share_offer();
     }
 
-    fn on_handshake(&mut self, result: &Value, track: &Track) {
+    fn on_handshake(&mut self, result: &Value, track: &Tracked) {
         let agreed = result["protocolVersion"].as_str();
         let is_legacy = agreed.is_none_or(|agreed| agreed <= Revision::LEGACY.as_str());
         let is_first = self.session.version.is_none();
         if is_legacy || !self.server.serves_modern.get() {
             self.server
                 .takes_handshake
-                .update(|already| already || track.sent.standing == Standing::Valid);
+                .update(|already| already || track.sent.validity == Validity::Valid);
         } else {
             self.server.refused_handshake.set(true);
         }
@@ -281,7 +281,7 @@ pub fn nearest_legacy(version: &str) -> Revision {
 }
 
 fn is_plain(sent: &Sent) -> bool {
-    sent.standing == Standing::Valid && !sent.has_mismatched_headers()
+    sent.validity == Validity::Valid && !sent.has_mismatched_headers()
 }
 
 /// Only a result of the modern kind, or one of MCP's own codes, tells a modern server.

@@ -10,7 +10,7 @@ use crate::config::{Permissions, Secrets};
 use crate::outcome::{Era, Transport, UntestedBecause};
 use crate::protocol::json::shorten;
 use crate::protocol::{Revision, meta};
-use crate::transcript::Exchange;
+use crate::trace::Exchange;
 
 pub const NOT_ON_STDIO: &str = "It concerns HTTP, and this server speaks stdio.";
 /// A first page above this makes a list too slow to serve as the control.

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 
 use crate::config::Options;
 use crate::files::UsageError;
-use crate::outcome::{Report, Standing};
+use crate::outcome::{Conclusion, Report};
 use crate::signals;
 
 /// The server that a test file judges.
@@ -85,7 +85,7 @@ fn exiting_on_signal(
     let running = signals::delay_exit();
     let report = job()?;
     drop(running);
-    if report.status() == Standing::Interrupted {
+    if report.status() == Conclusion::Interrupted {
         signals::exit_interrupted();
     }
     Ok(report)

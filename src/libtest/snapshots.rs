@@ -7,9 +7,9 @@ use std::path::{self, Path};
 
 use super::{Server, exiting_on_signal};
 use crate::config::Settings;
-use crate::outcome::{Job, Snapshot, Standing};
+use crate::jobs::snapshot::{self, Mode};
+use crate::outcome::{Conclusion, Job, Snapshot};
 use crate::report::terminal;
-use crate::snapshot::{self, Mode};
 
 const HOW_TO_ACCEPT: &str = "From cargo test, `cargo insta review` goes through the changes, and \
                              INSTA_UPDATE=always accepts them all and removes stale files.";
@@ -50,13 +50,13 @@ impl Server {
         }
         let text = terminal::uncoloured(&report);
         match report.status() {
-            Standing::Passed => print!("{text}"),
+            Conclusion::Passed => print!("{text}"),
             // `cargo insta test` gathers every change before it fails.
-            Standing::Failed if env::var("INSTA_FORCE_PASS").is_ok_and(|it| it == "1") => {
+            Conclusion::Failed if env::var("INSTA_FORCE_PASS").is_ok_and(|it| it == "1") => {
                 print!("{text}")
             }
-            Standing::Failed => panic!("{text}\n{HOW_TO_ACCEPT}"),
-            Standing::Untestable | Standing::Interrupted => panic!("{text}"),
+            Conclusion::Failed => panic!("{text}\n{HOW_TO_ACCEPT}"),
+            Conclusion::Untestable | Conclusion::Interrupted => panic!("{text}"),
         }
     }
 }

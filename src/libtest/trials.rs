@@ -9,9 +9,9 @@ use super::exiting_on_signal;
 use crate::config::{Options, Settings};
 use crate::files::UsageError;
 use crate::outcome::text::join;
-use crate::outcome::{Baseline, Job, Judged, Played, Report, Standing, Verdict};
+use crate::outcome::{Baseline, CaseResult, Conclusion, Job, Judged, Report, Verdict};
 use crate::report::terminal;
-use crate::runner::{self, Plan};
+use crate::runner::Plan;
 
 const WATCHERS: &str = "watchers";
 
@@ -67,7 +67,8 @@ fn judge(settings: &Settings) -> Result<Report, UsageError> {
         .as_deref()
         .map(|path| Baseline::load(path, plan.catalog.requirements.keys()))
         .transpose()?;
-    let mut report = exiting_on_signal(|| Ok(runner::run(settings, &plan, &|_, _, _| ())))?;
+    let mut report =
+        exiting_on_signal(|| Ok(crate::jobs::run::run(settings, &plan, &|_, _, _| ())))?;
     if let Some(baseline) = baseline {
         baseline.apply(&mut report);
     }
@@ -86,7 +87,7 @@ fn tested(run: &SharedRun) -> Result<&Report, String> {
 fn outcome(report: &Report, name: &str, is_last: bool) -> Result<Completion, Failed> {
     let Job::Run(run) = &report.job else { unreachable!("a run reports on a run") };
     let case = run.cases.iter().find(|case| case.id == name);
-    let found = |case: &Played, row: &Judged| {
+    let found = |case: &CaseResult, row: &Judged| {
         !row.watched && case.verdict >= Verdict::Warn && row.cases.contains(&case.id)
     };
     let is_own = |row: &&Judged| match case {
@@ -116,7 +117,7 @@ fn shortfall(report: &Report, name: &str) -> Option<String> {
         return Some(join(report.remarks.iter().map(|remark| terminal::inert(remark)), "\n"));
     }
     // Only `watchers` makes a whole run. Under nextest, a case that does not apply is run alone.
-    (name == WATCHERS && report.status() == Standing::Untestable)
+    (name == WATCHERS && report.status() == Conclusion::Untestable)
         .then(|| "Nothing was judged.".to_owned())
 }
 

@@ -1,21 +1,21 @@
 //! What every job returns, and every report format renders.
 
 mod baseline;
+mod conclusion;
 mod grades;
 mod mask;
 #[cfg(test)]
 pub mod samples;
-mod standing;
 pub mod text;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::Revision;
-pub use crate::transcript::Transport;
+pub use crate::trace::Transport;
 pub use baseline::Baseline;
+pub use conclusion::{Conclusion, INTERRUPTED_STATUS};
 pub use grades::{Impact, UntestedBecause};
-pub use standing::{INTERRUPTED_STATUS, Standing};
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ pub struct Report {
     pub stale: Vec<Stale>,
     pub strict: bool,
     pub interrupted: bool,
-    /// Whether the server failed so often that cases were left unplayed. A remark says how.
+    /// Whether the server failed so often that cases were left unrun. A remark says how.
     #[serde(default)]
     pub cut_short: bool,
     pub duration_ms: u64,
@@ -155,7 +155,7 @@ impl Problem {
 pub struct Run {
     /// One row for each requirement in each revision that was judged.
     pub requirements: Vec<Judged>,
-    pub cases: Vec<Played>,
+    pub cases: Vec<CaseResult>,
     /// Who sees what; empty unless there are two principals or more.
     pub views: Vec<View>,
     /// Whether `--only`, `--skip`, `--suite` or `--revision` narrowed the run.
@@ -268,7 +268,7 @@ pub enum Speaker {
 
 /// How one case went, over all revisions and openings, leaving aside what watchers found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Played {
+pub struct CaseResult {
     pub id: String,
     pub verdict: Verdict,
     /// Why it was skipped or untested.
@@ -350,7 +350,7 @@ pub struct FuzzFinding {
     pub judged: Judged,
     /// The path of the saved case.
     pub case: String,
-    /// How many inputs drew it.
+    /// How many inputs caused it.
     pub hits: u64,
 }
 

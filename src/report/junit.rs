@@ -8,7 +8,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::digest::{Digest, Entry, Tone};
 use super::terminal;
 use super::text::join;
-use crate::outcome::Standing;
+use crate::outcome::Conclusion;
 
 pub fn render(digests: &[Digest]) -> String {
     let mut report = quick_junit::Report::new("mcp-conform");
@@ -30,8 +30,8 @@ pub fn render(digests: &[Digest]) -> String {
 /// One test for the job itself, so that a server that never started is red, and a job with
 /// nothing to report is not an empty file, which Jenkins takes for an error.
 fn whole(digest: &Digest, name: &str) -> TestSuite {
-    let mut status = match digest.standing {
-        Standing::Passed | Standing::Failed => TestCaseStatus::success(),
+    let mut status = match digest.conclusion {
+        Conclusion::Passed | Conclusion::Failed => TestCaseStatus::success(),
         _ => TestCaseStatus::non_success(NonSuccessKind::Error),
     };
     status.set_message(digest.verdict().1);

@@ -10,7 +10,7 @@ use sha2::{Digest as _, Sha256};
 use super::digest::{Digest, Entry, Tone};
 use super::markdown;
 use super::text::{Text, inert_json, join};
-use crate::outcome::Standing;
+use crate::outcome::Conclusion;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// Code scanning drops a result with no file, and a server at a URL has none.
@@ -53,7 +53,7 @@ fn run(digest: &Digest) -> Value {
 }
 
 fn invocation(digest: &Digest) -> Value {
-    let completed = matches!(digest.standing, Standing::Passed | Standing::Failed);
+    let completed = matches!(digest.conclusion, Conclusion::Passed | Conclusion::Failed);
     let notice = |level, text: &str| json!({ "level": level, "message": message(text) });
     let mut notices: Vec<_> = digest.remarks.iter().map(|it| notice("note", it)).collect();
     if !completed {

@@ -5,49 +5,50 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
-use super::lane::Stage;
+use super::execute::Executor;
 use crate::judge::{Evidence, Mark, Observation, SURVIVES};
 use crate::protocol::Revision;
 
 /// Full timeouts that confirmation may spend.
 const MAX_EXPIRED_WAITS: u32 = 3;
-const MAX_REPLAYS: usize = 24;
+const MAX_REPEATS: usize = 24;
 
 /// Replaces each tentative observation with what its case shows on a fresh process.
-pub async fn confirm(stage: &Stage<'_>, observations: Vec<Observation>) -> Vec<Observation> {
-    let patience = &stage.harness.patience;
+pub async fn confirm(executor: &Executor<'_>, observations: Vec<Observation>) -> Vec<Observation> {
+    let timeouts = &executor.harness.timeouts;
     let mut suspects: Vec<_> = observations.iter().filter(|one| is_suspect(one)).collect();
     suspects.sort_by_key(|one| (Reverse(one.mark), one.owner));
-    let plays: IndexSet<_> = suspects.iter().map(|one| one.owner).collect();
+    let case_runs: IndexSet<_> = suspects.iter().map(|one| one.owner).collect();
     let (mut doubtful, mut sound): (Vec<_>, Vec<_>) =
-        observations.into_iter().partition(|one| one.tentative && plays.contains(&one.owner));
-    let mut trial = Trial {
-        stage,
+        observations.into_iter().partition(|one| one.tentative && case_runs.contains(&one.owner));
+    let mut confirmation = Confirmation {
+        executor,
         confirmed: HashSet::new(),
-        replayed_whole: HashSet::new(),
-        replays: 0,
-        expired_before: patience.expired_waits(),
+        repeated_whole: HashSet::new(),
+        repeats: 0,
+        expired_before: timeouts.expired_waits(),
     };
-    patience.confirming.set(true);
-    for play in plays {
-        let own = doubtful.extract_if(.., |one| one.owner == play).collect();
-        sound.extend(trial.settle(play, own).await);
+    timeouts.confirming.set(true);
+    for case_run in case_runs {
+        let own = doubtful.extract_if(.., |one| one.owner == case_run).collect();
+        sound.extend(confirmation.settle(case_run, own).await);
     }
-    patience.confirming.set(false);
+    timeouts.confirming.set(false);
     sound
 }
 
-struct Trial<'a> {
-    stage: &'a Stage<'a>,
+struct Confirmation<'a> {
+    executor: &'a Executor<'a>,
     confirmed: HashSet<(Revision, String, Mark)>,
-    replayed_whole: HashSet<Revision>,
-    replays: usize,
+    repeated_whole: HashSet<Revision>,
+    repeats: usize,
     expired_before: u32,
 }
 
-impl Trial<'_> {
-    async fn settle(&mut self, play: usize, doubtful: Vec<Observation>) -> Vec<Observation> {
-        let (harness, revision) = (self.stage.harness, self.stage.plays[play].subject.revision);
+impl Confirmation<'_> {
+    async fn settle(&mut self, case_run: usize, doubtful: Vec<Observation>) -> Vec<Observation> {
+        let (harness, revision) =
+            (self.executor.harness, self.executor.case_runs[case_run].subject.revision);
         let was_lost = doubtful.iter().any(is_loss);
         if was_lost && !harness.owns_server() {
             // No fresh process is to be had, and the controls that failed are proof enough.
@@ -56,37 +57,37 @@ impl Trial<'_> {
         let key = |one: &Observation| (revision, one.requirement.clone(), one.mark);
         let is_new =
             doubtful.iter().any(|one| one.is_finding() && !self.confirmed.contains(&key(one)));
-        let spent = harness.patience.expired_waits() - self.expired_before;
+        let spent = harness.timeouts.expired_waits() - self.expired_before;
         if !is_new
             || spent >= MAX_EXPIRED_WAITS
-            || self.replays >= MAX_REPLAYS
+            || self.repeats >= MAX_REPEATS
             || harness.is_interrupted()
         {
             return doubtful.into_iter().map(unconfirmed).collect();
         }
-        self.replays += 1;
-        let mut again = self.stage.replay(vec![play]).await;
+        self.repeats += 1;
+        let mut again = self.executor.run_again(vec![case_run]).await;
         let is_new = |one: &&Observation| !self.confirmed.contains(&key(one));
         let mut suspects = doubtful.iter().filter(is_new);
         if let Some(seen) = suspects.find(|one| is_loss(one) || is_suspect(one) && is_late(one))
             && !again.iter().any(is_suspect)
-            && self.replayed_whole.insert(revision)
+            && self.repeated_whole.insert(revision)
         {
-            again.extend(self.in_company(play, &seen.requirement).await);
+            again.extend(self.in_company(case_run, &seen.requirement).await);
         }
         self.confirmed.extend(again.iter().filter(|one| is_suspect(one)).map(key));
         again
     }
 
     /// What no case causes alone may still come of several on one process.
-    async fn in_company(&self, play: usize, requirement: &str) -> Option<Observation> {
-        let stage = self.stage;
-        let again = stage.replay(stage.companions(play)).await;
+    async fn in_company(&self, case_run: usize, requirement: &str) -> Option<Observation> {
+        let executor = self.executor;
+        let again = executor.run_again(executor.companions(case_run)).await;
         let shows = |one: &Observation| is_suspect(one) && one.requirement == requirement;
         let Some(loss) = again.into_iter().find(shows) else {
-            let case = &stage.plays[play].case.id;
+            let case = &executor.case_runs[case_run].case.id;
             if requirement == SURVIVES {
-                stage.harness.remark(format!(
+                executor.harness.remark(format!(
                     "The server was lost once during {case}, but not when that was repeated."
                 ));
             }

@@ -3,11 +3,11 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use super::Harness;
+use crate::client::Harness;
 use crate::config::Settings;
 use crate::outcome::{Job, Problem, Report};
 use crate::signals::stop_signal;
-use crate::transcript::file::Writer;
+use crate::trace::file::Writer;
 
 /// Runs `job` to its end or to Ctrl-C, stops every process, and makes the report.
 ///

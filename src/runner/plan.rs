@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use wildmatch::WildMatch;
 
-use super::routines;
 use crate::catalog::{Case, Catalog, Check, Opening, Requirement};
+use crate::checks;
 use crate::config::Selection;
 use crate::files::UsageError;
 use crate::judge::Subject;
@@ -20,7 +20,7 @@ pub struct Plan {
 }
 
 /// One case in one revision with one opening.
-pub struct Play<'a> {
+pub struct CaseRun<'a> {
     pub case: &'a Case,
     pub subject: Rc<Subject>,
     pub opening: Opening,
@@ -28,7 +28,7 @@ pub struct Play<'a> {
 
 /// The built-in requirements, with the cases that `selection` asks for.
 pub fn load_catalog(selection: &Selection) -> Result<Catalog, UsageError> {
-    Catalog::load(selection, routines::NAMES)
+    Catalog::load(selection, checks::NAMES)
 }
 
 impl Plan {
@@ -79,20 +79,20 @@ impl Plan {
         })
     }
 
-    pub fn plays(&self, subjects: &[Rc<Subject>]) -> Vec<Play<'_>> {
+    pub fn case_runs(&self, subjects: &[Rc<Subject>]) -> Vec<CaseRun<'_>> {
         let mut cases: Vec<_> = self.cases().collect();
         cases.sort_by_key(|case| case.harm());
-        let mut plays = Vec::new();
+        let mut case_runs = Vec::new();
         for subject in subjects {
             for case in cases.iter().filter(|case| case.revisions.contains(&subject.revision)) {
-                plays.extend(case.openings.iter().map(|&opening| Play {
+                case_runs.extend(case.openings.iter().map(|&opening| CaseRun {
                     case,
                     subject: subject.clone(),
                     opening,
                 }));
             }
         }
-        plays
+        case_runs
     }
 
     /// Whether the report has a row for it. `watched` tells whether a watcher judged it in a case that ran.

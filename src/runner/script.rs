@@ -1,22 +1,23 @@
-//! Plays the steps of one case on a session.
+//! Runs the steps of one case on a session.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use super::draft::valid_meta;
-use super::{Draft, Findings, Flow, Halt, MADE_UP, MADE_UP_URI, Session, routines};
 use crate::catalog::{ABSENT, Action, Body, Case, Catalog, Message, Step, Variables};
+use crate::checks;
+use crate::client::valid_meta;
+use crate::client::{Draft, Findings, Flow, Halt, MADE_UP, MADE_UP_URI, Session};
 use crate::judge::{List, NOT_ON_STDIO, judge_expectations};
 use crate::protocol::{Revision, headers};
-use crate::transcript::Ticket;
+use crate::trace::SeqNo;
 
 pub struct Script<'a> {
     catalog: &'a Rc<Catalog>,
     session: &'a mut Session,
     variables: Variables,
-    labels: HashMap<&'a str, Ticket>,
+    labels: HashMap<&'a str, SeqNo>,
 }
 
 impl<'a> Script<'a> {
@@ -36,7 +37,7 @@ impl<'a> Script<'a> {
         Self { catalog, session, variables, labels: HashMap::new() }
     }
 
-    pub async fn play(mut self, case: &'a Case) -> Flow {
+    pub async fn run(mut self, case: &'a Case) -> Flow {
         for (at, step) in case.steps.iter().enumerate() {
             let Err(halt) = self.step(step).await else { continue };
             // No watcher reports a loss to the other era's message, so the nearest expectation does.
@@ -50,7 +51,7 @@ impl<'a> Script<'a> {
     }
 
     async fn step(&mut self, step: &'a Step) -> Flow {
-        let ticket = match &step.action {
+        let seq = match &step.action {
             Action::Send(message) => {
                 let Some(draft) = self.draft(message) else { return self.skip(step) };
                 if let Some(label) = &message.label {
@@ -60,14 +61,14 @@ impl<'a> Script<'a> {
                 self.session.send_and_follow(draft).await?
             }
             Action::Await(label) => {
-                let Some(&ticket) = self.labels.get(label.as_str()) else { return self.skip(step) };
-                self.session.follow(ticket, false).await.map(|()| ticket)?
+                let Some(&seq) = self.labels.get(label.as_str()) else { return self.skip(step) };
+                self.session.follow(seq, false).await.map(|()| seq)?
             }
             Action::Cancel(label) => {
                 return self
                     .labels
                     .get(label.as_str())
-                    .map_or(Ok(()), |ticket| self.session.cancel(*ticket));
+                    .map_or(Ok(()), |seq| self.session.cancel(*seq));
             }
             Action::CloseInput => {
                 self.session.close().await;
@@ -75,10 +76,10 @@ impl<'a> Script<'a> {
             }
             Action::ActAs(name) => return self.act_as(name).await,
             Action::Routine(name, with) => {
-                return routines::run(name, self.session, &self.variables.expand(with)).await;
+                return checks::run(name, self.session, &self.variables.expand(with)).await;
             }
         };
-        self.judge(step, ticket)
+        self.judge(step, seq)
     }
 
     fn skip(&mut self, step: &Step) -> Flow {
@@ -103,8 +104,8 @@ impl<'a> Script<'a> {
         self.session.reopen(principal).await
     }
 
-    fn judge(&mut self, step: &Step, ticket: Ticket) -> Flow {
-        let Some(exchange) = self.session.exchange(ticket).cloned() else { return Ok(()) };
+    fn judge(&mut self, step: &Step, seq: SeqNo) -> Flow {
+        let Some(exchange) = self.session.exchange(seq).cloned() else { return Ok(()) };
         let (catalog, subject, variables) =
             (self.catalog.clone(), self.session.subject(), self.variables.clone());
         if exchange.is_settled() {
@@ -119,11 +120,11 @@ impl<'a> Script<'a> {
             let check = move |exchange: &_, findings: &mut Findings| {
                 judge_expectations(&expect, exchange, (&catalog, &subject, &variables), findings)
             };
-            self.session.defer(ticket, Box::new(check));
+            self.session.defer(seq, Box::new(check));
         }
         // A large answer must not stay until the case ends, but a label may be used again.
-        if exchange.answer.is_some() && !self.labels.values().any(|labelled| *labelled == ticket) {
-            self.session.forget(ticket);
+        if exchange.answer.is_some() && !self.labels.values().any(|labelled| *labelled == seq) {
+            self.session.forget(seq);
         }
         for (name, pointer) in &step.capture {
             let found = exchange.body().and_then(|body| body.json.pointer(pointer));

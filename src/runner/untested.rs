@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::HOW_TO_ALLOW;
 use crate::catalog::{Check, ItemKind, Requirement};
+use crate::client::HOW_TO_ALLOW;
 use crate::config::Permissions;
 use crate::judge::{List, Subject};
 use crate::outcome::UntestedBecause::{self, FeatureUnused, NeedsSetup, NotObservable};

@@ -14,14 +14,14 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::dial::{Body, Link, Origin, explain};
+use super::large::LargeReadPermit;
 use super::pool::{Owner, Pool};
-use super::room::Room;
 use super::{Delivery, SPLIT_PAUSE};
 use crate::protocol::headers::SESSION_ID;
 use crate::protocol::sse;
-use crate::transcript::{
-    Ending, Event, Frame, Head, HttpRequest, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Sent,
-    SseFields, Ticket,
+use crate::trace::{
+    Ending, Event, Frame, Head, HttpRequest, MAX_MESSAGE_BYTES, MAX_RECOVERED_BYTES, Sent, SeqNo,
+    SseFields,
 };
 
 /// The wait before resuming a stream that named none.
@@ -35,11 +35,11 @@ pub struct Client {
     origin: Arc<Origin>,
     pool: Pool,
     owner: Owner,
-    calls: HashMap<Ticket, AbortOnDropHandle<()>>,
+    calls: HashMap<SeqNo, AbortOnDropHandle<()>>,
     report: mpsc::Sender<Event>,
     reported: mpsc::Receiver<Event>,
     /// The latest message whose response has come whole.
-    completed: watch::Sender<Ticket>,
+    completed: watch::Sender<SeqNo>,
 }
 
 impl Client {
@@ -63,15 +63,15 @@ impl Client {
             retry: DEFAULT_RETRY,
             answered_at: None,
         };
-        self.calls.insert(sent.ticket, AbortOnDropHandle::new(tokio::spawn(call.run())));
+        self.calls.insert(sent.seq, AbortOnDropHandle::new(tokio::spawn(call.run())));
     }
 
     pub async fn next(&mut self) -> Event {
         let event = self.reported.recv().await.expect("we hold a sender");
-        if let Event::Ended(ticket, ending) = &event {
-            self.calls.remove(ticket);
+        if let Event::Ended(seq, ending) = &event {
+            self.calls.remove(seq);
             if *ending == Ending::Complete {
-                self.completed.send_replace(*ticket);
+                self.completed.send_replace(*seq);
             }
         }
         event
@@ -85,8 +85,8 @@ impl Client {
         self.calls.is_empty()
     }
 
-    pub fn abandon(&mut self, ticket: Ticket) {
-        self.calls.remove(&ticket);
+    pub fn abandon(&mut self, seq: SeqNo) {
+        self.calls.remove(&seq);
     }
 }
 
@@ -102,7 +102,7 @@ struct Call {
     pool: Pool,
     owner: Owner,
     report: mpsc::Sender<Event>,
-    completed: watch::Receiver<Ticket>,
+    completed: watch::Receiver<SeqNo>,
     sent: Arc<Sent>,
     delivery: Delivery,
     /// The id of the last event, for as long as the answer is still to come.
@@ -114,7 +114,7 @@ struct Call {
 impl Call {
     async fn run(mut self) {
         let ending = self.exchange().await.unwrap_or_else(Ending::Broken);
-        self.emit(Event::Ended(self.sent.ticket, ending)).await;
+        self.emit(Event::Ended(self.sent.seq, ending)).await;
     }
 
     async fn exchange(&mut self) -> Result<Ending, String> {
@@ -123,7 +123,7 @@ impl Call {
         let (link, response) = self.request(request, sent.bytes.clone()).await?;
         let (parts, body) = response.into_parts();
         let head = Arc::new(Head { status: parts.status.as_u16(), headers: parts.headers });
-        self.emit(Event::Head(sent.ticket, head.clone())).await;
+        self.emit(Event::Head(sent.seq, head.clone())).await;
         if !head.is_stream() {
             return self.read_body(link, body, head.is_success()).await;
         }
@@ -191,9 +191,9 @@ impl Call {
     fn body_of(&self, mut bytes: Bytes) -> Body {
         let Some(at) = self.delivery.split_at else { return Full::new(bytes).boxed_unsync() };
         let first = bytes.split_to(at.min(bytes.len()));
-        let (mut completed, own) = (self.completed.clone(), self.sent.ticket);
+        let (mut completed, own) = (self.completed.clone(), self.sent.seq);
         let second = async move {
-            timeout(SPLIT_PAUSE, completed.wait_for(|ticket| *ticket > own)).await.ok();
+            timeout(SPLIT_PAUSE, completed.wait_for(|seq| *seq > own)).await.ok();
             bytes
         };
         let parts = stream::iter([first]).chain(stream::once(second));
@@ -206,14 +206,14 @@ impl Call {
         mut body: Incoming,
         accepted: bool,
     ) -> Result<Ending, String> {
-        let (mut bytes, mut room) = (Vec::new(), Room::default());
+        let (mut bytes, mut permit) = (Vec::new(), LargeReadPermit::default());
         while let Some(chunk) = next_chunk(&mut body).await? {
             if bytes.len() + chunk.len() > MAX_MESSAGE_BYTES {
                 self.deliver(Frame::oversized()).await;
                 return Ok(Ending::Complete);
             }
             bytes.extend_from_slice(&chunk);
-            room.fit(bytes.len()).await;
+            permit.fit(bytes.len()).await;
         }
         let frame = Frame::read(&std::mem::take(&mut bytes));
         // A server that refused without reading our body may take that for the next request.
@@ -227,7 +227,8 @@ impl Call {
     }
 
     async fn read_stream(&mut self, link: Link, mut body: Incoming) -> Result<Ending, String> {
-        let (mut parser, mut room) = (sse::Parser::new(MAX_MESSAGE_BYTES), Room::default());
+        let (mut parser, mut permit) =
+            (sse::Parser::new(MAX_MESSAGE_BYTES), LargeReadPermit::default());
         let resumed = self.resume.is_some();
         // Whether the event being read is an answer that has been handed on already.
         let mut is_taken = false;
@@ -258,7 +259,7 @@ impl Call {
                     self.take(event).await;
                 }
             }
-            room.fit(parser.held()).await;
+            permit.fit(parser.held()).await;
             // A resumed stream is a GET, which a server may keep open after the answer.
             if resumed && self.resume.is_none() {
                 return Ok(Ending::Complete);
@@ -285,7 +286,7 @@ impl Call {
     }
 
     async fn end_unterminated(&self) -> Result<Ending, String> {
-        self.emit(Event::Unterminated(Some(self.sent.ticket))).await;
+        self.emit(Event::Unterminated(Some(self.sent.seq))).await;
         Err("no blank line ended the last event".to_owned())
     }
 
@@ -304,7 +305,7 @@ impl Call {
 
     async fn deliver(&self, frame: Frame) {
         for frame in frame.unbatched() {
-            self.emit(Event::Received(Some(self.sent.ticket), Arc::new(frame))).await;
+            self.emit(Event::Received(Some(self.sent.seq), Arc::new(frame))).await;
         }
     }
 

@@ -2,9 +2,9 @@
 
 mod dial;
 mod http;
+mod large;
 mod pool;
 mod process;
-mod room;
 mod spelling;
 mod stdio;
 
@@ -21,7 +21,7 @@ use self::pool::Pool;
 use self::process::Process;
 use crate::config::{Launch, Principal, Target};
 use crate::outcome::Problem;
-use crate::transcript::{Event, Exit, Sent, Ticket};
+use crate::trace::{Event, Exit, Sent, SeqNo};
 
 /// A port gives no sign that it has opened, so it has to be tried.
 const PORT_POLL: Duration = Duration::from_millis(10);
@@ -62,10 +62,10 @@ impl Connection {
         }
     }
 
-    /// Drops the HTTP response to `ticket`.
-    pub fn abandon(&mut self, ticket: Ticket) {
+    /// Drops the HTTP response to `seq`.
+    pub fn abandon(&mut self, seq: SeqNo) {
         if let Self::Http(client) = self {
-            client.abandon(ticket);
+            client.abandon(seq);
         }
     }
 

@@ -17,7 +17,7 @@ use tokio_util::task::TaskTracker;
 use crate::config::{Launch, Principal};
 use crate::outcome::Problem;
 use crate::secrets::masked_part;
-use crate::transcript::Exit;
+use crate::trace::Exit;
 
 /// How long an exit may take to show after its effects, such as a closed pipe or socket.
 pub const EXIT_NOTICE: Duration = Duration::from_millis(100);

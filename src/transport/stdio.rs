@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::process::{EXIT_NOTICE, Process};
 use super::{Delivery, SPLIT_PAUSE};
-use crate::transcript::{Event, Exit, Lines, Sent};
+use crate::trace::{Event, Exit, Lines, Sent};
 
 /// A process that has closed its output is on its way out, but may be slow to get there.
 const EXIT_AFTER_OUTPUT: Duration = Duration::from_secs(5);

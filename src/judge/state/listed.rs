@@ -8,7 +8,7 @@ use bytes::Bytes;
 
 use crate::judge::{Item, List};
 use crate::protocol::json;
-use crate::transcript::Frame;
+use crate::trace::Frame;
 
 const MAX_BYTES: usize = 32 << 20;
 

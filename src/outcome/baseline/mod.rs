@@ -11,7 +11,7 @@ use indexmap::IndexSet;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Job, Judged, Report, Stale, Standing, Transport, Verdict};
+use super::{Conclusion, Job, Judged, Report, Stale, Transport, Verdict};
 use crate::files::{UsageError, check_format, misread, read_text, suggest};
 use crate::protocol::Revision;
 
@@ -209,5 +209,5 @@ fn is_whole_run(report: &Report) -> bool {
 }
 
 fn is_complete(report: &Report) -> bool {
-    !report.cut_short && matches!(report.status(), Standing::Passed | Standing::Failed)
+    !report.cut_short && matches!(report.status(), Conclusion::Passed | Conclusion::Failed)
 }

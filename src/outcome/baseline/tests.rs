@@ -1,7 +1,7 @@
 use super::*;
 use crate::outcome::samples::{self, judged, run};
 use crate::outcome::{Fuzz, FuzzFinding, Problem};
-use Standing::{Failed, Passed, Untestable};
+use Conclusion::{Failed, Passed, Untestable};
 use Verdict::{Fail, Pass, Skip, Untested, Warn};
 
 fn parse(source: &str) -> Result<Baseline, UsageError> {
@@ -14,7 +14,7 @@ fn listing(keys: &str) -> Baseline {
     parse(&format!("format = 1\n[[known]]\nid = 'a.one'\n{keys}\n")).unwrap()
 }
 
-fn standing(baseline: &Baseline, mut report: Report) -> Standing {
+fn conclusion(baseline: &Baseline, mut report: Report) -> Conclusion {
     baseline.apply(&mut report);
     report.status()
 }
@@ -51,11 +51,14 @@ fn a_listed_finding_keeps_its_verdict_and_fails_nothing() {
 
 #[test]
 fn a_new_finding_fails() {
-    assert_eq!(standing(&listing(""), run([judged("a.one", Fail), judged("a.two", Fail)])), Failed);
-    assert_eq!(standing(&listing("verdict = 'warn'"), one(Fail)), Failed);
-    assert_eq!(standing(&listing("revision = '2025-11-25'"), one(Fail)), Failed);
-    assert_eq!(standing(&listing("transport = 'http'"), one(Fail)), Failed);
-    assert_eq!(standing(&listing("revision = 2026-07-28"), one(Fail)), Passed);
+    assert_eq!(
+        conclusion(&listing(""), run([judged("a.one", Fail), judged("a.two", Fail)])),
+        Failed
+    );
+    assert_eq!(conclusion(&listing("verdict = 'warn'"), one(Fail)), Failed);
+    assert_eq!(conclusion(&listing("revision = '2025-11-25'"), one(Fail)), Failed);
+    assert_eq!(conclusion(&listing("transport = 'http'"), one(Fail)), Failed);
+    assert_eq!(conclusion(&listing("revision = 2026-07-28"), one(Fail)), Passed);
 }
 
 #[test]
@@ -64,15 +67,15 @@ fn only_a_whole_run_finds_that_an_entry_now_passes() {
     listing("").apply(&mut report);
     assert_eq!((report.status(), report.stale[0].line), (Failed, 3));
     for report in [filtered(one(Pass)), one(Skip), one(Untested), fuzzed(&[])] {
-        assert_eq!(standing(&listing(""), report), Passed);
+        assert_eq!(conclusion(&listing(""), report), Passed);
     }
-    assert_eq!(standing(&listing("transport = 'http'"), one(Pass)), Passed);
+    assert_eq!(conclusion(&listing("transport = 'http'"), one(Pass)), Passed);
 }
 
 #[test]
 fn an_entry_for_all_revisions_holds_while_one_is_broken() {
     let legacy = Judged { revision: Revision::LEGACY, ..judged("a.one", Fail) };
-    assert_eq!(standing(&listing(""), run([judged("a.one", Pass), legacy])), Passed);
+    assert_eq!(conclusion(&listing(""), run([judged("a.one", Pass), legacy])), Passed);
 }
 
 #[test]
@@ -86,7 +89,7 @@ fn an_unknown_id_fails_even_a_filtered_run() {
 #[test]
 fn a_job_that_did_not_finish_is_not_excused_and_updates_nothing() {
     let dead = Report { problem: Some(Problem::default()), ..one(Fail) };
-    assert_eq!(standing(&listing(""), dead.clone()), Untestable);
+    assert_eq!(conclusion(&listing(""), dead.clone()), Untestable);
     for report in [dead, Report { interrupted: true, ..one(Pass) }, run([])] {
         assert!(listing("").updated(&report).unwrap().is_none());
     }
@@ -95,8 +98,8 @@ fn a_job_that_did_not_finish_is_not_excused_and_updates_nothing() {
 #[test]
 fn a_run_that_was_cut_short_never_passes_and_shows_no_entry_to_be_stale() {
     let cut = |report| Report { cut_short: true, ..report };
-    assert_eq!(standing(&listing(""), cut(one(Fail))), Untestable);
-    assert_eq!(standing(&listing("verdict = 'warn'"), cut(one(Fail))), Failed);
+    assert_eq!(conclusion(&listing(""), cut(one(Fail))), Untestable);
+    assert_eq!(conclusion(&listing("verdict = 'warn'"), cut(one(Fail))), Failed);
     let mut report = cut(run([judged("a.one", Pass), judged("a.two", Fail)]));
     listing("").apply(&mut report);
     assert_eq!(report.stale, []);
@@ -148,7 +151,7 @@ fn updating_keeps_what_people_wrote() {
     reason = ""
     "#);
     assert_eq!(updated(&baseline, &report).source(), baseline.source());
-    assert_eq!(standing(&baseline, Report { strict: true, ..report }), Passed);
+    assert_eq!(conclusion(&baseline, Report { strict: true, ..report }), Passed);
 }
 
 #[test]
@@ -163,9 +166,9 @@ fn fuzzing_and_runs_share_a_file() {
     let report = fuzzed(&[Warn, Fail]);
     let baseline = updated(&parse(EMPTY).unwrap(), &report);
     assert_eq!(baseline.entries.len(), 1);
-    assert_eq!(standing(&baseline, report.clone()), Passed);
-    assert_eq!(standing(&baseline, one(Pass)), Passed);
-    assert_eq!(standing(&baseline, one(Fail)), Failed);
+    assert_eq!(conclusion(&baseline, report.clone()), Passed);
+    assert_eq!(conclusion(&baseline, one(Pass)), Passed);
+    assert_eq!(conclusion(&baseline, one(Fail)), Failed);
     assert_eq!(updated(&baseline, &one(Pass)).source(), baseline.source());
-    assert_eq!(standing(&listing(""), report), Passed);
+    assert_eq!(conclusion(&listing(""), report), Passed);
 }

@@ -1,7 +1,7 @@
 //! Puts probes, migrations and snapshots into words.
 
 use super::{Digest, Entry, Tone, noun};
-use crate::outcome::{Change, Migrate, MigrationStep, Probe, Snapshot, Standing, Status};
+use crate::outcome::{Change, Conclusion, Migrate, MigrationStep, Probe, Snapshot, Status};
 use crate::report::text::{Text, count, join};
 
 impl Digest {
@@ -12,7 +12,7 @@ impl Digest {
 
     pub(super) fn add_probe(&mut self, probe: &Probe) {
         self.command = "probe";
-        if self.standing == Standing::Interrupted {
+        if self.conclusion == Conclusion::Interrupted {
             return;
         }
         let capabilities = probe.capabilities.as_object().into_iter().flatten();
@@ -24,7 +24,7 @@ impl Digest {
         self.add_fact("lists", join(lists, ", "));
 
         let (connected, seen) = (&probe.clients, &probe.experience);
-        let job_failed = self.standing == Standing::Failed;
+        let job_failed = self.conclusion == Conclusion::Failed;
         self.entries = vec![
             client("legacy", connected.legacy, &seen.legacy, job_failed),
             client("modern", connected.modern, &seen.modern, job_failed),
@@ -44,7 +44,7 @@ impl Digest {
         let files = count(snapshot.files.len(), "file");
         self.add_fact("snapshots", format!("{files} in {}", snapshot.directory));
         self.entries = snapshot.changes.iter().map(|it| change(it, snapshot)).collect();
-        if self.standing == Standing::Failed {
+        if self.conclusion == Conclusion::Failed {
             self.remarks.push(Text::new("To accept these changes, run again with --update."));
         }
     }

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 
 use super::text::{Text, count, join};
 use crate::judge::List;
-use crate::outcome::{Era, Job, Report, Server, Standing, Transport};
+use crate::outcome::{Conclusion, Era, Job, Report, Server, Transport};
 use crate::protocol::json::shorten;
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirements;
@@ -30,7 +30,7 @@ pub struct Digest {
     pub target: Text,
     /// Its transport, era and revisions.
     pub traits: Text,
-    pub standing: Standing,
+    pub conclusion: Conclusion,
     /// Whether the job stopped early, and yet has verdicts to show.
     cut_short: bool,
     /// Set if the server could not be tested.
@@ -72,7 +72,7 @@ pub struct Row {
 }
 
 /// How many entries came out one way.
-pub struct Tally {
+pub struct Counts {
     pub tone: Tone,
     pub number: usize,
     /// Follows the number, as in "2 failed".
@@ -86,7 +86,7 @@ impl Table {
     }
 }
 
-impl fmt::Display for Tally {
+impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.number, self.word)
     }
@@ -100,7 +100,7 @@ impl Digest {
             name: name(server),
             target: Text::new(&server.target),
             traits: traits(server),
-            standing: report.status(),
+            conclusion: report.status(),
             cut_short: report.cut_short && report.problem.is_none(),
             problem: trouble(report),
             remarks: report.remarks.iter().map(Text::new).collect(),
@@ -133,14 +133,14 @@ impl Digest {
         self.views = None;
     }
 
-    /// The standing in a word or four, and its tone.
+    /// The conclusion in a word or four, and its tone.
     pub fn verdict(&self) -> (Tone, &'static str) {
-        match self.standing {
-            Standing::Passed => (Tone::Pass, "Passed"),
-            Standing::Failed => (Tone::Fail, "Failed"),
-            Standing::Untestable if self.cut_short => (Tone::Fail, "Cut short"),
-            Standing::Untestable => (Tone::Fail, "Could not be tested"),
-            Standing::Interrupted => (Tone::Warn, "Interrupted"),
+        match self.conclusion {
+            Conclusion::Passed => (Tone::Pass, "Passed"),
+            Conclusion::Failed => (Tone::Fail, "Failed"),
+            Conclusion::Untestable if self.cut_short => (Tone::Fail, "Cut short"),
+            Conclusion::Untestable => (Tone::Fail, "Could not be tested"),
+            Conclusion::Interrupted => (Tone::Warn, "Interrupted"),
         }
     }
 
@@ -161,12 +161,12 @@ impl Digest {
 }
 
 /// Counts the entries that came out each way, the gravest first.
-pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Tally> {
+pub fn tally<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> Vec<Counts> {
     let mut numbers = BTreeMap::new();
     for entry in entries {
         *numbers.entry((entry.tone, entry.counted_as)).or_default() += 1;
     }
-    numbers.into_iter().map(|((tone, word), number)| Tally { tone, number, word }).collect()
+    numbers.into_iter().map(|((tone, word), number)| Counts { tone, number, word }).collect()
 }
 
 fn name(server: &Server) -> Text {
@@ -202,7 +202,7 @@ fn trouble(report: &Report) -> Option<Trouble> {
     let Some(problem) = &report.problem else {
         let message = Text::lines("Nothing was judged.");
         let trouble = Trouble { message, stderr: Vec::new(), hint: None };
-        return (report.status() == Standing::Untestable && !report.cut_short).then_some(trouble);
+        return (report.status() == Conclusion::Untestable && !report.cut_short).then_some(trouble);
     };
     Some(Trouble {
         message: Text::lines(&problem.message),

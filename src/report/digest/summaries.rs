@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 
 use super::{Digest, Entry, Tone, sdks};
-use crate::outcome::Standing;
+use crate::outcome::Conclusion;
 use crate::outcome::UntestedBecause::{FeatureUnused, Inconclusive, NeedsSetup, NotObservable};
 use crate::report::text::{Text, count, join};
 
@@ -27,7 +27,7 @@ impl Digest {
             };
             *numbers.entry((entry.tone, entry.counted_as, kind)).or_default() += 1;
         }
-        if numbers.is_empty() && self.standing == Standing::Passed {
+        if numbers.is_empty() && self.conclusion == Conclusion::Passed {
             return self.when_empty.to_owned();
         }
         join(numbers.iter().map(|((_, word, kind), number)| format!("{number} {word}{kind}")), ", ")

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::report::digest::{Digest, Tally, Tone, tally};
+use crate::report::digest::{Counts, Digest, Tone, tally};
 use crate::report::text::{Text, join};
 
 /// A stacked bar, or a ring.
@@ -37,7 +37,7 @@ pub fn areas(digest: &Digest) -> Vec<(&Text, Bar)> {
     areas
 }
 
-fn bar(tallies: &[Tally]) -> Bar {
+fn bar(tallies: &[Counts]) -> Bar {
     let scale: usize = tallies.iter().map(|it| it.number).sum();
     let mut end = 0.0;
     let segments = tallies.iter().map(|it| {

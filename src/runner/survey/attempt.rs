@@ -5,21 +5,21 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::client::{Draft, Harness, Session};
 use crate::judge::Subject;
 use crate::outcome::Problem;
 use crate::protocol::Revision;
-use crate::runner::{Draft, Harness, Session};
-use crate::transcript::{Ending, Exchange, Exit, Ticket};
+use crate::trace::{Ending, Exchange, Exit, SeqNo};
 
 /// `server/discover` or `initialize`, and the connection that carries it.
 pub struct Attempt {
     pub session: Session,
-    ticket: Ticket,
+    seq: SeqNo,
 }
 
 /// What became of an attempt.
 #[derive(Clone)]
-pub struct Witness {
+pub struct OpeningResult {
     pub exchange: Exchange,
     pub exit: Option<Exit>,
     pub stderr: String,
@@ -38,8 +38,8 @@ impl Attempt {
         let mut session = blank_session(harness, revision).await?;
         let method = if revision.is_modern() { "server/discover" } else { "initialize" };
         let opening = session.request(method, Value::Null);
-        let ticket = session.send(opening).map_err(|halt| Problem::new(halt.reason))?;
-        Ok(Self { session, ticket })
+        let seq = session.send(opening).map_err(|halt| Problem::new(halt.reason))?;
+        Ok(Self { session, seq })
     }
 
     pub async fn make(harness: &Rc<Harness>, revision: Revision) -> Result<Self, Problem> {
@@ -51,17 +51,17 @@ impl Attempt {
     /// Waits as long as a start and an answer may take.
     pub async fn wait_fully(&mut self) -> bool {
         let harness = self.session.harness.clone();
-        let responded = self.wait(harness.patience.start() + harness.patience.answer()).await;
+        let responded = self.wait(harness.timeouts.start() + harness.timeouts.answer()).await;
         if !responded && !self.is_gone() {
-            harness.patience.saw_wait_expire();
+            harness.timeouts.saw_wait_expire();
         }
         responded
     }
 
     /// Whether the server responded within `wait`.
     pub async fn wait(&mut self, wait: Duration) -> bool {
-        let ticket = self.ticket;
-        self.session.pump(wait, |session| session.is_settled(ticket)).await;
+        let seq = self.seq;
+        self.session.pump(wait, |session| session.is_settled(seq)).await;
         if self.is_gone() {
             self.session.harness.endpoint.stop_http_server().await;
         }
@@ -72,14 +72,14 @@ impl Attempt {
     pub async fn outlast_outage(&mut self) -> Result<(), Problem> {
         if self.exchange().is_unavailable() {
             let again = Draft::json(self.exchange().sent.json.clone());
-            let ticket = self.session.send_and_follow(again).await;
-            self.ticket = ticket?;
+            let seq = self.session.send_and_follow(again).await;
+            self.seq = seq?;
         }
         Ok(())
     }
 
     pub fn exchange(&self) -> &Exchange {
-        self.session.exchange(self.ticket).expect("an opening is kept until its session moves on")
+        self.session.exchange(self.seq).expect("an opening is kept until its session moves on")
     }
 
     pub fn responded(&self) -> bool {
@@ -93,8 +93,8 @@ impl Attempt {
         exchange.answer.is_none() && (unreachable || self.session.exit().is_some())
     }
 
-    pub fn witness(&self) -> Witness {
-        Witness {
+    pub fn opening_result(&self) -> OpeningResult {
+        OpeningResult {
             exchange: self.exchange().clone(),
             exit: self.session.exit().cloned(),
             stderr: self.session.stderr(),
@@ -102,14 +102,14 @@ impl Attempt {
         }
     }
 
-    pub async fn end(self) -> Witness {
-        let witness = self.witness();
+    pub async fn end(self) -> OpeningResult {
+        let opening_result = self.opening_result();
         self.session.discard().await;
-        witness
+        opening_result
     }
 }
 
-impl Witness {
+impl OpeningResult {
     /// Only discovery's result or one of MCP's own codes tells a modern server.
     pub fn is_modern(&self) -> bool {
         let members = ["supportedVersions", "capabilities", "resultType"];

@@ -4,17 +4,21 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
-use super::attempt::{Witness, blank_session};
+use super::attempt::{OpeningResult, blank_session};
 use super::unreachable;
+use crate::client::{Draft, Harness, Session};
 use crate::judge::{End, Inventory, List};
 use crate::outcome::Problem;
 use crate::protocol::Revision;
 use crate::protocol::json::shorten;
-use crate::runner::{Draft, Harness, Session};
-use crate::transcript::{Ending, Exchange};
+use crate::trace::{Ending, Exchange};
 
 /// Why neither `server/discover` nor `initialize` opened the server.
-pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
+pub async fn explain(
+    harness: &Rc<Harness>,
+    probed: &OpeningResult,
+    greeted: &OpeningResult,
+) -> Problem {
     let problem = cause(harness, probed, greeted).await;
     if probed.exchange.head.is_some() || greeted.exchange.head.is_some() {
         return problem;
@@ -23,7 +27,7 @@ pub async fn explain(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness)
     unreachable::noting_proxy(problem, &harness.settings.target, is_set)
 }
 
-async fn cause(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Problem {
+async fn cause(harness: &Rc<Harness>, probed: &OpeningResult, greeted: &OpeningResult) -> Problem {
     let telling = if greeted.exchange.head.is_some() || probed.exchange.head.is_none() {
         greeted
     } else {
@@ -37,7 +41,7 @@ async fn cause(harness: &Rc<Harness>, probed: &Witness, greeted: &Witness) -> Pr
         .as_ref()
         .map(|text| format!(" Its standard output began: {}", shorten(text, 200)))
         .unwrap_or_default();
-    let answered = |witness: &Witness| witness.exchange.is_settled();
+    let answered = |opening_result: &OpeningResult| opening_result.exchange.is_settled();
     let problem = match &greeted.exit {
         Some(exit) if !answered(greeted) => {
             Problem::new(format!("The server {} before it answered.{stdout}", exit.how))
@@ -139,10 +143,10 @@ async fn offers_old_sse(harness: &Rc<Harness>) -> bool {
     let Some(mut session) = blank_session(harness, Revision::LEGACY).await.ok() else {
         return false;
     };
-    let Ok(ticket) = session.send(Draft::bodiless(http::Method::GET, None)) else { return false };
+    let Ok(seq) = session.send(Draft::bodiless(http::Method::GET, None)) else { return false };
     let announces = |exchange: &Exchange| exchange.others.iter().any(|it| it.names_endpoint());
     let is_over = |exchange: &Exchange| announces(exchange) || exchange.ending.is_some();
-    let watched = session.watch(ticket, harness.settings.timeout / 4, is_over).await;
+    let watched = session.watch(seq, harness.settings.timeout / 4, is_over).await;
     watched.is_ok_and(|exchange| announces(&exchange))
 }
 
@@ -177,7 +181,7 @@ pub async fn check_access(
 }
 
 /// For a modern server that turns our revision down.
-pub fn no_common_version(probed: &Witness) -> Problem {
+pub fn no_common_version(probed: &OpeningResult) -> Problem {
     let offered = probed.exchange.offered_versions();
     let offered = if offered.is_empty() {
         "none".to_owned()

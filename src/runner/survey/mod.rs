@@ -8,13 +8,13 @@ mod unreachable;
 use std::rc::Rc;
 use std::time::Duration;
 
-use self::attempt::{Attempt, Witness};
+use self::attempt::{Attempt, OpeningResult};
 use self::surveyor::Surveyor;
-use super::{Harness, Session};
+use crate::client::{Harness, Session};
 use crate::judge::{Observation, Subject};
 use crate::outcome::{Era, Problem};
 use crate::protocol::Revision;
-use crate::transcript::Exchange;
+use crate::trace::Exchange;
 
 /// How long the first process starts alone. Package runners that install side by side slow or break each other.
 const HEAD_START: Duration = Duration::from_secs(2);
@@ -37,7 +37,7 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     let mut surveyor = Surveyor::new(harness);
     let (mut discovery, mut beside) = first_contact(harness, legacy).await?;
     discovery.outlast_outage().await?;
-    let probed = discovery.witness();
+    let probed = discovery.opening_result();
     if probed.is_modern() {
         // The second process starts while the first one lists.
         if beside.is_none() && harness.jobs.get() > 1 {
@@ -49,7 +49,7 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     }
     let mut handshake = shake_hands(&mut surveyor, beside, legacy).await?;
     handshake.outlast_outage().await?;
-    let greeted = handshake.witness();
+    let greeted = handshake.opening_result();
     let is_legacy = surveyor.adopt_legacy(handshake, probed.is_modern()).await?;
     let has_answered = probed.exchange.answer.is_some() || greeted.exchange.answer.is_some();
     if !is_legacy && !probed.is_modern() && has_answered {
@@ -64,7 +64,7 @@ pub async fn survey(harness: &Rc<Harness>) -> Result<Survey, Problem> {
     surveyor.finish(era, &probed, &greeted).await
 }
 
-fn era(newest_spoken: Revision, probed: &Witness, is_legacy: bool) -> Era {
+fn era(newest_spoken: Revision, probed: &OpeningResult, is_legacy: bool) -> Era {
     let offers_newer = probed.is_modern()
         && probed
             .exchange
@@ -103,7 +103,7 @@ async fn first_contact(
         return Err(diagnosis::explain(harness, &probed, &greeted).await);
     }
     if is_up && !discovery.wait(settings.timeout).await && !discovery.is_gone() {
-        harness.patience.saw_wait_expire();
+        harness.timeouts.saw_wait_expire();
     }
     if !discovery.is_gone() {
         return Ok((discovery, Some(handshake)));

@@ -6,15 +6,15 @@ use std::rc::Rc;
 use serde_json::{Map, Value, json};
 use wildmatch::WildMatch;
 
-use super::attempt::{Attempt, Witness};
+use super::attempt::{Attempt, OpeningResult};
 use super::{Survey, diagnosis};
+use crate::client::{Harness, Session};
 use crate::judge::{End, Inventory, List, Listing, Observation, Subject, nearest_legacy};
 use crate::outcome::{Era, Problem};
 use crate::protocol::json::quoted;
 use crate::protocol::negotiation::pick;
 use crate::protocol::{Revision, code};
-use crate::runner::{Harness, Session};
-use crate::transcript::Exchange;
+use crate::trace::Exchange;
 
 pub struct Surveyor<'a> {
     pub harness: &'a Rc<Harness>,
@@ -35,7 +35,7 @@ impl<'a> Surveyor<'a> {
 
     /// Adopts the modern revision, if the server turns out to serve it.
     pub async fn adopt_modern(&mut self, attempt: Attempt) -> Result<(), Problem> {
-        let probed = attempt.witness();
+        let probed = attempt.opening_result();
         let mut session = attempt.session;
         let offered = probed.exchange.offered_versions();
         let offers_ours = offered.is_empty() || pick(&[Revision::MODERN], offered).is_some();
@@ -60,7 +60,7 @@ impl<'a> Surveyor<'a> {
         attempt: Attempt,
         is_modern: bool,
     ) -> Result<bool, Problem> {
-        let greeted = attempt.witness();
+        let greeted = attempt.opening_result();
         let mut session = attempt.session;
         let opening = try_older_revisions(&mut session, &greeted, is_modern).await;
         let agreed = opening.result().and_then(|result| {
@@ -196,8 +196,8 @@ impl<'a> Surveyor<'a> {
     pub async fn finish(
         mut self,
         era: Era,
-        probed: &Witness,
-        greeted: &Witness,
+        probed: &OpeningResult,
+        greeted: &OpeningResult,
     ) -> Result<Survey, Problem> {
         let harness = self.harness;
         let wanted = &harness.settings.selection.revisions;
@@ -242,7 +242,7 @@ impl<'a> Surveyor<'a> {
 /// Some servers refuse a revision that they lack, where they should offer another.
 async fn try_older_revisions(
     session: &mut Session,
-    greeted: &Witness,
+    greeted: &OpeningResult,
     is_modern: bool,
 ) -> Exchange {
     let (offered, asked) = (greeted.exchange.offered_versions(), session.revision());

@@ -1,0 +1,99 @@
+//! Optional members left out. Every other request of ours has them.
+
+use serde_json::Value;
+
+use super::{Baseline, Form};
+use crate::checks::features::calling::allowed;
+use crate::client::required_arguments;
+use crate::client::{Draft, Flow, Session};
+use crate::judge::List;
+use crate::protocol::code;
+use crate::trace::Exchange;
+
+const PARAMS_OPTIONAL: &str = "jsonrpc.params-optional";
+const ARGUMENTS_OPTIONAL: &str = "jsonrpc.arguments-optional";
+const NO_PARAMS: Form = ("no `params`", without_params);
+const NO_ARGUMENTS: Form = ("no `arguments`", without_arguments);
+
+pub async fn params(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    for method in subject.inventory.served().map(List::method).chain(["ping"]) {
+        let baseline = Baseline::new(PARAMS_OPTIONAL, session.request(method, Value::Null));
+        if !baseline.vary(session, &[NO_PARAMS]).await? {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Ends a handshake as most clients do, with a notification that has no `params`.
+pub async fn finish_handshake(session: &mut Session) -> Flow {
+    let done = without_params(session.notification("notifications/initialized", Value::Null));
+    let done = session.ask(done).await?;
+    let is_refused = done.answer.is_some() || done.status().is_some_and(|status| status >= 400);
+    let next = session.sync().await?;
+    if !is_refused && next.result().is_some() {
+        return Ok(());
+    }
+    let again = session.notification("notifications/initialized", Value::Null);
+    let again = session.ask(again).await?;
+    let is_taken = again.answer.is_none() && again.status().is_none_or(|status| status < 400);
+    if is_taken && session.sync().await?.result().is_some() {
+        session.findings().retract(&super::SYMPTOMS);
+        let flaw = "notifications/initialized is taken only if it has `params`";
+        session.findings().broke(PARAMS_OPTIONAL, flaw, [&done, &next]);
+    }
+    Ok(())
+}
+
+pub async fn arguments(session: &mut Session, _: &Value) -> Flow {
+    let subject = session.subject();
+    for list in [List::Tools, List::Prompts].into_iter().filter(|list| subject.offers(*list)) {
+        missing_item(session, list).await?;
+    }
+    let mut prompts = subject.inventory.of(List::Prompts).items.iter();
+    let prompt = prompts.find(|prompt| {
+        subject.circumstances.permissions.allows_prompt(&prompt.name)
+            && required_arguments(prompt).is_empty()
+    });
+    let prompt = prompt.map(|prompt| session.use_item(List::Prompts, &prompt.name).slow());
+    let mut tools = allowed(session).unwrap_or_default();
+    tools.retain(|tool| tool.arguments.as_object().is_some_and(serde_json::Map::is_empty));
+    tools.retain(|tool| tool.definition["annotations"]["destructiveHint"] != true);
+    let tool = tools.iter().min_by_key(|it| it.definition["annotations"]["readOnlyHint"] != true);
+    let tool = tool.map(|tool| tool.draft(session));
+    for request in prompt.into_iter().chain(tool) {
+        Baseline::new(ARGUMENTS_OPTIONAL, request).vary(session, &[NO_ARGUMENTS]).await?;
+    }
+    Ok(())
+}
+
+/// This runs nothing, and shows a server that reads `arguments` before it looks the name up.
+async fn missing_item(session: &mut Session, list: List) -> Flow {
+    let has_crashed = |exchange: &Exchange| {
+        exchange.error_code() == Some(code::INTERNAL_ERROR) || exchange.status() == Some(500)
+    };
+    let draft = without_arguments(session.use_missing_item(list));
+    let without = session.ask(draft).await?;
+    if !has_crashed(&without) {
+        return Ok(());
+    }
+    let draft = session.use_missing_item(list);
+    let with = session.ask(draft).await?;
+    if with.answer.is_some() && !has_crashed(&with) {
+        let (got, usual) = (without.outcome(), with.outcome());
+        let flaw = format!("a request with no `arguments` got {got}, but {usual} with empty ones");
+        session.findings().broke(ARGUMENTS_OPTIONAL, flaw, [&with, &without]);
+    }
+    Ok(())
+}
+
+fn without_params(mut draft: Draft) -> Draft {
+    draft.json.as_object_mut().map(|request| request.shift_remove("params"));
+    draft
+}
+
+fn without_arguments(mut draft: Draft) -> Draft {
+    draft.json["params"].as_object_mut().map(|params| params.shift_remove("arguments"));
+    draft
+}

@@ -1,0 +1,113 @@
+//! Which of a legacy session's event streams may carry a message.
+
+use serde_json::Value;
+
+use super::sessions::{get_request, opened_stream, send_get};
+use crate::client::{Callable, Flow, HOW_TO_ALLOW, Halt, Session};
+use crate::judge::Evidence;
+use crate::protocol::meta::PROGRESS_TOKEN;
+use crate::trace::{Exchange, Frame, SeqNo};
+
+const NO_BROADCAST: &str = "legacy.no-broadcast";
+const OWN_STREAM: &str = "legacy.replay-own-stream";
+
+/// Makes the allowed calls beside two GET streams. A watcher reports progress that comes twice.
+pub async fn broadcast(session: &mut Session, _: &Value) -> Flow {
+    let callables = Callable::all(session);
+    if callables.is_empty() {
+        return Err(Halt::feature_unused(HOW_TO_ALLOW));
+    }
+    session.warm_up().await?;
+    let first = send_get(session, get_request()).await?;
+    if first.head.is_some() && !opened_stream(&first) {
+        session.findings().skip(NO_BROADCAST, "The server offers no GET stream.");
+        return Ok(());
+    }
+    session.sync().await?;
+    // Many servers refuse a second stream, or end the first for it.
+    let gets = [first.sent.seq, send_get(session, get_request()).await?.sent.seq];
+    pause(session).await;
+    let earlier = gets.map(|get| notices(session, get).len());
+    for callable in callables {
+        let draft = callable.draft(session);
+        let token = format!("progress-{}", draft.json["id"]);
+        let call = session.ask(draft.meta(PROGRESS_TOKEN, token)).await?;
+        let streams: Vec<_> = gets.iter().filter_map(|get| session.exchange(*get)).collect();
+        let open = streams.iter().filter(|get| get.ending.is_none()).count();
+        let reported = streams.into_iter().chain([&call]).any(has_progress);
+        if reported && open > 0 {
+            session.findings().held(NO_BROADCAST, &call);
+        }
+        if reported && open < 2 {
+            break;
+        }
+    }
+    pause(session).await;
+    let [one, other] = [0, 1].map(|at| notices(session, gets[at]).split_off(earlier[at]));
+    if !one.is_empty() && one == other {
+        let streams = gets.iter().filter_map(|get| session.exchange(*get));
+        let evidence = streams.fold(Evidence::default(), Evidence::and);
+        let flaw = "two GET streams of one session got the same change notifications";
+        session.findings().warn(NO_BROADCAST, flaw, evidence);
+    }
+    Ok(())
+}
+
+/// Gives what is on its way on another connection the time to arrive.
+async fn pause(session: &mut Session) {
+    session.pump(session.harness.timeouts.grace(), |_| false).await;
+}
+
+fn has_progress(stream: &Exchange) -> bool {
+    stream.notifications().any(|frame| frame.method() == Some("notifications/progress"))
+}
+
+fn notices(session: &Session, get: SeqNo) -> Vec<Value> {
+    let is_notice = |frame: &&Frame| {
+        frame.method().is_some_and(|it| it.ends_with("/list_changed") || it.ends_with("/updated"))
+    };
+    let frames = session.exchange(get).into_iter().flat_map(Exchange::notifications);
+    frames.filter(is_notice).map(|frame| frame.json.clone()).collect()
+}
+
+/// Resumes the stream of one request after another request has had its own.
+pub async fn replay(session: &mut Session, _: &Value) -> Flow {
+    session.warm_up().await?;
+    let Some((resumed, event_id)) = stream_with_event_id(session).await? else {
+        session.findings().skip(OWN_STREAM, "The server gives its events no ids.");
+        return Ok(());
+    };
+    let later = session.call(resumed.sent.method().unwrap_or("ping"), Value::Null).await?;
+    let get = send_get(session, get_request().header("Last-Event-ID", event_id)).await?;
+    let (seq, wait) = (get.sent.seq, session.harness.timeouts.grace());
+    session.pump(wait, |it| it.exchange(seq).is_none_or(|get| get.ending.is_some())).await;
+    let get = session.forget(seq).unwrap_or(get);
+    if !opened_stream(&get) {
+        return Err(Halt::feature_unused("The server did not resume a stream that had ended."));
+    }
+    let is_foreign = |frame: &Frame| {
+        frame.is_answer() && !frame.json["id"].is_null() && !resumed.sent.has_id(&frame.json["id"])
+    };
+    let flaw = frames(&get)
+        .any(is_foreign)
+        .then(|| "the resumed stream carried the answer to another request".to_owned());
+    session.findings().check(OWN_STREAM, flaw, [&resumed, &later, &get]);
+    Ok(())
+}
+
+/// A server may answer some methods in plain JSON, so each list is tried.
+async fn stream_with_event_id(session: &mut Session) -> Flow<Option<(Exchange, String)>> {
+    let subject = session.subject();
+    for method in ["ping"].into_iter().chain(subject.inventory.served().map(|list| list.method())) {
+        let exchange = session.call(method, Value::Null).await?;
+        let id = frames(&exchange).find_map(|frame| frame.sse.as_ref()?.id.clone());
+        if let Some(id) = id.filter(|id| !id.is_empty()) {
+            return Ok(Some((exchange, id)));
+        }
+    }
+    Ok(None)
+}
+
+fn frames(exchange: &Exchange) -> impl Iterator<Item = &Frame> {
+    exchange.others.iter().chain(&exchange.answer).map(AsRef::as_ref)
+}

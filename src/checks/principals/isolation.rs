@@ -1,0 +1,161 @@
+//! Whether one principal's view reaches another through a shared server.
+
+use serde_json::Value;
+
+use super::view::Topic;
+use super::{Audit, Caller};
+use crate::client::{Draft, Flow, Session};
+use crate::judge::{Evidence, List};
+use crate::outcome::UntestedBecause::NeedsSetup;
+use crate::trace::Exchange;
+
+const ISOLATED: &str = "principals.isolated";
+/// Requests of each caller that are in flight together.
+const AT_ONCE: usize = 3;
+
+type Leak = (String, Evidence);
+
+impl Audit<'_> {
+    /// Tells whether no leak was found.
+    pub(super) async fn judge_isolation(&mut self) -> Flow<bool> {
+        if !self.connections.subject.is_http() {
+            return Ok(true);
+        }
+        let mut leak = match self.connections.restarts() {
+            true => self.leak_to_later_caller(),
+            false => self.same_list_despite_hidden(),
+        };
+        if leak.is_none() && self.connections.subject.revision.is_modern() {
+            leak = self.leak_while_mingling().await?;
+        }
+        if let Some((detail, evidence)) = leak {
+            self.findings.broke(ISOLATED, detail, evidence);
+            return Ok(false);
+        }
+        let is_telling = |caller: &Caller, topic: &Topic, part: &str| match topic {
+            _ if self.connections.restarts() => true,
+            Topic::List(list) => {
+                self.connections.hidden(caller.principal, *list).contains(&part.into())
+            }
+            _ => false,
+        };
+        let apart = self.census.pairs().find_map(|(one, other)| {
+            let place =
+                one.own.differences(&other.own).find(|at| is_telling(one, at.topic, at.part))?;
+            Some(self.shown(other, place.topic).and(self.shown(one, place.topic)))
+        });
+        match (apart, self.connections.restarts()) {
+            (Some(evidence), _) => self.findings.held(ISOLATED, evidence),
+            (None, true) => self.findings.untested_because(
+                ISOLATED,
+                NeedsSetup,
+                "The principals are shown the same; configure two whose rights differ.",
+            ),
+            (None, false) => self.findings.untested(
+                ISOLATED,
+                "A shared cache looks like equal views; let us start the server, or set `hidden`.",
+            ),
+        }
+        Ok(true)
+    }
+
+    fn leak_to_later_caller(&self) -> Option<Leak> {
+        self.census.pairs().find_map(|(caller, lender)| {
+            caller.later.iter().find_map(|later| {
+                let place = later.differences(&caller.own).find(|place| {
+                    // A read that is no longer refused is a matter of access control.
+                    let refused = matches!(place.topic, Topic::Read(_))
+                        && caller.own.holds(place.topic, place.part) == Some(false);
+                    !refused && later.borrows(&caller.own, &lender.own, place)
+                })?;
+                let [name, first] =
+                    [caller, lender].map(|one| self.connections.name(one.principal));
+                let what = place.describe();
+                let detail =
+                    format!("after {first} has asked, {name} gets {first}'s view of {what}");
+                let afterwards =
+                    Evidence::remark(format!("as {name}, on a server that has met {first}"));
+                let evidence = self.shown(caller, place.topic).and(afterwards);
+                Some((detail, evidence.and(later.evidence(place.topic))))
+            })
+        })
+    }
+
+    /// Without a restart, a list that was cached cannot be told from one that is never filtered.
+    fn same_list_despite_hidden(&self) -> Option<Leak> {
+        self.declared_hidden().into_iter().find_map(|(caller, list, name)| {
+            let topic = Topic::List(list);
+            caller.own.holds(&topic, name).filter(|listed| *listed)?;
+            let entitled = |other: &&Caller| {
+                !self.connections.hidden(other.principal, list).contains(&name.into())
+            };
+            let lender = self.census.others(caller).filter(entitled).find(|other| {
+                caller.own.differences(&other.own).all(|place| *place.topic != topic)
+            })?;
+            let [name, first] = [caller, lender].map(|one| self.connections.name(one.principal));
+            let detail =
+                format!("{name} gets the same {} as {first}, hidden items too", list.method());
+            Some((detail, self.shown(lender, &topic).and(self.shown(caller, &topic))))
+        })
+    }
+
+    /// Behind a proxy, callers share connections and overlap. A leak counts if it shows twice.
+    async fn leak_while_mingling(&self) -> Flow<Option<Leak>> {
+        let mingle = async |session: &mut Session| {
+            for list in List::ALL.into_iter().filter(|list| self.connections.subject.offers(*list))
+            {
+                if self.mingle(session, list).await?.is_some()
+                    && let Some(leak) = self.mingle(session, list).await?
+                {
+                    return Ok(Some(leak));
+                }
+            }
+            Ok(None)
+        };
+        self.connections.visit(0, mingle).await
+    }
+
+    async fn mingle(&self, session: &mut Session, list: List) -> Flow<Option<Leak>> {
+        let callers = &self.census.callers;
+        let draft = |session: &mut Session, caller: &Caller| Draft {
+            principal: Some(caller.principal),
+            ..session.request(list.method(), Value::Null)
+        };
+        for caller in callers.iter().chain(callers) {
+            let draft = draft(session, caller);
+            let page = session.ask(draft).await?;
+            if let Some(leak) = self.foreign_item(caller, list, &page, "on a shared connection") {
+                return Ok(Some(leak));
+            }
+        }
+        let mut seqs = Vec::new();
+        for caller in callers.iter().cycle().take(AT_ONCE * callers.len()) {
+            let draft = draft(session, caller);
+            seqs.push((caller, session.send(draft)?));
+        }
+        let mut leak = None;
+        for (caller, seq) in seqs {
+            let page = session.answer(seq).await?;
+            leak =
+                leak.or_else(|| self.foreign_item(caller, list, &page, "while both ask at once"));
+        }
+        Ok(leak)
+    }
+
+    fn foreign_item(
+        &self,
+        caller: &Caller,
+        list: List,
+        page: &Exchange,
+        when: &str,
+    ) -> Option<Leak> {
+        let (topic, items) = (Topic::List(list), page.result()?[list.member()].as_array()?);
+        let name = items.iter().filter_map(|item| item[list.key()].as_str()).find(|name| {
+            caller.own.holds(&topic, name) == Some(false)
+                && self.is_listed_to_others(caller, list, name)
+        })?;
+        let who = self.connections.name(caller.principal);
+        let detail = format!("{who} is shown {} of another principal {when}", topic.describe(name));
+        Some((detail, self.shown(caller, &topic).and(Evidence::remark(when)).and(page)))
+    }
+}

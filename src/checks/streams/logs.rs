@@ -1,0 +1,137 @@
+//! Asks for logs at several levels, and for none.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::{Work, listen, notifications};
+use crate::client::{Flow, Halt, Session};
+use crate::judge::Evidence;
+use crate::protocol::meta::{LOG_LEVEL, LogLevel};
+use crate::trace::{Exchange, Frame};
+
+const OPT_IN: &str = "logging.opt-in";
+const THRESHOLD: &str = "logging.level-threshold";
+/// How many of the requests that log are looked at more closely.
+const MAX_LOGGING: usize = 4;
+
+impl Work {
+    async fn run_verbosely(&self, session: &mut Session) -> Flow<Exchange> {
+        self.run_with(session, LOG_LEVEL, LogLevel::Debug.as_str().into()).await
+    }
+}
+
+/// In the modern era each request sets its own level. The watchers judge the logs that come.
+pub async fn per_request(session: &mut Session, _: &Value) -> Flow {
+    let mut logging = Vec::new();
+    for work in Work::all(session) {
+        let verbose = work.run_verbosely(session).await?;
+        if let Some(floor) = floor_above(&verbose) {
+            logging.push((work, floor));
+        }
+    }
+    logging.truncate(MAX_LOGGING);
+    if !logging.is_empty() {
+        listen::to_everything(session).await?;
+    }
+    for (work, floor) in &logging {
+        let terse = work.run_with(session, LOG_LEVEL, floor.as_str().into()).await?;
+        if milder_than(*floor, &terse).is_none() {
+            session.findings().held(THRESHOLD, &terse);
+        }
+        // In this order, a level that outlives its request shows.
+        let verbose = work.run_verbosely(session).await?;
+        let silent = work.run(session).await?;
+        if logs(&silent).next().is_none() {
+            session.findings().held(OPT_IN, Evidence::from(&verbose).and(&silent));
+        }
+        if work.is_call() && !session.is_http() {
+            overlap(session, work, &verbose).await?;
+        }
+    }
+    Ok(())
+}
+
+/// In the legacy era the level belongs to the session.
+pub async fn per_session(session: &mut Session, _: &Value) -> Flow {
+    if session.is_http() && session.session_id().is_none() {
+        session.findings().skip(THRESHOLD, "Without sessions, a level cannot be remembered.");
+        return Ok(());
+    }
+    set_level(session, LogLevel::Debug).await?;
+    let mut logging = Vec::new();
+    for work in Work::all(session) {
+        let verbose = work.run(session).await?;
+        logging.extend(floor_above(&verbose).map(|floor| (work, floor)));
+    }
+    for (work, floor) in logging.iter().take(MAX_LOGGING) {
+        let setting = set_level(session, *floor).await?;
+        // A log may have been on its way.
+        session.sync().await?;
+        let terse = work.run(session).await?;
+        let flaw = milder_than(*floor, &terse)
+            .map(|found| format!("got a log at {found} although {floor} was set"));
+        session.findings().check(THRESHOLD, flaw, Evidence::from(&setting).and(&terse));
+    }
+    set_level(session, LogLevel::Info).await.map(drop)
+}
+
+async fn set_level(session: &mut Session, level: LogLevel) -> Flow<Exchange> {
+    let setting = session.call("logging/setLevel", json!({"level": level.as_str()})).await?;
+    match setting.result() {
+        Some(_) => Ok(setting),
+        None => Err(Halt::new(format!("logging/setLevel got {}.", setting.outcome()))),
+    }
+}
+
+/// Runs a call that sets no level beside one that does, to show a level kept on the connection.
+async fn overlap(session: &mut Session, work: &Work, alone: &Exchange) -> Flow {
+    // Once the list is answered, the watchers know that any further log is unwanted.
+    beside(session, work, &Work::List).await?;
+    // A log on stdio names no request, so those of two equal calls can only be counted.
+    let usual: HashSet<_> = logs(alone).map(gist).collect();
+    let count =
+        |exchange: &Exchange| logs(exchange).filter(|log| usual.contains(&gist(log))).count();
+    let is_doubled = |pair: &[Exchange; 2]| pair.iter().map(count).sum::<usize>() > count(alone);
+    if !is_doubled(&beside(session, work, work).await?) {
+        return Ok(());
+    }
+    let again = work.run_verbosely(session).await?;
+    let pair = beside(session, work, work).await?;
+    if count(&again) == count(alone) && is_doubled(&pair) {
+        let flaw = "of two overlapping calls only one set a logLevel, yet the logs of both came";
+        session.findings().broke(OPT_IN, flaw, Evidence::from(&pair[0]).and(&pair[1]));
+    }
+    Ok(())
+}
+
+async fn beside(session: &mut Session, quiet: &Work, verbose: &Work) -> Flow<[Exchange; 2]> {
+    let draft = quiet.draft(session);
+    let seq = session.send(draft)?;
+    let verbose = verbose.run_verbosely(session).await?;
+    session.follow(seq, true).await?;
+    Ok([session.answer(seq).await?, verbose])
+}
+
+fn logs(exchange: &Exchange) -> impl Iterator<Item = &Frame> {
+    notifications(exchange, "notifications/message")
+}
+
+/// A log without its times and counters.
+fn gist(log: &Frame) -> String {
+    log.params().to_string().replace(|character: char| character.is_ascii_digit(), "")
+}
+
+fn mildest(exchange: &Exchange) -> Option<LogLevel> {
+    logs(exchange).filter_map(|log| log.params()["level"].as_str()?.parse().ok()).min()
+}
+
+/// The lowest level that would hold back one of these logs.
+fn floor_above(exchange: &Exchange) -> Option<LogLevel> {
+    let mildest = mildest(exchange)?;
+    LogLevel::ALL.iter().copied().find(|level| *level > mildest)
+}
+
+fn milder_than(floor: LogLevel, exchange: &Exchange) -> Option<LogLevel> {
+    mildest(exchange).filter(|found| *found < floor)
+}

@@ -1,0 +1,108 @@
+//! What all sessions of one job share.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use tokio_util::sync::CancellationToken;
+
+use super::timeouts::Timeouts;
+use crate::config::Settings;
+use crate::judge::{Circumstances, ServerState};
+use crate::outcome::{Server, Transport, View};
+use crate::protocol::Revision;
+use crate::trace::file::Writer;
+use crate::trace::{ConnectionInfo, Purpose};
+use crate::transport::Endpoint;
+
+pub struct Harness {
+    pub settings: Settings,
+    pub endpoint: Endpoint,
+    pub timeouts: Timeouts,
+    pub circumstances: Rc<Circumstances>,
+    /// What the judges of all sessions have seen.
+    pub server_state: Rc<ServerState>,
+    /// Where `--trace` saves the traffic.
+    pub trace: Option<Rc<Writer>>,
+    /// Cancelled on Ctrl-C. Every wait then returns at once, so that the job can wind up.
+    pub interrupt: CancellationToken,
+    /// Sessions at once; one for a server that allows a single instance, and on HTTP.
+    pub jobs: Cell<usize>,
+    /// Set when work is given up because of the server, so that the job cannot pass.
+    pub cut_short: Cell<bool>,
+    /// Each legacy session that is open holds a clone.
+    pub open_sessions: Rc<()>,
+    pub server: RefCell<Server>,
+    /// Who sees what.
+    pub views: RefCell<Vec<View>>,
+    pub remarks: RefCell<IndexSet<String>>,
+}
+
+impl Harness {
+    pub fn new(settings: &Settings, trace: Option<Rc<Writer>>) -> Self {
+        let target = &settings.target;
+        let transport = if target.url.is_some() { Transport::Http } else { Transport::Stdio };
+        let circumstances = Circumstances {
+            transport,
+            loopback: target.is_local(),
+            behind_gateway: target.behind_gateway,
+            allows_any_origin: target.allows_any_origin,
+            principals: settings.principals.len(),
+            permissions: settings.permissions.clone(),
+            secrets: settings.secrets.clone(),
+        };
+        Self {
+            endpoint: Endpoint::new(target.clone(), settings.startup_timeout),
+            timeouts: Timeouts::new(settings.timeout, settings.startup_timeout),
+            circumstances: Rc::new(circumstances),
+            server_state: Rc::new(ServerState::new(settings.secrets.clone())),
+            trace,
+            interrupt: CancellationToken::new(),
+            // One shared server that crashed under several cases would not tell which one did it.
+            jobs: Cell::new(if transport == Transport::Http { 1 } else { settings.jobs }),
+            server: RefCell::new(Server {
+                target: settings.describe_target(),
+                transport,
+                ..Server::default()
+            }),
+            cut_short: Cell::new(false),
+            open_sessions: Rc::default(),
+            views: RefCell::default(),
+            remarks: RefCell::default(),
+            settings: settings.clone(),
+        }
+    }
+
+    /// Adds a line about the job as a whole to the report, once.
+    pub fn remark(&self, remark: impl Into<String>) {
+        self.remarks.borrow_mut().insert(remark.into());
+    }
+
+    pub(super) fn connection_info(
+        &self,
+        revision: Option<Revision>,
+        principal: usize,
+    ) -> ConnectionInfo {
+        let is_final = self.timeouts.confirming.get();
+        let caller = self.settings.principals.get(principal).map(|it| it.name.clone());
+        ConnectionInfo {
+            transport: self.circumstances.transport,
+            target: self.server.borrow().target.clone(),
+            caller: caller.unwrap_or_default(),
+            revision,
+            purpose: Some(if is_final { Purpose::Confirm } else { Purpose::Check }),
+            loopback: self.circumstances.loopback,
+            behind_gateway: self.circumstances.behind_gateway,
+            partial: false,
+        }
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupt.is_cancelled()
+    }
+
+    /// Whether we start the server, and so can have a fresh one.
+    pub fn owns_server(&self) -> bool {
+        self.settings.target.launch.is_some()
+    }
+}

@@ -1,0 +1,19 @@
+//! Our end of a connection to a server: it composes each message, passes it through the gate, sends it and waits.
+
+mod calls;
+mod draft;
+mod findings;
+mod gate;
+mod harness;
+mod replies;
+mod session;
+mod timeouts;
+
+pub use self::calls::{Callable, HOW_TO_ALLOW, required_arguments};
+pub use self::draft::{Draft, MADE_UP, MADE_UP_URI, MADE_UP_VERSION, client_info, valid_meta};
+pub use self::findings::Findings;
+pub use self::gate::Gate;
+pub use self::harness::Harness;
+pub use self::replies::{all_capabilities, answer, answer_all};
+pub use self::session::{Flow, Halt, Session};
+pub use self::timeouts::Stop;

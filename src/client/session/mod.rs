@@ -1,0 +1,419 @@
+//! One connection under the judge's eye: the means by which every job talks to a server.
+
+mod availability;
+mod compose;
+mod items;
+mod lifecycle;
+mod lists;
+mod loss;
+mod pipeline;
+mod refusals;
+mod waiting;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::gate::Gate;
+use super::timeouts::Stop;
+use super::{Draft, Findings, Harness, replies};
+use crate::judge::{Evidence, Judge, Subject, excuse};
+use crate::outcome::{Problem, UntestedBecause};
+use crate::protocol::{Revision, code, envelope, headers};
+use crate::trace::file::{ConnectionWriter, Entry};
+use crate::trace::{
+    ConnectionInfo, Ending, Event, Exchange, Exit, Frame, Kind, Purpose, Reading, Sent, SeqNo,
+    Validity,
+};
+use crate::transport::Connection;
+
+const INTERRUPTED: &str = "The run was interrupted.";
+/// Ids below this are left to cases that choose their own.
+const FIRST_ID: u64 = 101;
+const MAX_UNROUTED: usize = 256;
+/// A server that floods us with requests gets no flood of answers.
+const MAX_SERVER_REQUESTS: usize = 1000;
+
+pub type Flow<T = ()> = Result<T, Halt>;
+
+/// Why a case cannot go on. What it had yet to judge is untested, for this reason.
+#[derive(Clone, Debug)]
+pub struct Halt {
+    pub reason: String,
+    pub untested_because: UntestedBecause,
+    /// Set if the server was lost to a message of the other era, which no watcher reports.
+    pub loss: Option<(String, Evidence)>,
+    /// Whether the state of the service is to blame, such as a rate limit.
+    pub is_outage: bool,
+}
+
+impl Halt {
+    pub fn new(reason: impl Into<String>) -> Self {
+        let (reason, untested_because) = (reason.into(), UntestedBecause::Inconclusive);
+        Self { reason, untested_because, loss: None, is_outage: false }
+    }
+
+    pub fn outage(exchange: &Exchange) -> Self {
+        Self { is_outage: true, ..Self::new(excuse::outage(exchange)) }
+    }
+
+    /// The user can give what the case lacks, and `hint` says how.
+    pub fn needs_setup(hint: impl Into<String>) -> Self {
+        Self { untested_because: UntestedBecause::NeedsSetup, ..Self::new(hint) }
+    }
+
+    /// The server shows no sign of what the case is about.
+    pub fn feature_unused(reason: impl Into<String>) -> Self {
+        Self { untested_because: UntestedBecause::FeatureUnused, ..Self::new(reason) }
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new(INTERRUPTED)
+    }
+
+    /// Halts if there is a reason to.
+    pub fn on(reason: Option<String>) -> Flow {
+        reason.map_or(Ok(()), |reason| Err(Self::new(reason)))
+    }
+}
+
+impl From<Problem> for Halt {
+    fn from(problem: Problem) -> Self {
+        Self::new(problem.message)
+    }
+}
+
+impl From<Halt> for Problem {
+    fn from(halt: Halt) -> Self {
+        let problem = Self::new(halt.reason);
+        if halt.is_outage { problem.hint(Stop::Outage.hint()) } else { problem }
+    }
+}
+
+pub struct Session {
+    pub harness: Rc<Harness>,
+    connection: Connection,
+    /// What the job knows of the server, and so which messages it composes.
+    subject: Rc<Subject>,
+    judge: Judge,
+    findings: Findings,
+    trace: Option<ConnectionWriter>,
+    /// An index into the configured principals.
+    principal: usize,
+    /// What a legacy handshake declares.
+    client_capabilities: Value,
+    handshake: Option<Handshake>,
+    exchanges: HashMap<SeqNo, Exchange>,
+    /// Notifications of this case that belong to no message of ours.
+    unrouted: Vec<Arc<Frame>>,
+    /// The first output that was no message, which may say why a server does not start.
+    first_stray: Option<String>,
+    deferred: Vec<lifecycle::Deferred>,
+    next_seq: SeqNo,
+    next_id: u64,
+    server_requests: usize,
+    opened: Instant,
+    has_responded: bool,
+    exit: Option<Exit>,
+    /// Dead, hung or closed.
+    over: bool,
+    /// Whether it has come to refuse good requests.
+    refuses_valid_requests: bool,
+    /// Whether the last wait for the answer to a flawed message was in vain.
+    last_flawed_went_unanswered: bool,
+}
+
+/// What a legacy `initialize` agreed on, and what has become of that session.
+#[derive(Default)]
+struct Handshake {
+    version: String,
+    session_id: Option<String>,
+    /// Whether we have sent `notifications/initialized`.
+    is_finished: bool,
+    /// Whether the case under way has set up something in it, which a new session would lack.
+    has_state: bool,
+    is_deleted: bool,
+    has_expired: bool,
+    /// Counts it among [`Harness::open_sessions`] until we hang up.
+    open: Option<Rc<()>>,
+}
+
+impl Handshake {
+    fn note(&mut self, sent: &Sent) {
+        let verb = sent.http.as_ref().map(|request| &request.verb);
+        self.is_finished |= sent.method() == Some("notifications/initialized");
+        self.has_state |= verb == Some(&http::Method::GET)
+            || sent.params().get("task").is_some()
+            || matches!(sent.method(), Some("logging/setLevel" | "resources/subscribe"));
+    }
+}
+
+impl Session {
+    /// A connection that has carried nothing yet.
+    pub async fn open(
+        harness: &Rc<Harness>,
+        subject: Rc<Subject>,
+        principal: usize,
+    ) -> Result<Self, Problem> {
+        let info = harness.connection_info(Some(subject.revision), principal);
+        Self::connect(harness, subject, principal, info).await
+    }
+
+    /// A further connection for the case under way, which alone judges what comes on it.
+    pub async fn open_helper(&self, subject: Rc<Subject>) -> Result<Self, Problem> {
+        let info = self.harness.connection_info(Some(subject.revision), 0);
+        let info = ConnectionInfo { purpose: Some(Purpose::Helper), ..info };
+        Self::connect(&self.harness, subject, 0, info).await
+    }
+
+    /// A connection on which we act as a real client does, and so may change era.
+    pub async fn open_as_client(
+        harness: &Rc<Harness>,
+        revision: Revision,
+    ) -> Result<Self, Problem> {
+        let subject = Rc::new(Subject::unknown(revision, harness.circumstances.clone()));
+        Self::connect(harness, subject, 0, harness.connection_info(None, 0)).await
+    }
+
+    async fn connect(
+        harness: &Rc<Harness>,
+        subject: Rc<Subject>,
+        principal: usize,
+        info: ConnectionInfo,
+    ) -> Result<Self, Problem> {
+        let connecting = harness.endpoint.connect(harness.settings.principals.get(principal));
+        let connection = harness.interrupt.run_until_cancelled(connecting).await;
+        Ok(Self {
+            connection: connection.unwrap_or_else(|| Err(Problem::new(INTERRUPTED)))?,
+            harness: harness.clone(),
+            subject,
+            trace: harness.trace.as_ref().map(|trace| trace.open(&info)),
+            judge: Judge::new(harness.server_state.clone(), info),
+            findings: Findings::default(),
+            principal,
+            client_capabilities: json!({}),
+            handshake: None,
+            exchanges: HashMap::new(),
+            unrouted: Vec::new(),
+            first_stray: None,
+            deferred: Vec::new(),
+            next_seq: 0,
+            next_id: FIRST_ID,
+            server_requests: 0,
+            opened: Instant::now(),
+            has_responded: false,
+            exit: None,
+            over: false,
+            refuses_valid_requests: false,
+            last_flawed_went_unanswered: false,
+        })
+    }
+
+    pub fn subject(&self) -> Rc<Subject> {
+        self.subject.clone()
+    }
+
+    /// Changes what the job knows of the server. The judge reads that in the traffic by itself.
+    pub fn update_subject(&mut self, change: impl FnOnce(&mut Subject)) {
+        change(Rc::make_mut(&mut self.subject));
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.subject.revision
+    }
+
+    pub fn is_http(&self) -> bool {
+        self.subject.is_http()
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.findings
+    }
+
+    /// The `Mcp-Session-Id` that the handshake gave.
+    pub fn session_id(&self) -> Option<&str> {
+        self.handshake.as_ref()?.session_id.as_deref()
+    }
+
+    pub fn exit(&self) -> Option<&Exit> {
+        self.exit.as_ref()
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.judge.liveness().loss.is_some()
+    }
+
+    pub fn first_stray(&self) -> Option<&str> {
+        self.first_stray.as_deref()
+    }
+
+    pub fn stderr(&self) -> String {
+        self.connection.stderr()
+    }
+
+    /// What has come for a message so far, until its answer is taken or the case ends.
+    pub fn exchange(&self, seq: SeqNo) -> Option<&Exchange> {
+        self.exchanges.get(&seq)
+    }
+
+    /// Stops keeping a message's exchange, and drops its HTTP response if that is still awaited.
+    pub fn forget(&mut self, seq: SeqNo) -> Option<Exchange> {
+        let exchange = self.exchanges.remove(&seq)?;
+        if self.is_http() && exchange.answer.is_none() && exchange.ending.is_none() {
+            self.abandon(seq);
+        }
+        Some(exchange)
+    }
+
+    /// The notifications during this case that named no request, such as a legacy `list_changed`.
+    pub fn unrouted(&self) -> impl Iterator<Item = &Frame> {
+        self.unrouted.iter().map(Arc::as_ref)
+    }
+
+    /// Sends without waiting, if the gate allows it.
+    pub fn send(&mut self, draft: Draft) -> Flow<SeqNo> {
+        self.catch_up();
+        self.dispatch(&draft)
+    }
+
+    fn dispatch(&mut self, draft: &Draft) -> Flow<SeqNo> {
+        if self.over {
+            return Err(Halt::new("The connection was already closed."));
+        }
+        let sent = Arc::new(self.compose(draft, self.next_seq)?);
+        let (settings, inventory) = (&self.harness.settings, &self.subject.inventory);
+        let gate = Gate {
+            permissions: &settings.permissions,
+            principals: &settings.principals,
+            inventory,
+        };
+        gate.check(&sent).map_err(Halt::needs_setup)?;
+        self.next_seq += 1;
+        self.findings.only_warn |= sent.validity == Validity::Extreme && !self.is_http();
+        let mut delivery = draft.delivery;
+        let may_be_answered = matches!(sent.kind, Kind::Request | Kind::Malformed | Kind::Batch);
+        delivery.resumable = may_be_answered && !self.revision().is_modern();
+        self.handshake.iter_mut().for_each(|handshake| handshake.note(&sent));
+        self.connection.send(&sent, delivery);
+        self.absorb(Event::Sent(sent.clone()));
+        if sent.kind != Kind::Response || draft.raw.is_some() || self.revision().is_modern() {
+            self.exchanges.insert(sent.seq, Exchange::new(sent.clone()));
+        }
+        Ok(sent.seq)
+    }
+
+    /// Calls a request off as its transport and era prescribe. Its exchange stays, to be watched.
+    pub fn cancel(&mut self, seq: SeqNo) -> Flow {
+        if self.is_http() && self.revision().is_modern() {
+            self.abandon(seq);
+            return Ok(());
+        }
+        let Some(id) = self.exchange(seq).and_then(|exchange| exchange.sent.id().cloned()) else {
+            return Ok(());
+        };
+        self.send(self.notification("notifications/cancelled", json!({ "requestId": id })))
+            .map(drop)
+    }
+
+    fn abandon(&mut self, seq: SeqNo) {
+        self.connection.abandon(seq);
+        self.absorb(Event::Abandoned(seq));
+    }
+
+    fn absorb(&mut self, event: Event) {
+        if let Some((trace, entry)) =
+            self.trace.as_ref().and_then(|it| Some((it, Entry::of(&event)?)))
+        {
+            trace.write(entry);
+        }
+        let route = self.judge.observe(&event, &mut self.findings);
+        let seq = route.map(|route| route.seq);
+        let exchange = seq.and_then(|seq| self.exchanges.get_mut(&seq));
+        let is_valid = exchange.as_ref().is_some_and(|it| it.sent.validity == Validity::Valid);
+        self.findings.tentative |= is_valid && route.is_some_and(|route| route.guessed);
+        match (event, exchange) {
+            (Event::Head(_, head), Some(exchange)) => {
+                let deletes = exchange.sent.http.iter().any(|it| it.verb == http::Method::DELETE);
+                if let Some(handshake) = &mut self.handshake {
+                    handshake.is_deleted |= deletes && head.is_success();
+                }
+                exchange.head = Some(head);
+            }
+            (Event::Ended(_, ending), Some(exchange)) => {
+                exchange.ending.get_or_insert(ending);
+            }
+            (Event::Exited(exit), _) => self.exit = Some(exit),
+            (Event::Received(_, frame), _) => self.receive(seq, frame),
+            _ => {}
+        }
+    }
+
+    fn receive(&mut self, seq: Option<SeqNo>, frame: Arc<Frame>) {
+        let exchange = seq.and_then(|seq| self.exchanges.get_mut(&seq));
+        if let Reading::Beyond(limit) = &frame.reading {
+            self.harness.remark(format!("A limit was hit: {limit}, and was not judged."));
+            return exchange
+                .into_iter()
+                .for_each(|exchange| exchange.ending = Some(Ending::Beyond(limit.clone())));
+        }
+        match exchange {
+            Some(exchange) => {
+                exchange.record(frame.clone());
+                if exchange.sent.method() == Some("initialize")
+                    && let Some(result) = exchange.result()
+                {
+                    let version = result["protocolVersion"]
+                        .as_str()
+                        .unwrap_or(self.subject.revision.as_str());
+                    self.handshake = Some(Handshake {
+                        version: version.to_owned(),
+                        session_id: exchange.header(headers::SESSION_ID),
+                        open: Some(self.harness.open_sessions.clone()),
+                        ..Handshake::default()
+                    });
+                }
+            }
+            None if frame.method().is_some()
+                && self.unrouted.len() < MAX_UNROUTED
+                && frame.size < 1 << 16 =>
+            {
+                self.unrouted.push(frame.clone());
+            }
+            None if !frame.is_message() => {
+                self.first_stray.get_or_insert_with(|| frame.excerpt());
+            }
+            None => {}
+        }
+        if frame.is_answer() && !self.has_responded {
+            self.has_responded = true;
+            self.harness.timeouts.saw_start(self.opened.elapsed());
+        }
+        if let Some((method, id)) =
+            frame.method().zip(frame.json.get("id")).filter(|(_, id)| envelope::is_id(id))
+        {
+            self.serve(method, id, frame.params());
+        }
+    }
+
+    /// Answers a legacy server's request.
+    fn serve(&mut self, method: &str, id: &Value, params: &Value) {
+        self.server_requests += 1;
+        if self.revision().is_modern() || self.server_requests > MAX_SERVER_REQUESTS {
+            return;
+        }
+        let feature = method.split('/').next().unwrap_or_default();
+        let declared = method == "ping" || self.client_capabilities.get(feature).is_some();
+        let answer = match replies::answer(method, params).filter(|_| declared) {
+            Some(result) => envelope::result(id, result),
+            None => envelope::error(
+                Some(id),
+                json!({"code": code::METHOD_NOT_FOUND, "message": "Method not found"}),
+            ),
+        };
+        // Only a closed connection refuses it, and then nobody is waiting.
+        self.dispatch(&Draft::json(answer)).ok();
+    }
+}

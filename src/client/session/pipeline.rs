@@ -1,0 +1,25 @@
+//! For a job that keeps many messages in flight, and must know which event caused which finding.
+
+use tokio::time::{Instant, timeout_at};
+
+use super::{Flow, Session};
+use crate::client::Draft;
+use crate::trace::{Event, SeqNo};
+
+impl Session {
+    /// Like [`Self::send`], but takes nothing in.
+    pub fn enqueue(&mut self, draft: &Draft) -> Flow<SeqNo> {
+        self.dispatch(draft)
+    }
+
+    /// Takes in one event. `None` at `deadline`, on Ctrl-C, and once the server is gone.
+    pub async fn next_event(&mut self, deadline: Instant) -> Option<Event> {
+        if self.exit.is_some() || Instant::now() >= deadline {
+            return None;
+        }
+        let next = self.harness.interrupt.run_until_cancelled(self.connection.next());
+        let event = timeout_at(deadline, next).await.ok()??;
+        self.absorb(event.clone());
+        Some(event)
+    }
+}

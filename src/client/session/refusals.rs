@@ -1,0 +1,85 @@
+//! A request that has to be served and was refused, so that no case hides that behind `untested`.
+
+use std::rc::Rc;
+
+use super::Session;
+use crate::judge::{List, Mark, VALID_REFUSED};
+use crate::protocol::code;
+use crate::protocol::meta::{PROTOCOL_VERSION, RequestMeta};
+use crate::trace::{Exchange, Kind, Sent, Validity};
+
+/// A server may set a limit on the size of requests.
+const PLAIN_BYTES: usize = 4096;
+
+impl Session {
+    /// For an exchange that no outage explains. The finding is dropped if another one reports it.
+    pub(super) fn check_served(&mut self, exchange: &Exchange) {
+        let is_refused = exchange.error().is_some() || exchange.status() >= Some(400);
+        if !is_refused || exchange.is_unauthorized() || !self.is_plain(&exchange.sent) {
+            return;
+        }
+        let (subject, sent) = (self.subject(), &exchange.sent);
+        let is_listed = |list: List, key: &str| {
+            let name = sent.params()[key].as_str();
+            name.is_some_and(|name| subject.inventory.of(list).find(name).is_some())
+        };
+        let lacks_method = exchange.error_code() == Some(code::METHOD_NOT_FOUND);
+        let is_modern = self.revision().is_modern();
+        let is_owed = match sent.method().unwrap_or_default() {
+            "server/discover" => is_modern,
+            "ping" => !is_modern,
+            "logging/setLevel" => !is_modern && subject.declares("/logging"),
+            // An item may be gone, or want other arguments.
+            "resources/read" => lacks_method && is_listed(List::Resources, "uri"),
+            "prompts/get" => lacks_method && is_listed(List::Prompts, "name"),
+            method => List::of_method(Some(method)).is_some_and(|list| {
+                let mut params = sent.params().as_object().into_iter().flatten();
+                subject.offers(list) && params.all(|(name, _)| name == "_meta")
+            }),
+        };
+        // One principal may lack the rights of another.
+        if is_owed && (lacks_method || self.harness.settings.principals.len() < 2) {
+            self.report_refusal(exchange);
+        }
+    }
+
+    pub fn report_refusal(&mut self, exchange: &Exchange) {
+        let method = exchange.sent.method().unwrap_or_default();
+        let flaw = format!("a valid {method} got {}", exchange.outcome_with_message());
+        self.findings().broke(VALID_REFUSED, flaw, exchange);
+    }
+
+    /// Whether it is a request of the session's revision, in which a server can find no fault.
+    fn is_plain(&self, sent: &Sent) -> bool {
+        let version = sent.meta().get(PROTOCOL_VERSION);
+        let is_in_revision = match &self.handshake {
+            None => {
+                version.is_some_and(|version| version == self.revision().as_str())
+                    && RequestMeta::parse(sent.meta()).is_ok()
+            }
+            Some(handshake) => handshake.is_finished && !handshake.is_deleted && version.is_none(),
+        };
+        is_in_revision
+            && self.subject.era.is_some()
+            && !self.judge.liveness().left_its_era
+            && (sent.kind, sent.validity) == (Kind::Request, Validity::Valid)
+            && !sent.has_odd_headers()
+            && sent.bytes.len() <= PLAIN_BYTES
+            && !self.judge.may_refuse(sent)
+    }
+
+    /// For a plain `initialize` on a new connection, of a server that has taken one before.
+    pub(super) fn report_refused_handshake(&mut self, opening: &Exchange) {
+        if !self.is_http() {
+            // It may allow one instance only.
+            self.findings().tentative = true;
+            return self.report_refusal(opening);
+        }
+        let (mark, when) = match Rc::strong_count(&self.harness.open_sessions) > 1 {
+            true => (Mark::Warn, "while another client had a session"),
+            false => (Mark::Broken, "after an earlier client had come and gone"),
+        };
+        let flaw = format!("{when}, initialize got {}", opening.outcome_with_message());
+        self.findings().record("legacy.new-client-served", mark, || (flaw, opening.into()));
+    }
+}

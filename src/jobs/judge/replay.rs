@@ -1,0 +1,157 @@
+//! Feeds the entries of a trace to one judge for each client.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::clients::{Client, Clients};
+use super::verdicts::{Observed, Verdicts};
+use crate::judge::{Judge, ServerState};
+use crate::trace::file::{Decoded, Decoder, Entry, EntryKind};
+use crate::trace::{ConnectionInfo, Event, Party, SeqNo, Transport};
+
+/// A client that leaves no sign of its end is forgotten once this many have come after it.
+const MAX_CLIENTS: usize = 256;
+
+#[derive(Default)]
+pub struct Replay {
+    pub verdicts: Verdicts,
+    /// By their command line or URL.
+    servers: HashMap<String, Rc<ServerState>>,
+    conversations: IndexMap<String, Conversation>,
+    /// Recorded HTTP connections, whose requests are sorted into conversations by their headers.
+    http: HashMap<String, HttpConnection>,
+    clients: Clients,
+    /// The number of the entry being judged, over all files.
+    position: usize,
+}
+
+struct HttpConnection {
+    info: ConnectionInfo,
+    /// The client of each exchange that is still open, and its sequence number there.
+    exchanges: HashMap<SeqNo, (Client, SeqNo)>,
+}
+
+/// All that passes between one client and the server.
+struct Conversation {
+    judge: Judge,
+    decoder: Decoder,
+    observed: Observed,
+    next_seq: SeqNo,
+}
+
+impl Replay {
+    pub fn take(&mut self, entry: &Entry) -> Result<(), String> {
+        self.position += 1;
+        let name = &*entry.connection;
+        if let Some(info) = entry.info.as_deref().filter(|_| entry.event == EntryKind::Open) {
+            if info.transport == Transport::Http && info.purpose.is_none() {
+                let connection = HttpConnection { info: info.clone(), exchanges: HashMap::new() };
+                self.http.insert(name.to_owned(), connection);
+            } else {
+                self.begin(name, info.clone());
+            }
+        } else if self.http.contains_key(name) {
+            self.take_http(entry)?;
+        } else {
+            if !self.conversations.contains_key(name) {
+                let is_http = entry.method.is_some() || entry.status.is_some();
+                let transport = if is_http { Transport::Http } else { Transport::Stdio };
+                self.begin(name, ConnectionInfo { transport, partial: true, ..Default::default() });
+            }
+            self.conversations[name].take(entry, entry.exchange, self.position)?;
+            if entry.event == EntryKind::Close {
+                self.end(name);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_http(&mut self, entry: &Entry) -> Result<(), String> {
+        let name = &*entry.connection;
+        if entry.event == EntryKind::Close {
+            self.http.remove(name);
+            return Ok(());
+        }
+        let exchange = entry.exchange.ok_or("names no `exchange`")?;
+        if (entry.from, entry.event) == (Party::Client, EntryKind::Message) {
+            let client = self.clients.of_request(entry);
+            if !self.conversations.contains_key(&client.name) {
+                let (caller, partial) = (client.caller.clone(), !client.opens_session);
+                self.begin(
+                    &client.name,
+                    ConnectionInfo { caller, partial, ..self.http[name].info.clone() },
+                );
+            }
+            let seq = self.conversations[&client.name].next_seq;
+            self.http.get_mut(name).map(|it| it.exchanges.insert(exchange, (client, seq)));
+        }
+        let Some(exchanges) = self.http.get_mut(name).map(|it| &mut it.exchanges) else {
+            return Ok(());
+        };
+        let Some((client, seq)) = exchanges.get(&exchange) else { return Ok(()) };
+        if client.opens_session && entry.status.is_some_and(|status| status < 300) {
+            self.clients.opened(client, entry);
+        }
+        if let Some(conversation) = self.conversations.get_mut(&client.name) {
+            conversation.take(entry, Some(*seq), self.position)?;
+        }
+        if matches!(entry.event, EntryKind::End | EntryKind::Abandon) {
+            exchanges.remove(&exchange);
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, name: &str, info: ConnectionInfo) {
+        self.end(name);
+        if self.conversations.len() >= MAX_CLIENTS {
+            let idle = self.conversations.iter().min_by_key(|(_, it)| it.observed.position);
+            let idle = idle.map(|(name, _)| name.clone()).unwrap_or_default();
+            self.end(&idle);
+        }
+        let server = self.servers.entry(info.target.clone()).or_default().clone();
+        let (decoder, observed) = (Decoder::default(), Observed::at(self.position));
+        let conversation =
+            Conversation { judge: Judge::new(server, info), decoder, observed, next_seq: 0 };
+        self.conversations.insert(name.to_owned(), conversation);
+    }
+
+    fn end(&mut self, name: &str) {
+        if let Some(ended) = self.conversations.swap_remove(name) {
+            self.verdicts.add(ended.judge.state(), ended.observed);
+        }
+    }
+
+    /// The next file may name its connections alike.
+    pub fn end_file(&mut self) {
+        for (_, open) in self.conversations.drain(..) {
+            self.verdicts.add(open.judge.state(), open.observed);
+        }
+        (self.http, self.clients) = Default::default();
+    }
+}
+
+impl Conversation {
+    fn take(&mut self, entry: &Entry, seq: Option<SeqNo>, position: usize) -> Result<(), String> {
+        self.observed.position = position;
+        for decoded in self.decoder.decode(entry, seq)? {
+            let event = match decoded {
+                Decoded::Event(event) => event,
+                Decoded::Sent { bytes, http, framing } => {
+                    let seq = seq.unwrap_or(self.next_seq);
+                    if seq < self.next_seq {
+                        return Err("has an `exchange` that is not above the one before".to_owned());
+                    }
+                    self.next_seq = seq.saturating_add(1);
+                    let mut sent = self.judge.read(seq, bytes, http);
+                    sent.framing = framing;
+                    Event::Sent(Arc::new(sent))
+                }
+            };
+            self.observed.judge(&mut self.judge, &event);
+        }
+        Ok(())
+    }
+}

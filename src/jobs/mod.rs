@@ -1,0 +1,11 @@
+//! What each command does. A job uses another only through what that one exports.
+
+pub mod fuzz;
+#[cfg(feature = "cli")]
+pub mod judge;
+#[cfg(feature = "cli")]
+pub mod migrate;
+#[cfg(feature = "cli")]
+pub mod probe;
+pub mod run;
+pub mod snapshot;

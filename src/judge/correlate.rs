@@ -1,0 +1,310 @@
+//! Which of the client's messages each piece of the server's output belongs to.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN, SUBSCRIPTION_ID};
+use crate::protocol::{code, json};
+use crate::trace::{Ending, Event, Frame, Head, Kind, Reading, Sent, SeqNo, Validity};
+
+/// How many messages are kept once they are done with, and how many that are still open.
+const REMEMBERED_MESSAGES: usize = 1024;
+const REMEMBERED_OPEN: usize = 4096;
+const REMEMBERED_BYTES: usize = 16 << 20;
+
+/// One of the client's messages, and what has become of it.
+#[derive(Debug)]
+pub struct Tracked {
+    pub sent: Arc<Sent>,
+    pub head: Option<Arc<Head>>,
+    pub ending: Option<Ending>,
+    pub answered: bool,
+    /// Whether an answer that named no message was taken for its answer.
+    pub was_guessed: bool,
+    /// Whether its stream has had an event id, after which a legacy server may go on in another.
+    pub is_resumable: bool,
+    /// Whether output past our limits has come for it, which may or may not have been its answer.
+    pub has_unread: bool,
+    pub cancelled: bool,
+    /// The notification with which the client cancelled it, unless it dropped its stream instead.
+    pub cancellation: Option<Arc<Sent>>,
+    /// Whether a notification has come for it.
+    pub notified: bool,
+    pub last_progress: Option<f64>,
+}
+
+impl Tracked {
+    fn new(sent: Arc<Sent>) -> Self {
+        Self {
+            sent,
+            head: None,
+            ending: None,
+            answered: false,
+            was_guessed: false,
+            is_resumable: false,
+            has_unread: false,
+            cancelled: false,
+            cancellation: None,
+            notified: false,
+            last_progress: None,
+        }
+    }
+
+    pub fn may_be_answered(&self) -> bool {
+        self.answered || self.has_unread
+    }
+
+    /// A request that the server may still be working on.
+    pub fn is_open(&self) -> bool {
+        self.sent.kind != Kind::Notification && self.sent.id().is_some() && !self.answered
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Route {
+    pub seq: SeqNo,
+    /// The output did not name the message; it is merely the likeliest.
+    pub guessed: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Correlator {
+    tracks: VecDeque<Tracked>,
+    /// The requests and GET streams that are neither answered, ended nor cancelled.
+    open: BTreeSet<SeqNo>,
+    bytes: usize,
+    /// Whether the client may have sent requests that are not here.
+    pub is_partial: bool,
+    /// The latest request that has been answered: the server has read everything before it.
+    pub read_up_to: Option<SeqNo>,
+    pub worst_sent: Validity,
+    pub has_guessed: bool,
+    pub input_closed: bool,
+}
+
+impl Correlator {
+    pub fn new(is_partial: bool) -> Self {
+        Self { is_partial, ..Self::default() }
+    }
+
+    pub fn get(&self, seq: SeqNo) -> Option<&Tracked> {
+        self.tracks.get(self.position(seq)?)
+    }
+
+    fn position(&self, seq: SeqNo) -> Option<usize> {
+        self.tracks.binary_search_by_key(&seq, |track| track.sent.seq).ok()
+    }
+
+    /// Newest first.
+    pub fn tracks(&self) -> impl Iterator<Item = &Tracked> {
+        self.tracks.iter().rev()
+    }
+
+    /// The requests that the server is still to answer, newest first.
+    pub fn open_tracks(&self) -> impl Iterator<Item = &Tracked> {
+        self.open.iter().rev().filter_map(|seq| self.get(*seq)).filter(|it| it.is_open())
+    }
+
+    /// The first listen or GET that is still open, and after which no request has been answered.
+    pub fn blocking_stream(&self) -> Option<&Tracked> {
+        let recent = self.tracks().take_while(|track| Some(track.sent.seq) > self.read_up_to);
+        let streams = recent.filter(|track| track.sent.is_listen() || track.sent.is_get());
+        streams.filter(|it| !it.answered && !it.cancelled && it.ending.is_none()).last()
+    }
+
+    /// The request with this id: one that is still open, or else the latest.
+    pub fn by_id(&self, id: &Value) -> Option<&Tracked> {
+        self.latest(|track| track.sent.has_id(id))
+    }
+
+    pub fn by_progress_token(&self, token: &Value) -> Option<&Tracked> {
+        self.latest(|track| {
+            track.sent.meta().get(PROGRESS_TOKEN).is_some_and(|own| json::same(own, token))
+        })
+    }
+
+    fn latest(&self, test: impl Fn(&Tracked) -> bool) -> Option<&Tracked> {
+        let open = self.tracks().find(|track| !track.answered && test(track));
+        open.or_else(|| self.tracks().find(|track| test(track)))
+    }
+
+    pub fn route(&self, event: &Event) -> Option<Route> {
+        let named = |seq| Route { seq, guessed: false };
+        match event {
+            Event::Sent(sent) => Some(named(sent.seq)),
+            Event::Head(seq, _) | Event::Ended(seq, _) | Event::Abandoned(seq) => Some(named(*seq)),
+            Event::Received(Some(seq), frame) => {
+                let is_resumed = self.get(*seq).is_some_and(|it| it.sent.resumes_stream());
+                let awaited =
+                    (is_resumed && frame.is_answer()).then(|| self.by_id(&frame.json["id"]));
+                let awaited = awaited.flatten().filter(|track| !track.answered);
+                Some(named(awaited.map_or(*seq, |track| track.sent.seq)))
+            }
+            Event::Received(None, frame) if frame.may_be_answer() => {
+                let id = &frame.json["id"];
+                let by_id = self
+                    .by_id(id)
+                    .filter(|track| !(id.is_null() || track.answered && self.may_be_coerced(id)));
+                let guess = || {
+                    self.guess(frame)
+                        .filter(|_| id.is_null() || !self.is_partial)
+                        .map(|track| Route { seq: track.sent.seq, guessed: true })
+                };
+                by_id.map(|track| named(track.sent.seq)).or_else(guess)
+            }
+            Event::Received(None, frame) => self.owner_of(frame).map(|track| named(track.sent.seq)),
+            Event::Unterminated(seq) | Event::GaveUp(seq, _) => seq.map(named),
+            Event::InputClosed | Event::Signalled | Event::Exited(_) => None,
+        }
+    }
+
+    /// Zero is also what a string id becomes when it is forced into an integer.
+    fn may_be_coerced(&self, id: &Value) -> bool {
+        let awaits_string = |track: &Tracked| {
+            track.is_open() && !track.sent.is_listen() && track.sent.json["id"].is_string()
+        };
+        *id == 0 && self.tracks().any(awaits_string)
+    }
+
+    /// The likeliest cause of an answer that names no message, blaming a valid request last.
+    fn guess(&self, answer: &Frame) -> Option<&Tracked> {
+        let unanswered =
+            || self.tracks().filter(|track| !track.answered && track.sent.kind != Kind::Response);
+        let is_recent = |track: &&Tracked| Some(track.sent.seq) > self.read_up_to;
+        let is_flawed = |track: &&Tracked| track.sent.validity != Validity::Valid;
+        let is_notification = |track: &&Tracked| track.sent.kind == Kind::Notification;
+        let is_awaited = |track: &&Tracked| {
+            track.is_open() && !track.cancelled && !(track.sent.is_listen() && track.notified)
+        };
+        let has_similar_id = |track: &&Tracked| is_similar_id(&track.sent, &answer.json["id"]);
+        let code = json::as_integer(&answer.json["error"]["code"]);
+        let blames_the_input = matches!(code, Some(code::PARSE_ERROR | code::INVALID_REQUEST));
+        let names_something = |track: &&Tracked| {
+            let not_found = matches!(code, Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
+            not_found && ["name", "uri"].iter().any(|key| track.sent.params().get(key).is_some())
+        };
+        let awaited =
+            || unanswered().filter(is_recent).filter(is_awaited).filter(|it| !it.has_unread).last();
+        if matches!(answer.reading, Reading::Beyond(_)) {
+            return awaited();
+        }
+        (unanswered().find(has_similar_id))
+            .or_else(|| unanswered().filter(is_recent).filter(is_flawed).last())
+            .or_else(|| unanswered().find(is_flawed).filter(|_| blames_the_input))
+            .or_else(|| unanswered().filter(is_recent).filter(names_something).last())
+            .or_else(|| unanswered().filter(is_recent).filter(is_notification).last())
+            .or_else(awaited)
+            .or_else(|| {
+                unanswered()
+                    .find(|track| is_flawed(track) || is_notification(track) || is_awaited(track))
+            })
+    }
+
+    /// The request that a notification on stdio concerns.
+    fn owner_of(&self, frame: &Frame) -> Option<&Tracked> {
+        let params = frame.params();
+        let open = || self.tracks().filter(|track| track.is_open() && !track.sent.is_listen());
+        match (frame.method()?, params["_meta"].get(SUBSCRIPTION_ID)) {
+            // A wrong stamp is a finding of its own.
+            ("notifications/subscriptions/acknowledged", stamp) => {
+                let named = stamp.and_then(|id| self.by_id(id)).filter(|it| it.sent.is_listen());
+                let waits = |it: &&Tracked| it.sent.is_listen() && it.is_open() && !it.notified;
+                named.or_else(|| self.tracks().find(waits))
+            }
+            (_, Some(subscription)) => self.by_id(subscription),
+            ("notifications/progress", _) => self.by_progress_token(&params["progressToken"]),
+            ("notifications/cancelled", _) => {
+                self.by_id(&params["requestId"]).filter(|track| track.sent.is_listen())
+            }
+            ("notifications/message", _) => open()
+                .find(|track| track.sent.meta().get(LOG_LEVEL).is_some())
+                .or_else(|| open().find(|track| !track.cancelled)),
+            _ if frame.json.get("id").is_some() => open().next(),
+            _ => None,
+        }
+    }
+
+    pub fn record(&mut self, event: &Event, route: Option<Route>) {
+        if let Event::Sent(sent) = event {
+            return self.add(sent);
+        }
+        self.input_closed |= matches!(event, Event::InputClosed);
+        let Some(at) = route.and_then(|route| self.position(route.seq)) else { return };
+        self.has_guessed |= route.is_some_and(|route| route.guessed);
+        let track = &mut self.tracks[at];
+        if let Event::Received(_, frame) = event {
+            track.is_resumable |= frame.sse.as_ref().is_some_and(|event| event.id.is_some());
+        }
+        match event {
+            Event::Head(_, head) => track.head = Some(head.clone()),
+            Event::Ended(_, ending) => track.ending = Some(ending.clone()),
+            Event::Abandoned(_) => track.cancelled = true,
+            Event::Received(_, frame) if frame.may_be_answer() => {
+                if !(frame.is_answer() || track.sent.has_id(&frame.json["id"])) {
+                    track.has_unread = true;
+                    return;
+                }
+                track.answered = true;
+                track.was_guessed |= route.is_some_and(|route| route.guessed);
+                if track.sent.kind == Kind::Request && route.is_some_and(|route| !route.guessed) {
+                    self.read_up_to = self.read_up_to.max(Some(track.sent.seq));
+                }
+            }
+            Event::Received(_, frame) if frame.is_message() => {
+                track.notified = true;
+                track.last_progress = frame.params()["progress"].as_f64().or(track.last_progress);
+            }
+            _ => {}
+        }
+        if track.answered || track.cancelled || (track.ending.is_some() && !track.is_resumable) {
+            self.open.remove(&track.sent.seq);
+        }
+    }
+
+    fn add(&mut self, sent: &Arc<Sent>) {
+        if sent.method() == Some("notifications/cancelled")
+            && let Some(cancelled) = self.by_id(&sent.params()["requestId"])
+            && let Some(at) = self.position(cancelled.sent.seq)
+        {
+            self.open.remove(&self.tracks[at].sent.seq);
+            self.tracks[at].cancelled = true;
+            self.tracks[at].cancellation = Some(sent.clone());
+        }
+        self.worst_sent = self.worst_sent.max(sent.validity);
+        self.bytes += sent.bytes.len();
+        if sent.kind == Kind::Request || sent.is_get() {
+            self.open.insert(sent.seq);
+        }
+        self.tracks.push_back(Tracked::new(sent.clone()));
+        if self.open.len() > REMEMBERED_OPEN {
+            self.open.pop_first();
+            self.is_partial = true;
+        }
+        while self.tracks.len() - self.open.len() > REMEMBERED_MESSAGES
+            || (self.bytes > REMEMBERED_BYTES && self.tracks.len() > 64)
+        {
+            // A listen may stay open for as long as the connection does.
+            let is_done = |track: &Tracked| !self.open.contains(&track.sent.seq);
+            let at = self.tracks.iter().take(self.tracks.len() - 64).position(is_done);
+            let oldest = self.tracks.remove(at.unwrap_or(0)).expect("there are more than 64");
+            self.is_partial |= self.open.remove(&oldest.sent.seq);
+            self.bytes -= oldest.sent.bytes.len();
+        }
+    }
+}
+
+/// Whether `echoed` is the id of `sent` in another type, rounded, or read past bytes that are not UTF-8.
+fn is_similar_id(sent: &Sent, echoed: &Value) -> bool {
+    let Some(id) = sent.id() else {
+        let lenient = || serde_json::from_str::<Value>(&String::from_utf8_lossy(&sent.bytes));
+        return sent.kind == Kind::Malformed
+            && !echoed.is_null()
+            && lenient().is_ok_and(|json| json::same(&json["id"], echoed));
+    };
+    // Our own counter stays far below the size at which this holds for two different ids.
+    let is_rounded = |(id, echoed): (f64, f64)| id.abs() > 1e9 && (echoed / id - 1.0).abs() < 1e-5;
+    json::text_of(id) == json::text_of(echoed)
+        || id.as_f64().zip(echoed.as_f64()).is_some_and(is_rounded)
+}

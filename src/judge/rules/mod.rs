@@ -1,0 +1,169 @@
+//! The rules on every message, which the manual calls watchers, and the means that they share.
+//!
+//! One may name a requirement whatever the revision; an observation that does not apply is dropped.
+
+mod server;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use serde_json::Value;
+
+use super::correlate::{Correlator, Route, Tracked};
+use super::{Evidence, Item, Mark, Origin, Sink, State};
+use crate::protocol::Revision;
+use crate::protocol::schema::{Unusable, Validator};
+use crate::protocol::shapes::Flaw;
+use crate::trace::{Frame, Head, Sent, Validity};
+
+/// How many later messages of ours may leave before the output that one caused has come.
+const MAX_OVERTAKEN: usize = 3;
+
+/// What watchers keep between events.
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// That a requirement held is worth saying once on a connection.
+    held: HashSet<&'static str>,
+    /// A log that came before we knew whether logging is declared, and its mark if it is not.
+    early_log: Option<(Mark, Evidence)>,
+    legacy: server::Seen,
+    /// The ids of the server's own requests, newest first.
+    server_requests: VecDeque<Value>,
+    /// For each listed tool that was called, the readings of its `outputSchema`, if it has one.
+    output_schemas: HashMap<String, (Item, Option<Vec<Result<Validator, Unusable>>>)>,
+}
+
+/// One event, all that is known about it, and the means to judge it.
+pub struct Watch<'a> {
+    pub state: &'a State,
+    /// As it stood before this event.
+    pub correlator: &'a Correlator,
+    /// The message of ours that the event belongs to.
+    pub track: Option<&'a Tracked>,
+    pub route: Option<Route>,
+    pub frame: Option<&'a Frame>,
+    pub sink: &'a mut dyn Sink,
+    pub memory: &'a mut Memory,
+    pub has_finding: bool,
+}
+
+impl<'a> Watch<'a> {
+    pub fn revision(&self) -> Revision {
+        self.state.revision
+    }
+
+    pub fn sent(&self) -> Option<&'a Sent> {
+        self.track.map(|track| &*track.sent)
+    }
+
+    pub fn head(&self) -> Option<&'a Head> {
+        self.track?.head.as_deref()
+    }
+
+    pub fn held(&mut self, id: &'static str) {
+        if self.memory.held.insert(id) {
+            self.add(id, Mark::Held, String::new());
+        }
+    }
+
+    pub fn broke(&mut self, id: &'static str, detail: impl Into<String>) {
+        self.add(id, Mark::Broken, detail.into());
+    }
+
+    /// Broken, if that shows again.
+    pub fn timed_out(&mut self, id: &'static str, detail: &str) {
+        let shown = evidence(self.sent(), self.head(), None);
+        let mut what = || (detail.to_owned(), shown.clone());
+        self.sink.observe(id, Mark::Broken, Origin::UnsureRule, &mut what);
+    }
+
+    pub fn warn(&mut self, id: &'static str, detail: impl Into<String>) {
+        self.add(id, Mark::Warn, detail.into());
+    }
+
+    pub fn note(&mut self, id: &'static str, detail: impl Into<String>) {
+        self.add(id, Mark::Note, detail.into());
+    }
+
+    pub fn untested(&mut self, id: &'static str, reason: String) {
+        self.add(id, Mark::Untested, reason);
+    }
+
+    /// Held if there is no `flaw`, and otherwise broken by it.
+    pub fn check(&mut self, id: &'static str, flaw: Option<String>) {
+        match flaw {
+            Some(flaw) => self.broke(id, flaw),
+            None => self.held(id),
+        }
+    }
+
+    /// Held if `holds`, and otherwise broken as `detail` says.
+    pub fn require<T: Into<String>>(
+        &mut self,
+        id: &'static str,
+        holds: bool,
+        detail: impl FnOnce() -> T,
+    ) {
+        self.check(id, (!holds).then(|| detail().into()));
+    }
+
+    pub fn check_shape(&mut self, id: &'static str, flaws: &[Flaw]) {
+        let shown: Vec<_> = flaws.iter().take(3).map(ToString::to_string).collect();
+        let more = if flaws.len() > shown.len() { "; and more" } else { "" };
+        self.require(id, flaws.is_empty(), || format!("{}{more}", shown.join("; ")));
+    }
+
+    fn add(&mut self, id: &'static str, mark: Mark, detail: String) {
+        let is_junk = |sent: &Sent| sent.validity >= Validity::Junk;
+        let junk = (mark == Mark::Broken).then(|| self.possible_cause(is_junk)).flatten();
+        let (mark, detail) = match junk.map(|sent| sent.validity) {
+            Some(Validity::Extreme) => (Mark::Warn, detail),
+            Some(_) => (Mark::Warn, detail + ", after input that is no JSON-RPC message"),
+            None => (mark, detail),
+        };
+        let (sent, head, frame) = (junk.or(self.sent()), self.head(), self.frame);
+        // Whatever is wrong with a message that comes as the server shuts down has that one cause.
+        let input_closed = self.correlator.input_closed;
+        if mark >= Mark::Warn && input_closed && std::mem::replace(&mut self.has_finding, true) {
+            return;
+        }
+        let cancellation = self.track.and_then(|track| track.cancellation.as_deref());
+        let shown = || {
+            let ours =
+                sent.into_iter().chain(cancellation).fold(Evidence::default(), Evidence::and);
+            let closed = input_closed
+                .then(|| Evidence::remark("the client closed the server's standard input"));
+            let seq = sent.map(|sent| sent.seq);
+            Evidence {
+                seq,
+                ..ours.and(closed.unwrap_or_default()).and(Evidence::response(head, frame))
+            }
+        };
+        let origin = if mark >= Mark::Warn && self.rests_on_guess() {
+            Origin::UnsureRule
+        } else {
+            Origin::Rule
+        };
+        self.sink.observe(id, mark, origin, &mut || (detail.clone(), shown()));
+    }
+
+    /// Whether an answer that named no message has been taken for this one's, which blames nobody for sure.
+    fn rests_on_guess(&self) -> bool {
+        let is_guess = self.route.is_some_and(|route| route.guessed);
+        self.track
+            .is_some_and(|it| it.was_guessed || (is_guess && it.sent.validity == Validity::Valid))
+    }
+
+    /// A message of ours that passes `test` and may have caused this event. On stdio, output that
+    /// names no message may be due to any of the last few.
+    fn possible_cause(&self, test: impl Fn(&Sent) -> bool) -> Option<&'a Sent> {
+        let is_named = self.route.is_some_and(|route| !route.guessed)
+            && self.frame.is_none_or(|frame| frame.method() != Some("notifications/message"));
+        let suspects = if is_named || self.state.is_http() { 0 } else { 1 + MAX_OVERTAKEN };
+        let recent = self.correlator.tracks().take(suspects).map(|track| &*track.sent);
+        self.sent().into_iter().chain(recent).find(|sent| test(sent))
+    }
+}
+
+fn evidence(sent: Option<&Sent>, head: Option<&Head>, frame: Option<&Frame>) -> Evidence {
+    sent.map(Evidence::from).unwrap_or_default().and(Evidence::response(head, frame))
+}

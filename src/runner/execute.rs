@@ -1,0 +1,205 @@
+//! Runs cases on as few processes as they allow, several processes at a time.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use futures_util::{StreamExt, stream};
+
+use super::Progress;
+use super::plan::CaseRun;
+use super::script::Script;
+use crate::catalog::{Catalog, Opening};
+use crate::client::Findings;
+use crate::client::Stop;
+use crate::client::{Flow, Halt, Harness, Session};
+use crate::judge::{Mark, Observation, SURVIVES};
+
+/// The case runs of one run. An observation's owner is an index into them.
+pub struct Executor<'a> {
+    pub harness: &'a Rc<Harness>,
+    pub case_runs: &'a [CaseRun<'a>],
+    catalog: &'a Rc<Catalog>,
+    progress: Progress<'a>,
+    done: Cell<usize>,
+    /// Set when a server that we cannot restart is gone.
+    unreachable: Cell<bool>,
+    pub cut_short: Cell<Option<Stop>>,
+    /// Why each case run did not reach its end, the last time that it was run.
+    pub halts: RefCell<HashMap<usize, Option<Halt>>>,
+}
+
+/// Case runs that go one after another, and the connection to begin with.
+#[derive(Default)]
+struct Queue {
+    case_runs: Vec<usize>,
+    session: Option<Session>,
+}
+
+impl<'a> Executor<'a> {
+    pub fn new(
+        harness: &'a Rc<Harness>,
+        catalog: &'a Rc<Catalog>,
+        case_runs: &'a [CaseRun<'a>],
+        progress: Progress<'a>,
+    ) -> Self {
+        Self {
+            harness,
+            case_runs,
+            catalog,
+            progress,
+            done: Cell::new(0),
+            unreachable: Cell::new(false),
+            cut_short: Cell::new(None),
+            halts: RefCell::default(),
+        }
+    }
+
+    /// Warm case runs share one queue for each revision; each cold one has its own.
+    pub async fn run_all(&self, sessions: Vec<Session>) -> Vec<Observation> {
+        let mut shared: Vec<_> = sessions
+            .into_iter()
+            .map(|session| {
+                (session.revision(), Queue { case_runs: Vec::new(), session: Some(session) })
+            })
+            .collect();
+        let mut cold = Vec::new();
+        for (index, case_run) in self.case_runs.iter().enumerate() {
+            match (
+                case_run.opening,
+                shared.iter_mut().find(|(revision, _)| *revision == case_run.subject.revision),
+            ) {
+                (Opening::Cold, _) => cold.push(Queue { case_runs: vec![index], session: None }),
+                (Opening::Warm, Some((_, queue))) => queue.case_runs.push(index),
+                (Opening::Warm, None) => shared.push((
+                    case_run.subject.revision,
+                    Queue { case_runs: vec![index], session: None },
+                )),
+            }
+        }
+        let mut queues: Vec<_> = shared.into_iter().map(|(_, queue)| queue).collect();
+        // An HTTP server is shared by all, so junk must come last there.
+        let at = if self.harness.settings.target.url.is_some() { 0 } else { queues.len() };
+        queues.splice(at..at, cold);
+        let observed = stream::iter(queues)
+            .map(|queue| self.run_queue(queue))
+            .buffer_unordered(self.harness.jobs.get());
+        let mut observations = observed.concat().await;
+        observations.sort_by_key(|observation| observation.owner);
+        observations
+    }
+
+    /// Runs these again, in order, on a fresh process with no other beside it, until that is lost.
+    pub async fn run_again(&self, case_runs: Vec<usize>) -> Vec<Observation> {
+        self.harness.endpoint.stop_http_server().await;
+        self.run_queue(Queue { case_runs, session: None }).await
+    }
+
+    /// The case runs that share a process with this one, itself included.
+    pub fn companions(&self, case_run: usize) -> Vec<usize> {
+        let own = &self.case_runs[case_run];
+        let shares = |other: &CaseRun| {
+            other.opening == Opening::Warm
+                && own.opening == Opening::Warm
+                && other.subject.revision == own.subject.revision
+        };
+        (0..self.case_runs.len())
+            .filter(|other| *other == case_run || shares(&self.case_runs[*other]))
+            .collect()
+    }
+
+    async fn run_queue(&self, mut queue: Queue) -> Vec<Observation> {
+        let Some(first) = queue.case_runs.first() else {
+            stream::iter(queue.session).for_each(Session::discard).await;
+            return Vec::new();
+        };
+        let mut findings = Findings::default();
+        if let Some(session) = &mut queue.session {
+            session.findings().owner = *first;
+        }
+        for index in queue.case_runs {
+            let case_run = &self.case_runs[index];
+            let (mark, reason) = match case_run.subject.unmet(&case_run.case.needs) {
+                Some(unmet) => (unmet.mark, Some((unmet.untested_because, unmet.reason))),
+                None => {
+                    if let Some(mut spent) = queue.session.take_if(|session| !session.is_reusable())
+                    {
+                        spent.close().await;
+                        findings.absorb(std::mem::take(spent.findings()));
+                    }
+                    let halt = self.run_case(index, &mut queue.session).await.err();
+                    if halt.as_ref().is_some_and(|halt| halt.is_outage) {
+                        self.harness.timeouts.saw_outage();
+                    }
+                    self.halts.borrow_mut().insert(index, halt.clone());
+                    (Mark::Untested, halt.map(|halt| (halt.untested_because, halt.reason)))
+                }
+            };
+            if let Some((why, reason)) = reason {
+                (findings.owner, findings.tentative) = (
+                    index,
+                    queue.session.as_mut().is_some_and(|session| session.findings().tentative),
+                );
+                // A case that names no requirement must not pass either.
+                let unnamed = case_run.case.requirements().next().is_none().then_some(SURVIVES);
+                for id in
+                    case_run.case.requirements().chain(unnamed.filter(|_| mark == Mark::Untested))
+                {
+                    match mark {
+                        Mark::Untested => findings.untested_because(id, why, &reason),
+                        _ => findings.skip(id, &reason),
+                    }
+                }
+            }
+            let is_lost = queue.session.as_ref().is_some_and(Session::is_lost);
+            if is_lost && self.harness.timeouts.confirming.get() {
+                break;
+            }
+            self.done.update(|done| self.case_runs.len().min(done + 1));
+            (self.progress)(self.done.get(), self.case_runs.len(), &case_run.case.id);
+        }
+        if let Some(mut session) = queue.session {
+            session.close().await;
+            findings.absorb(std::mem::take(session.findings()));
+        }
+        findings.take()
+    }
+
+    async fn run_case(&self, index: usize, slot: &mut Option<Session>) -> Flow {
+        self.check_worth_running()?;
+        let case_run = &self.case_runs[index];
+        let is_new = slot.is_none();
+        let session = match slot {
+            Some(session) => session,
+            None => slot.insert(Session::open(self.harness, case_run.subject.clone(), 0).await?),
+        };
+        (session.findings().owner, session.findings().tentative) = (index, false);
+        let observed = async {
+            if is_new && case_run.opening == Opening::Warm {
+                session.warm_up().await?;
+            }
+            Script::new(self.catalog, session).run(case_run.case).await
+        };
+        let observed = observed.await;
+        session.check_not_blocked().await;
+        if !is_new {
+            session.check_still_sound().await;
+        }
+        session.end_case();
+        self.unreachable
+            .update(|gone| gone || (session.exit().is_some() && !self.harness.owns_server()));
+        observed
+    }
+
+    fn check_worth_running(&self) -> Flow {
+        if self.harness.is_interrupted() {
+            return Err(Halt::interrupted());
+        }
+        let gone = self.unreachable.get().then_some(Stop::Unreachable);
+        let Some(stop) = gone.or(self.harness.timeouts.reason_to_stop()) else { return Ok(()) };
+        self.cut_short.set(Some(stop));
+        let cause = stop.cause();
+        self.harness.remark(format!("The run was cut short, because the server {cause}."));
+        Err(Halt::new(format!("The server {cause}; mend that and run again.")))
+    }
+}
