@@ -122,12 +122,8 @@ impl<'a> Executor<'a> {
             let (mark, reason) = match case_run.subject.unmet(&case_run.case.needs) {
                 Some(unmet) => (unmet.mark, Some((unmet.untested_because, unmet.reason))),
                 None => {
-                    if let Some(mut spent) = queue.session.take_if(|session| !session.is_reusable())
-                    {
-                        spent.close().await;
-                        findings.absorb(std::mem::take(spent.findings()));
-                    }
-                    let halt = self.run_case(index, &mut queue.session).await.err();
+                    let halt =
+                        self.run_on_usable(index, &mut queue.session, &mut findings).await.err();
                     if halt.as_ref().is_some_and(|halt| halt.is_outage) {
                         self.harness.timeouts.saw_outage();
                     }
@@ -165,6 +161,27 @@ impl<'a> Executor<'a> {
         findings.take()
     }
 
+    /// Replaces a session that is unfit for the case, or turns out to have stopped serving before it.
+    async fn run_on_usable(
+        &self,
+        index: usize,
+        slot: &mut Option<Session>,
+        findings: &mut Findings,
+    ) -> Flow {
+        loop {
+            if let Some(mut unfit) = slot.take_if(|session| !session.is_reusable()) {
+                unfit.close().await;
+                findings.absorb(std::mem::take(unfit.findings()));
+            }
+            let was_used = slot.is_some();
+            let outcome = self.run_case(index, slot).await;
+            let is_unfit = slot.as_ref().is_some_and(|session| !session.is_reusable());
+            if !(was_used && is_unfit && outcome.as_ref().is_err_and(|halt| halt.is_outage)) {
+                return outcome;
+            }
+        }
+    }
+
     async fn run_case(&self, index: usize, slot: &mut Option<Session>) -> Flow {
         self.check_worth_running()?;
         let case_run = &self.case_runs[index];
@@ -174,13 +191,13 @@ impl<'a> Executor<'a> {
             None => slot.insert(Session::open(self.harness, case_run.subject.clone(), 0).await?),
         };
         (session.findings().owner, session.findings().tentative) = (index, false);
-        let observed = async {
+        let outcome = async {
             if is_new && case_run.opening == Opening::Warm {
                 session.warm_up().await?;
             }
             Script::new(self.catalog, session).run(case_run.case).await
         };
-        let observed = observed.await;
+        let outcome = outcome.await;
         session.check_not_blocked().await;
         if !is_new {
             session.check_still_sound().await;
@@ -188,7 +205,7 @@ impl<'a> Executor<'a> {
         session.end_case();
         self.unreachable
             .update(|gone| gone || (session.exit().is_some() && !self.harness.owns_server()));
-        observed
+        outcome
     }
 
     fn check_worth_running(&self) -> Flow {

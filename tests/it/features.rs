@@ -345,7 +345,7 @@ fn one_cause_is_one_finding() {
             "fail resources.list-answered",
         ),
         (
-            "- { at: request, when: { method: ~^prompts/ }, answer: { error: { code: -32603, message: No. } } }".into(),
+            "- { at: request, when: { method: ~^prompts/ }, answer: { error: { code: -32601, message: No. } } }".into(),
             "fail prompts.list-answered",
         ),
         (

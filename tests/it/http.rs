@@ -253,7 +253,7 @@ fn a_refusal_that_leaves_our_body_unread_spoils_no_later_request() {
 fn a_rate_limit_that_lasts_is_named_as_the_cause() {
     let rules = "{ when: { nth: { minimum: 40 } }, set: { status: 429, reply-headers/retry-after: '0' }, remove: [reply] }";
     let (output, _) = with_rules(&["run"], "dual", "http", rules);
-    output.exits(3).says("The server kept limiting our rate.").never_says("unanswered");
+    output.exits(3).says("The server kept limiting our rate").never_says("unanswered");
 }
 
 #[test]

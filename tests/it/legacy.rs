@@ -45,10 +45,11 @@ fn a_dual_era_server_may_refuse_the_handshake_after_a_modern_error() {
 }
 
 #[test]
-fn a_server_that_holds_one_session_is_not_blamed_for_refusing_more() {
+fn a_server_that_takes_one_handshake_is_blamed_for_that_alone() {
     let (_, report) =
         with_rules(&[&["run"], &OWN_CASES[..]].concat(), "legacy", "http", ONE_SESSION);
-    assert_eq!(findings(&report), [""; 0]);
+    assert_eq!(findings(&report), ["legacy.new-client-served"]);
+    assert_eq!(with_verdict(&report, "fail"), ["legacy.new-client-served"]);
     assert!(with_verdict(&report, "untested").contains(&"legacy.counter-offer"));
     assert!(with_verdict(&report, "pass").contains(&"legacy.ping"));
 }

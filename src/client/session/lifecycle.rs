@@ -191,6 +191,9 @@ impl Session {
 
     /// Stops the server without judging how it ends.
     pub async fn hang_up(&mut self) {
+        if self.exit.is_none() && !self.is_http() {
+            self.absorb(Event::Signalled);
+        }
         self.over = true;
         self.handshake.iter_mut().for_each(|handshake| handshake.open = None);
         self.connection.stop().await;
