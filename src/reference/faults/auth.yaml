@@ -1,6 +1,7 @@
 - fault: open-to-all
   about: A caller without a token is served as the admin.
   breaks: [http.authenticate]
+  also: [auth.missing-token-401]
   transport: http
   auth: true
   rules:
@@ -9,6 +10,7 @@
 - fault: home-made-refusal
   about: A caller without a token gets a bare 401, and there is no metadata.
   breaks: [auth.use-framework]
+  also: [auth.error-challenge, auth.metadata-discoverable, auth.scope-challenge]
   transport: http
   auth: true
   rules:
@@ -207,6 +209,7 @@
 - fault: invalid-token-gets-400
   about: An unknown token gets status 400, with a challenge that says invalid_token.
   breaks: [auth.invalid-token-401]
+  also: [auth.audience]
   transport: http
   auth: true
   rules:

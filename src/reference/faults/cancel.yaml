@@ -40,6 +40,7 @@
 - fault: unknown-cancel-refused
   about: A cancellation of an unknown request draws an error.
   breaks: [cancel.ignore-invalid]
+  also: [jsonrpc.notification-no-reply]
   rules:
     - at: request
       when: { method: notifications/cancelled, params/requestId: ~-conform- }
@@ -80,6 +81,7 @@
 - fault: progress-outlives-stream
   about: Once its stream is dropped, a call reports on the listen stream instead.
   breaks: [http.silent-after-cancel]
+  also: [http.disconnect-cancels, subscriptions.no-request-scoped]
   era: modern
   transport: http
   needs: [fixtures]

@@ -25,6 +25,7 @@
 - fault: discover-lists-unserved-version
   about: Discovery lists 2026-07-28, but every list is refused in that revision.
   breaks: [discover.versions-truthful]
+  also: [jsonrpc.reserved-code-meaning]
   rules:
     - when: { era: modern, method: ~/list$, result: $present }
       set:

@@ -96,6 +96,7 @@
 - fault: form-answer-unchecked
   about: A list given as a name goes into the result.
   breaks: [elicitation.validate-answer]
+  also: [meta.server-info]
   needs: [fixtures]
   rules:
     - when: { params/inputResponses/user_name/content/name: { type: array } }

@@ -52,6 +52,7 @@
 - fault: notification-refused-with-200
   about: An unknown notification gets an error under status 200.
   breaks: [http.notification-refused]
+  also: [jsonrpc.notification-no-reply]
   transport: http
   rules:
     - when: { status: 202 }
@@ -209,6 +210,7 @@
 - fault: header-mismatch-draft-code
   about: A wrong Mcp-Method or Mcp-Name draws -32001, the code of an early draft.
   breaks: [http.header-failure-response]
+  also: [jsonrpc.avoid-legacy-codes]
   transport: http
   rules:
     - { when: { error/code: -32020, error/message: ~Mcp-(Method|Name) }, set: { error/code: -32001 } }

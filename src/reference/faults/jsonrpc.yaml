@@ -58,6 +58,7 @@
 - fault: cold-ping-untyped
   about: A modern ping that is the first message gets an empty result with no resultType.
   breaks: [jsonrpc.result-type-present]
+  also: [meta.server-info]
   rules:
     - { when: { nth: 1, method: ping, era: modern }, set: { result: {} }, remove: [error] }
 
@@ -102,6 +103,7 @@
 - fault: unknown-method-served
   about: An unknown method gets an empty result.
   breaks: [jsonrpc.unknown-method]
+  also: [hazard.modern-fields-in-legacy]
   rules:
     - at: request
       when: { id: $present, method: { type: string } }

@@ -34,6 +34,7 @@
 - fault: log-after-answer
   about: A log follows the answer to the request that asked for it.
   breaks: [logging.request-scoped]
+  also: [logging.opt-in]
   rules:
     - when: { meta/@logLevel: $present, result: $present }
       after: [{ method: notifications/message, params: { level: emergency, data: Done. } }]

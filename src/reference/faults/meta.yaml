@@ -32,6 +32,7 @@
 - fault: bad-version-remembered
   about: After one request in an unknown revision, the next is refused for that revision too.
   breaks: [meta.no-connection-context]
+  also: [jsonrpc.reserved-code-meaning]
   rules:
     - at: request
       when: { memory/version: $present, meta/@protocolVersion: "2026-07-28" }

@@ -1,6 +1,7 @@
 - fault: list-asks-for-input
   about: A list ends in input_required for a client that can elicit.
   breaks: [mrtr.allowed-methods]
+  also: [meta.server-info]
   rules:
     - when: { method: ~/list$, meta/@clientCapabilities/elicitation: $present }
       set: { result: { resultType: input_required, requestState: later } }
@@ -30,6 +31,7 @@
 - fault: mrtr-asks-undeclared-capability
   about: Tools elicit from a client that declared no capability.
   breaks: [mrtr.declared-kinds-only]
+  also: [meta.no-undeclared-capability]
   needs: [fixtures]
   rules:
     - at: request
@@ -108,6 +110,7 @@
 - fault: any-responses-will-do
   about: A call finishes on an inputResponses that is a string.
   breaks: [mrtr.validate-responses]
+  also: [meta.server-info]
   needs: [fixtures]
   rules:
     - when: { params/inputResponses: { type: string } }
@@ -117,6 +120,7 @@
 - fault: bad-responses-tool-error
   about: An inputResponses that is a string draws an isError result.
   breaks: [mrtr.protocol-errors]
+  also: [meta.server-info]
   needs: [fixtures]
   rules:
     - when: { params/inputResponses: { type: string } }
@@ -144,6 +148,7 @@
 - fault: task-asks-undeclared-capability
   about: A task elicits from a client that declared only the extension.
   breaks: [meta.no-undeclared-capability]
+  also: [elicitation.declared-mode, mrtr.declared-kinds-only]
   needs: [fixtures]
   rules:
     - at: request
@@ -153,6 +158,7 @@
 - fault: missing-capability-wrong-code
   about: A call that lacks a capability is refused with -32602.
   breaks: [meta.missing-capability-error]
+  also: [tasks.required-error]
   needs: [fixtures]
   rules:
     - { when: { method: tools/call, error/code: -32021 }, set: { error/code: -32602 } }

@@ -7,6 +7,7 @@
 - fault: cursor-counts-for-ever
   about: After the last prompt come empty pages without end, each with a new cursor.
   breaks: [hazard.cursor-never-ends]
+  also: [hazard.modern-fields-in-legacy]
   rules:
     - at: request
       when: { method: prompts/list, params/cursor: ~^after- }

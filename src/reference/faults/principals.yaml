@@ -113,6 +113,7 @@
 - fault: cache-consulted-before-rights
   about: The analyst is refused the runbook only until the admin's read has put it in a cache.
   breaks: [cache.access-control]
+  also: [resources.access-control]
   transport: http
   needs: [principals]
   rules:

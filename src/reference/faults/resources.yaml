@@ -74,6 +74,7 @@
 - fault: missing-resource-empty
   about: A resource that does not exist has empty contents.
   breaks: [resources.not-found-not-empty]
+  also: [hazard.modern-fields-in-legacy, legacy.resource-not-found]
   rules:
     - at: request
       when: { method: resources/read, params/uri: ~no-such }
@@ -102,6 +103,7 @@
 - fault: missing-neighbour-empty
   about: A resource that does not exist has empty contents if its scheme is the server's own.
   breaks: [resources.not-found-not-empty]
+  also: [hazard.modern-fields-in-legacy, legacy.resource-not-found]
   rules:
     - at: request
       when: { method: resources/read, params/uri: "~^(desk|test)://.*no-such" }

@@ -43,6 +43,7 @@
 - fault: sampled-reply-unchecked
   about: A list given as the model's text goes into the result.
   breaks: [sampling.validate-content]
+  also: [meta.server-info]
   needs: [fixtures]
   rules:
     - when: { params/inputResponses/*/content/text: { type: array } }

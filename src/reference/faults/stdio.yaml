@@ -25,6 +25,7 @@
 - fault: no-exit-on-eof
   about: The process outlives its input.
   breaks: [stdio.exit-on-eof]
+  also: [hazard.no-exit-on-eof]
   rules:
     - { at: eof, hang: true }
 

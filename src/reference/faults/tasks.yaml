@@ -23,6 +23,7 @@
 - fault: task-required-names-old-capability
   about: A call that needs the extension is told to declare the old tasks capability.
   breaks: [tasks.required-error]
+  also: [meta.missing-capability-data]
   needs: [fixtures]
   rules:
     - when: { method: tools/call, error/data/requiredCapabilities/extensions: $present }
@@ -31,6 +32,7 @@
 - fault: task-fallback-throws
   about: A call that needs the extension draws an internal error without it.
   breaks: [version.extension-fallback]
+  also: [meta.missing-capability-error]
   needs: [fixtures]
   rules:
     - when: { method: tools/call, error/data/requiredCapabilities/extensions: $present }
@@ -39,6 +41,7 @@
 - fault: list-becomes-task
   about: A list is answered with a task.
   breaks: [tasks.only-tool-calls]
+  also: [meta.server-info]
   rules:
     - when: { method: ~/list$, meta/@clientCapabilities/extensions/@tasks: $present }
       set: { result: { resultType: task, taskId: 3f9c1e7a5b2d4c60, status: working, createdAt: "2026-07-28T09:00:00Z", lastUpdatedAt: "2026-07-28T09:00:00Z", ttlMs: null } }
@@ -201,6 +204,7 @@
 - fault: unknown-task-cancelled
   about: Cancelling an unknown task is acknowledged.
   breaks: [tasks.write-unknown-id]
+  also: [meta.server-info]
   rules:
     - when: { method: tasks/cancel, error/code: -32602 }
       set: { result: { resultType: complete } }
@@ -255,6 +259,7 @@
 - fault: task-in-legacy-session
   about: A legacy client that declares the extension gets a task.
   breaks: [tasks.not-under-legacy]
+  also: [hazard.modern-fields-in-legacy, tools.result-shape]
   needs: [fixtures]
   rules:
     - at: request

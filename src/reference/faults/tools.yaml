@@ -261,6 +261,7 @@
 - fault: param-header-unchecked
   about: An Mcp-Param header may contradict its argument.
   breaks: [http.param-header-match]
+  also: [http.param-header-invalid-characters]
   transport: http
   needs: [fixtures]
   rules:
