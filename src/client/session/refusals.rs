@@ -15,7 +15,10 @@ impl Session {
     /// For an exchange that no outage explains. The finding is dropped if another one reports it.
     pub(super) fn check_served(&mut self, exchange: &Exchange) {
         let is_refused = exchange.error().is_some() || exchange.status() >= Some(400);
-        if !is_refused || exchange.is_unauthorized() || !self.is_plain(&exchange.sent) {
+        // The judge reports one of MCP's own codes that has no cause.
+        let is_misuse = self.revision().is_modern() && exchange.has_modern_error();
+        if !is_refused || is_misuse || exchange.is_unauthorized() || !self.is_plain(&exchange.sent)
+        {
             return;
         }
         let (subject, sent) = (self.subject(), &exchange.sent);
