@@ -44,11 +44,10 @@ mod generate;
 mod jobs;
 mod judge;
 mod libtest;
+#[cfg(feature = "reference")]
+mod mock;
 mod outcome;
 pub mod protocol;
-#[cfg(feature = "reference")]
-#[doc(hidden)]
-pub mod reference;
 mod report;
 mod runner;
 mod secrets;
@@ -61,3 +60,10 @@ pub use jobs::fuzz::Fuzzer;
 #[doc(hidden)]
 pub use jobs::fuzz::hooks as fuzzing;
 pub use libtest::Server;
+
+#[cfg(feature = "reference")]
+#[doc(hidden)]
+pub mod reference {
+    pub use crate::mock::InProcess;
+    pub use crate::protocol::era::Era;
+}

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use regex::Regex;
 use serde::Deserialize;
@@ -61,7 +62,16 @@ pub enum Pattern {
     Matches(String),
     /// Its JSON text holds the text of this value, or of one of these.
     Mentions(Value),
+    /// Its text matches, which is JSON unless it is a string. Only faults write this and the next.
+    Text(Box<Pattern>),
+    Schema(Arc<jsonschema::Validator>),
 }
+
+/// Fills in a template, or gives `None` if that refers to nothing.
+type Expand<'a> = &'a dyn Fn(&Value) -> Option<Value>;
+
+/// The path to a value that does not match, the pattern there, and the value.
+type Difference<'a> = (String, &'a Pattern, Option<&'a Value>);
 
 /// Where a value departs from a pattern.
 #[derive(Debug)]
@@ -79,33 +89,54 @@ impl Pattern {
         found: Option<&Value>,
         variables: &Variables,
     ) -> Result<(), Mismatch> {
-        let fits = |pattern: &Self, found| pattern.check(path, found, variables).is_ok();
+        self.compare(found, &|template| Some(variables.expand(template))).map_err(
+            |(below, pattern, found)| {
+                let path = format!("{path}{below}");
+                let found =
+                    found.map_or("nothing".to_owned(), |found| describe_found(&path, found));
+                Mismatch { path, expected: pattern.describe(variables), found }
+            },
+        )
+    }
+
+    pub fn fits(&self, found: Option<&Value>, expand: Expand) -> bool {
+        self.compare(found, expand).is_ok()
+    }
+
+    fn compare<'a>(
+        &'a self,
+        found: Option<&'a Value>,
+        expand: Expand,
+    ) -> Result<(), Difference<'a>> {
+        let item = |(at, (pattern, item)): (usize, (&'a Self, &'a Value))| {
+            pattern
+                .compare(Some(item), expand)
+                .map_err(|it| (format!("[{at}]{}", it.0), it.1, it.2))
+        };
         let held = match (self, found) {
             (Self::Members(members), Some(object @ Value::Object(_))) => {
-                let check = |(key, pattern): &(String, Self)| {
-                    pattern.check(&format!("{path}.{key}"), object.get(key), variables)
-                };
-                return members.iter().try_for_each(check);
+                return members.iter().try_for_each(|(key, pattern)| {
+                    let compared = pattern.compare(object.get(key), expand);
+                    compared.map_err(|it| (format!(".{key}{}", it.0), it.1, it.2))
+                });
             }
             (Self::Items(patterns), Some(Value::Array(items))) if patterns.len() == items.len() => {
-                return check_items(path, patterns.iter().zip(items), variables);
+                return patterns.iter().zip(items).enumerate().try_for_each(item);
             }
             (Self::Each(pattern), Some(Value::Array(items))) => {
-                return check_items(path, items.iter().map(|item| (&**pattern, item)), variables);
+                return std::iter::repeat(&**pattern).zip(items).enumerate().try_for_each(item);
             }
-            (Self::AllOf(patterns), _) => {
-                return patterns
-                    .iter()
-                    .try_for_each(|pattern| pattern.check(path, found, variables));
+            (Self::AllOf(all), _) => {
+                return all.iter().try_for_each(|it| it.compare(found, expand));
             }
             (Self::Word((.., test)), _) => test(found),
-            (Self::OneOf(patterns), _) => patterns.iter().any(|pattern| fits(pattern, found)),
-            (Self::Not(pattern), Some(_)) => !fits(pattern, found),
+            (Self::OneOf(patterns), _) => patterns.iter().any(|it| it.fits(found, expand)),
+            (Self::Not(pattern), Some(_)) => !pattern.fits(found, expand),
             (Self::Exactly(template), Some(found)) => {
-                json::same(&variables.expand(template), found)
+                expand(template).is_some_and(|it| json::same(&it, found))
             }
             (Self::Contains(pattern), Some(Value::Array(items))) => {
-                items.iter().any(|item| fits(pattern, Some(item)))
+                items.iter().any(|item| pattern.fits(Some(item), expand))
             }
             (Self::Between(low, high), Some(found)) => {
                 found.as_f64().is_some_and(|found| (*low..=*high).contains(&found))
@@ -113,14 +144,16 @@ impl Pattern {
             (Self::Matches(regex), Some(Value::String(text))) => {
                 compiled(regex).is_ok_and(|regex| regex.is_match(text))
             }
-            (Self::Mentions(words), Some(found)) => mentions(found, &variables.expand(words)),
+            (Self::Mentions(words), Some(found)) => {
+                expand(words).is_some_and(|it| mentions(found, &it))
+            }
+            (Self::Text(text), Some(found)) => {
+                text.fits(Some(&json::text_of(found).into()), expand)
+            }
+            (Self::Schema(validator), Some(found)) => validator.is_valid(found),
             _ => false,
         };
-        if held {
-            return Ok(());
-        }
-        let found = found.map_or("nothing".to_owned(), |found| describe_found(path, found));
-        Err(Mismatch { path: path.to_owned(), expected: self.describe(variables), found })
+        if held { Ok(()) } else { Err((String::new(), self, found)) }
     }
 
     /// What it asks for, in words that complete "expected …".
@@ -152,6 +185,8 @@ impl Pattern {
             }
             Self::Between(low, high) => format!("{low} to {high}"),
             Self::Matches(regex) => format!("a string that matches /{regex}/"),
+            Self::Text(pattern) => pattern.describe(variables),
+            Self::Schema(_) => "a value that fits a schema".to_owned(),
             Self::Mentions(words) => format!("a mention of {}", brief(&variables.expand(words))),
         }
     }
@@ -171,10 +206,11 @@ impl Pattern {
             Self::Items(all) | Self::OneOf(all) | Self::AllOf(all) => {
                 all.iter().flat_map(Self::templates).collect()
             }
-            Self::Not(pattern) | Self::Contains(pattern) | Self::Each(pattern) => {
-                pattern.templates()
-            }
-            Self::Word(..) | Self::Between(..) | Self::Matches(_) => Vec::new(),
+            Self::Not(pattern)
+            | Self::Contains(pattern)
+            | Self::Each(pattern)
+            | Self::Text(pattern) => pattern.templates(),
+            Self::Word(..) | Self::Between(..) | Self::Matches(_) | Self::Schema(_) => Vec::new(),
         }
     }
 
@@ -253,17 +289,6 @@ fn compiled(source: &str) -> Result<Rc<Regex>, regex::Error> {
 
 fn list(patterns: Vec<Value>) -> Result<Vec<Pattern>, String> {
     patterns.into_iter().map(Pattern::try_from).collect()
-}
-
-fn check_items<'a>(
-    path: &str,
-    pairs: impl Iterator<Item = (&'a Pattern, &'a Value)>,
-    variables: &Variables,
-) -> Result<(), Mismatch> {
-    let mut pairs = pairs.enumerate();
-    pairs.try_for_each(|(at, (pattern, item))| {
-        pattern.check(&format!("{path}[{at}]"), Some(item), variables)
-    })
 }
 
 fn is_empty(value: &Value) -> bool {

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::misaddressed::{NAME_MATCHES, judge_mismatch};
 use crate::client::{Draft, Flow, Halt, MADE_UP_URI, MADE_UP_VERSION, Session};
 use crate::protocol::code::{
     HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION,
@@ -53,7 +54,7 @@ const PROBES: [Probe; 8] = [
         refusal: Some(HEADER_MISMATCH),
     },
     Probe {
-        requirement: "http.name-header-match",
+        requirement: NAME_MATCHES,
         change: |draft| draft.header(headers::NAME, MADE_UP_URI),
         refusal: Some(HEADER_MISMATCH),
     },
@@ -72,10 +73,14 @@ pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
     }
     for request in requests {
         let is_named = request.json["method"] == "resources/read";
-        let fits = |probe: &&Probe| is_named || probe.requirement != "http.name-header-match";
+        let fits = |probe: &&Probe| is_named || probe.requirement != NAME_MATCHES;
         for probe in PROBES.iter().filter(is_wanted).filter(fits) {
             let draft = (probe.change)(request.clone()).id(session.new_id());
             let exchange = session.ask(draft).await?;
+            if probe.refusal == Some(HEADER_MISMATCH) {
+                judge_mismatch(session, probe.requirement, &exchange, "");
+                continue;
+            }
             let (is_served, code) = (exchange.result().is_some(), exchange.error_code());
             let expected = match probe.refusal {
                 Some(due) if is_served => Some(format!("error {due}")),

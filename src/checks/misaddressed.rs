@@ -12,7 +12,8 @@ use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::{code, headers};
 use crate::trace::Exchange;
 
-const RESPONSE: &str = "http.header-failure-response";
+pub const NAME_MATCHES: &str = "http.name-header-match";
+pub const RESPONSE: &str = "http.header-failure-response";
 const LISTS: [List; 3] = [List::Resources, List::Tools, List::Prompts];
 const LOOKUP_CODES: [i64; 4] =
     [code::METHOD_NOT_FOUND, code::INVALID_PARAMS, code::INTERNAL_ERROR, code::RESOURCE_NOT_FOUND];
@@ -31,7 +32,7 @@ impl Mistake {
     fn requirement(self) -> &'static str {
         match self {
             Self::NoName => "http.name-header-required",
-            Self::OtherName | Self::NameCase => "http.name-header-match",
+            Self::OtherName | Self::NameCase => NAME_MATCHES,
             Self::OtherMethod => "http.method-header-match",
             Self::OtherVersion => "http.version-header-match",
         }
@@ -65,6 +66,19 @@ pub async fn probe(session: &mut Session, with: &Value) -> Flow {
     Ok(())
 }
 
+/// Decides `id` by the answer to a request that would be served but for a wrong header, and tells
+/// whether it could. `when` completes "expected error -32020".
+pub fn judge_mismatch(session: &mut Session, id: &str, exchange: &Exchange, when: &str) -> bool {
+    let is_refused = exchange.error_code() == Some(code::HEADER_MISMATCH)
+        || session.subject().is_gateway_refusal(exchange);
+    let is_decided = is_refused || exchange.result().is_some();
+    if is_decided {
+        let detail = format!("expected error -32020{when}, got {}", exchange.outcome());
+        session.findings().check(id, (!is_refused).then_some(detail), exchange);
+    }
+    is_decided
+}
+
 struct Probe<'a> {
     session: &'a mut Session,
     flaw: Mistake,
@@ -78,16 +92,12 @@ impl Probe<'_> {
             self.judge_refusal(&missing);
             return Ok(());
         }
-        let expected = |got: &Exchange| format!("expected error -32020, got {}", got.outcome());
         match self.on_real(list).await? {
             Some(real) if self.is_refusal(&real) => {
                 self.judge_refusal(&real);
                 return Ok(());
             }
-            Some(real) if real.result().is_some() => {
-                self.session.findings().broke(id, expected(&real), &real);
-                return Ok(());
-            }
+            Some(real) if judge_mismatch(self.session, id, &real, "") => return Ok(()),
             _ => {}
         }
         if let Some(evidence) = self.order_shown_beside(list).await? {
@@ -109,8 +119,8 @@ impl Probe<'_> {
             return Ok(());
         }
         let detail = format!(
-            "{}: the header is not checked, or only after the name is looked up; {remedy} to tell which",
-            expected(&missing)
+            "expected error -32020, got {}: the header is not checked, or only after the name is looked up; {remedy} to tell which",
+            missing.outcome()
         );
         self.session.findings().broke(id, detail, &missing);
         Ok(())

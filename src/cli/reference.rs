@@ -3,7 +3,8 @@ use std::path::{Path, PathBuf};
 use super::Exit;
 use super::output::print;
 use crate::files::{UsageError, read_text};
-use crate::reference::{self, Era, Fault};
+use crate::mock::{self, Fault};
+use crate::protocol::era::Era;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,7 +41,7 @@ impl Args {
         let era = self.era.or(fault.as_ref().map(|fault| fault.era)).unwrap_or_default();
         let auth = self.auth || fault.as_ref().is_some_and(|fault| fault.auth);
         let place = self.http.map_or("stdio".into(), |port| format!("port {port}"));
-        reference::serve(era, auth, fault, self.http)
+        mock::serve(era, auth, fault, self.http)
             .map_err(|error| UsageError::new(format!("cannot serve on {place}: {error}")))?;
         Ok(Exit::Success)
     }

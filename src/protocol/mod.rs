@@ -12,6 +12,7 @@
 pub(crate) mod address;
 pub mod code;
 pub mod envelope;
+pub(crate) mod era;
 pub(crate) mod headers;
 pub(crate) mod json;
 mod keys;

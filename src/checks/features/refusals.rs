@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::calling::{IN_RESULT, allowed, call, working};
 use super::{answered, expect_error, wants_input};
+use crate::checks::misaddressed::{NAME_MATCHES, RESPONSE, judge_mismatch};
 use crate::client::{Callable, Flow, Halt, MADE_UP, MADE_UP_VERSION, Session};
 use crate::generate::{Generator, Violation};
 use crate::judge::{List, Mark, rests_on};
@@ -186,7 +187,7 @@ pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
 pub async fn mismatched_headers(session: &mut Session, _: &Value) -> Flow {
     let callable = working(session, allowed(session)?).await?;
     let mismatches = [
-        ("http.name-header-match", headers::NAME, MADE_UP),
+        (NAME_MATCHES, headers::NAME, MADE_UP),
         ("http.method-header-match", headers::METHOD, "prompts/list"),
     ];
     for (id, header, value) in mismatches {
@@ -199,16 +200,10 @@ pub async fn mismatched_headers(session: &mut Session, _: &Value) -> Flow {
 
 pub fn expect_header_refusal(session: &mut Session, id: &str, probe: Exchange) -> Flow {
     let probe = answered(probe)?;
-    let by_gateway = session.subject().is_gateway_refusal(&probe);
-    let detail = format!("expected error -32020 before the tool runs, got {}", probe.outcome());
-    if probe.error_code() == Some(code::HEADER_MISMATCH) || by_gateway {
-        session.findings().held(id, &probe);
-    } else if probe.result().is_some() {
-        session.findings().broke(id, detail, &probe);
-    } else {
-        const RESPONSE: &str = "http.header-failure-response";
-        session.findings().broke(RESPONSE, detail, &probe);
-        return Err(Halt::new(rests_on(RESPONSE)));
+    if judge_mismatch(session, id, &probe, " before the tool runs") {
+        return Ok(());
     }
-    Ok(())
+    let detail = format!("expected error -32020 before the tool runs, got {}", probe.outcome());
+    session.findings().broke(RESPONSE, detail, &probe);
+    Err(Halt::new(rests_on(RESPONSE)))
 }

@@ -1,0 +1,44 @@
+//! Our end of a connection to a client: the reference server, and rewrites around any handler.
+
+mod fault;
+mod http;
+mod in_process;
+mod parse;
+mod server;
+mod stdio;
+mod wire;
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use fault::Fault;
+pub use in_process::InProcess;
+use server::Server;
+use tokio::runtime::Builder;
+use wire::Handler;
+
+use crate::protocol::era::Era;
+
+/// Serves stdio until it ends, or HTTP on `port` for ever.
+pub fn serve(era: Era, auth: bool, fault: Option<Fault>, port: Option<u16>) -> io::Result<()> {
+    let mut handler: Arc<dyn Handler> = Arc::new(Server::new(era, auth));
+    if let Some(fault) = fault {
+        handler = fault.wrap(handler);
+    }
+    let runtime = Builder::new_current_thread().enable_all().build()?;
+    match port {
+        Some(port) => runtime.block_on(http::serve(handler, port)),
+        None => runtime.block_on(stdio::serve(handler)),
+    }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// 128 bits that nobody can predict, in hexadecimal.
+fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    format!("{:032x}", u128::from_le_bytes(bytes))
+}
