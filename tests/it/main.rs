@@ -19,6 +19,7 @@ mod probe;
 mod proofs;
 mod reference;
 mod reports;
+mod requirement_ids;
 mod restraint;
 mod rounds;
 mod run;

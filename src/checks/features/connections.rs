@@ -15,8 +15,8 @@ use crate::protocol::json::quoted;
 
 const AFFINITY: &str = "meta.no-connection-affinity";
 const ORDER: &str = "tools.list-order";
-const INDEPENDENT: &str = "list-connection-independent";
-const NO_SIDE_EFFECTS: &str = "list-no-side-effects";
+const INDEPENDENT: &str = ".list-connection-independent";
+const NO_SIDE_EFFECTS: &str = ".list-no-side-effects";
 
 pub type Views = Vec<(List, Listing)>;
 
@@ -77,7 +77,7 @@ impl<'a> Pair<'a> {
 
     /// Records that the connections differ, unless the list turns out to change by itself.
     async fn blame(&mut self, rule: &str, list: List, ours: &Listing, theirs: &Listing) -> Flow {
-        let id = format!("{}.{rule}", list.area());
+        let id = format!("{}{rule}", list.area());
         if theirs.end != End::Complete {
             let reason = format!("{} could not be read to its end a second time.", list.method());
             self.session.findings().untested(&id, reason);
@@ -151,7 +151,7 @@ impl<'a> Pair<'a> {
         for (list, ours) in changed {
             let theirs = self.second().walk(*list).await?;
             if theirs.end == End::Complete && ours.has_same_names(&theirs) {
-                let id = format!("{}.{NO_SIDE_EFFECTS}", list.area());
+                let id = format!("{}{NO_SIDE_EFFECTS}", list.area());
                 self.session.findings().held(&id, both(ours, &theirs));
             } else {
                 self.blame(NO_SIDE_EFFECTS, *list, ours, &theirs).await?;
@@ -190,7 +190,7 @@ pub async fn compare(session: &mut Session, _: &Value) -> Flow {
 pub async fn check_side_effects(session: &mut Session, before: Views) -> Flow {
     let (subject, mut changed) = (session.subject(), Vec::new());
     for (list, before) in before {
-        let (after, id) = (session.walk(list).await?, format!("{}.{NO_SIDE_EFFECTS}", list.area()));
+        let (after, id) = (session.walk(list).await?, format!("{}{NO_SIDE_EFFECTS}", list.area()));
         let is_as_before = before.has_same_names(&after);
         if is_as_before && subject.inventory.of(list).has_same_names(&after) {
             session.findings().held(&id, after.evidence);
