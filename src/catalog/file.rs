@@ -12,7 +12,7 @@ use super::source::Source;
 use super::step::one_or_many;
 use super::{Case, Catalog, Check, ItemKind, Need, Opening, Requirement, Step};
 use crate::files::{UsageError, yaml_cause};
-use crate::outcome::{Impact, Level};
+use crate::outcome::{Impact, Level, Party};
 use crate::protocol::Revision;
 
 const FORMAT: u32 = 1;
@@ -108,9 +108,13 @@ impl File {
         self.items.retain(|item| item.value.case.is_none());
     }
 
-    pub fn declare_requirements(&mut self, catalog: &mut Catalog) -> Result<(), UsageError> {
+    pub fn declare_requirements(
+        &mut self,
+        catalog: &mut Catalog,
+        party: Party,
+    ) -> Result<(), UsageError> {
         for item in self.items.extract_if(.., |item| item.value.requirement.is_some()) {
-            let requirement = item.value.into_requirement();
+            let requirement = item.value.into_requirement(party);
             if let Some(first) = catalog.requirements.insert(requirement.id.clone(), requirement) {
                 let flaw = format!("the requirement `{}` is already declared", first.id);
                 return Err(self.source.error(item.referenced, flaw));
@@ -173,10 +177,11 @@ impl Item {
         first.max(self.since.unwrap_or(first))..=last.min(self.until.unwrap_or(last))
     }
 
-    fn into_requirement(self) -> Requirement {
+    fn into_requirement(self, party: Party) -> Requirement {
         Requirement {
             revisions: self.revisions(),
             id: self.requirement.unwrap_or_default(),
+            party,
             level: self.level.unwrap_or(Level::Must),
             impact: self.impact,
             about: self.about,

@@ -23,8 +23,10 @@ pub use self::step::{Action, Alternative, Body, Expectation, Message, Step, Then
 pub use self::template::{ABSENT, Variables};
 use crate::config::Selection;
 use crate::files::{UsageError, read_text};
+use crate::outcome::Party;
 
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
+const CLIENT_SUITE: &str = "client.yaml";
 
 #[derive(Debug, Default)]
 pub struct Catalog {
@@ -33,12 +35,11 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// The built-in requirements, with the cases that `selection` asks for. Steps may name `routines`.
+    /// The requirements on servers, with the cases that `selection` asks for. Steps may name `routines`.
     pub fn load(selection: &Selection, routines: &[&str]) -> Result<Self, UsageError> {
         let mut files = Vec::new();
-        for built_in in SUITES.files() {
-            let text = built_in.contents_utf8().expect("suites are UTF-8");
-            files.push(file::File::parse(&Path::new("suites").join(built_in.path()), text.into())?);
+        for suite in SUITES.files().filter(|suite| suite.path() != Path::new(CLIENT_SUITE)) {
+            files.push(parse_built_in(suite)?);
         }
         let (replacing, added) = (case_files(&selection.instead)?, case_files(&selection.also)?);
         let read = |path: &PathBuf| file::File::parse(path, read_text(path)?.into());
@@ -54,12 +55,19 @@ impl Catalog {
         }
         let mut catalog = Self::default();
         for file in &mut files {
-            file.declare_requirements(&mut catalog)?;
+            file.declare_requirements(&mut catalog, Party::Server)?;
         }
         for file in files {
             file.add_cases(&mut catalog, routines)?;
         }
         Ok(catalog)
+    }
+
+    /// Adds the requirements on clients, which the jobs that test a server never see.
+    pub fn with_clients(mut self) -> Result<Self, UsageError> {
+        let suite = SUITES.get_file(CLIENT_SUITE).expect("it is built in");
+        parse_built_in(suite)?.declare_requirements(&mut self, Party::Client)?;
+        Ok(self)
     }
 
     /// The ids of all cases and requirements.
@@ -80,6 +88,11 @@ impl Catalog {
     pub fn cases_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Case> {
         self.cases.iter().filter(move |case| case.requirements().any(|own| own == id))
     }
+}
+
+fn parse_built_in(suite: &'static include_dir::File) -> Result<file::File, UsageError> {
+    let text = suite.contents_utf8().expect("suites are UTF-8");
+    file::File::parse(&Path::new("suites").join(suite.path()), text.into())
 }
 
 /// The files that `paths` name, by their real path, so that one that is named twice is read once.

@@ -3,13 +3,14 @@ use std::ops::RangeInclusive;
 use serde::Deserialize;
 
 use super::{Fact, Need};
-use crate::outcome::{Impact, Level};
+use crate::outcome::{Impact, Level, Party};
 use crate::protocol::Revision;
 
-/// One obligation of a server.
+/// One obligation of a server or a client.
 #[derive(Debug)]
 pub struct Requirement {
     pub id: String,
+    pub party: Party,
     pub level: Level,
     /// That of its warnings, unless what was seen has its own.
     pub impact: Option<Impact>,

@@ -8,6 +8,7 @@ use super::Exit;
 use super::output::print;
 use crate::config::{Selection, configured_suites};
 use crate::files::UsageError;
+use crate::outcome::Party;
 use crate::outcome::text::inert_json;
 use crate::report::Explanation;
 use crate::runner::load_catalog;
@@ -16,6 +17,9 @@ use crate::runner::load_catalog;
 pub struct Args {
     /// A requirement or a case, or a glob of them; with none, all are listed
     id: Option<String>,
+    /// List this party's requirements [default: the server's, or with an ID any party's]
+    #[arg(long)]
+    party: Option<Party>,
     /// Include the requirements and cases in this file or folder; repeatable
     #[arg(long = "suite", value_name = "PATH")]
     suites: Vec<PathBuf>,
@@ -33,7 +37,9 @@ pub struct Args {
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
         let also = [configured_suites(self.config.as_deref())?, self.suites].concat();
-        let catalog = load_catalog(&Selection { also, ..Selection::default() })?;
+        let catalog = load_catalog(&Selection { also, ..Selection::default() })?.with_clients()?;
+        let party = self.party.or(self.id.is_none().then_some(Party::Server));
+        let is_wanted = |own| party.is_none_or(|party| party == own);
         let pattern = self.id.as_deref().unwrap_or("*");
         let glob = WildMatch::new(pattern);
         let explanation = Explanation {
@@ -41,12 +47,24 @@ impl Args {
             requirements: catalog
                 .requirements
                 .values()
-                .filter(|one| glob.matches(&one.id))
+                .filter(|one| is_wanted(one.party) && glob.matches(&one.id))
                 .collect(),
-            cases: catalog.cases.iter().filter(|case| glob.matches(&case.id)).collect(),
+            cases: catalog
+                .cases
+                .iter()
+                .filter(|case| is_wanted(Party::Server) && glob.matches(&case.id))
+                .collect(),
         };
         if explanation.requirements.is_empty() && explanation.cases.is_empty() {
-            return Err(catalog.no_match(pattern));
+            let is_of_other_party = catalog.ids().any(|id| glob.matches(id));
+            return Err(match party.filter(|_| is_of_other_party) {
+                Some(party) => UsageError::new(format!(
+                    "`{pattern}` matches no requirement on a {}",
+                    party.as_str()
+                ))
+                .hint("leave out --party"),
+                None => catalog.no_match(pattern),
+            });
         }
         print(&match self.id {
             _ if self.json => inert_json(&explanation.json()),

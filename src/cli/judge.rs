@@ -1,33 +1,93 @@
 //! `mcp-conform judge`.
 
 use std::path::PathBuf;
-use std::slice;
+
+use wildmatch::WildMatch;
 
 use super::Exit;
-use super::output::OutputArgs;
-use crate::config::Selection;
+use super::options::VerdictArgs;
+use super::output::{BaselineArgs, OutputArgs};
+use crate::catalog::Catalog;
+use crate::config::{Secrets, Selection, configured_suites, configured_verdicts};
 use crate::files::UsageError;
+use crate::outcome::{Job, Party};
 use crate::runner::load_catalog;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Traces that `record` or `--trace` wrote
+    /// Traces that `record` or `--trace` wrote, HAR files, or logs of JSON-RPC lines
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Take `strict` and `baseline` from this file [default: mcp-conform.toml, if there is one]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    #[command(flatten)]
+    selection: RequirementArgs,
     #[command(flatten)]
     output: OutputArgs,
-    /// Fail on warnings too
-    #[arg(long, help_heading = "Output")]
-    strict: bool,
+    #[command(flatten)]
+    verdicts: VerdictArgs,
+    #[command(flatten)]
+    baseline: BaselineArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Selection")]
+struct RequirementArgs {
+    /// Judge only this side [default: both]
+    #[arg(long)]
+    party: Option<Party>,
+    /// Judge only the requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Leave out the requirements whose id matches; repeatable
+    #[arg(long, value_name = "GLOB")]
+    skip: Vec<String>,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let output = self.output.prepare()?;
-        let mut report =
-            crate::jobs::judge::judge(&self.files, &load_catalog(&Selection::default())?)?;
-        report.strict = self.strict;
-        output.publish(slice::from_ref(&report))?;
-        Ok(report.status().into())
+        let (strict, baseline) = configured_verdicts(self.config.as_deref())?;
+        // The baseline may name requirements of the user's own.
+        let also = configured_suites(self.config.as_deref())?;
+        let mut catalog =
+            load_catalog(&Selection { also, ..Selection::default() })?.with_clients()?;
+        let output = self.output.prepare()?.with_baseline_at(
+            &self.baseline,
+            self.verdicts.baseline.or(baseline).as_deref(),
+            catalog.requirements.keys(),
+        )?;
+        self.selection.narrow(&mut catalog)?;
+        let mut report = crate::jobs::judge::judge(&self.files, &catalog)?;
+        report.strict = self.verdicts.strict || strict;
+        if let Job::Judge(run) = &mut report.job {
+            run.client.take_if(|_| self.selection.party == Some(Party::Server));
+        }
+        output.finish_with(report, &Secrets::default())
+    }
+}
+
+impl RequirementArgs {
+    /// Keeps the requirements that were asked for. A glob that matches none is a mistake.
+    fn narrow(&self, catalog: &mut Catalog) -> Result<(), UsageError> {
+        catalog.cases.clear();
+        let matches = |glob: &String, id: &str| WildMatch::new(glob).matches(id);
+        let mut globs = self.only.iter().chain(&self.skip);
+        if let Some(glob) = globs.find(|glob| !catalog.ids().any(|id| matches(glob, id))) {
+            let error = UsageError::new(format!("`{glob}` matches no requirement"));
+            let hint = "`mcp-conform explain '*'` describes them all";
+            return Err(error.hint(hint).suggesting(glob, catalog.ids()));
+        }
+        catalog.requirements.retain(|id, requirement| {
+            let is_among = |globs: &[String]| globs.iter().any(|glob| matches(glob, id));
+            self.party.is_none_or(|party| party == requirement.party)
+                && (self.only.is_empty() || is_among(&self.only))
+                && !is_among(&self.skip)
+        });
+        if catalog.requirements.is_empty() {
+            return Err(UsageError::new("no requirement is selected")
+                .hint("check --party, --only and --skip"));
+        }
+        Ok(())
     }
 }

@@ -166,10 +166,10 @@ impl Group for RevisionArgs {
 pub struct VerdictArgs {
     /// Fail on warnings too
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// A file of known findings, which do not fail the run
     #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
 }
 
 impl Group for VerdictArgs {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Exit;
-use crate::config::Settings;
+use crate::config::{Secrets, Settings};
 use crate::files::{UsageError, check_writable, write_text};
 use crate::outcome::{Baseline, Report};
 use crate::report::{Format, terminal};
@@ -36,6 +36,7 @@ pub struct Output {
     verbose: bool,
     baseline: Option<Baseline>,
     update_baseline: bool,
+    is_baseline_named: bool,
 }
 
 impl OutputArgs {
@@ -50,7 +51,13 @@ impl OutputArgs {
         });
         let files = files.collect::<Result<Vec<_>, _>>()?;
         files.iter().try_for_each(|(path, _)| check_writable(path))?;
-        Ok(Output { files, verbose: self.verbose, baseline: None, update_baseline: false })
+        Ok(Output {
+            files,
+            verbose: self.verbose,
+            baseline: None,
+            update_baseline: false,
+            is_baseline_named: false,
+        })
     }
 }
 
@@ -62,7 +69,16 @@ impl Output {
         settings: &Settings,
         ids: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self, UsageError> {
-        let path = settings.baseline.as_deref();
+        self.with_baseline_at(args, settings.baseline.as_deref(), ids)
+    }
+
+    /// Like [`Self::with_baseline`], for a job that has no server and so no settings.
+    pub fn with_baseline_at(
+        self,
+        args: &BaselineArgs,
+        path: Option<&Path>,
+        ids: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, UsageError> {
         let baseline = if args.update_baseline {
             let path = path.unwrap_or(Path::new(Baseline::DEFAULT_PATH));
             check_writable(path)?;
@@ -70,34 +86,43 @@ impl Output {
         } else {
             path.map(|path| Baseline::load(path, ids)).transpose()?
         };
-        Ok(Self { baseline, update_baseline: args.update_baseline, ..self })
+        Ok(Self {
+            baseline,
+            update_baseline: args.update_baseline,
+            is_baseline_named: path.is_some(),
+            ..self
+        })
     }
 
     /// Applies `--strict` and the baseline, masks secrets, writes the files and prints.
-    pub fn finish(mut self, mut report: Report, settings: &Settings) -> Result<Exit, UsageError> {
+    pub fn finish(self, report: Report, settings: &Settings) -> Result<Exit, UsageError> {
+        self.finish_with(Report { strict: settings.strict, ..report }, &settings.secrets)
+    }
+
+    /// Like [`Self::finish`], for a report that already says whether it is strict.
+    pub fn finish_with(
+        mut self,
+        mut report: Report,
+        secrets: &Secrets,
+    ) -> Result<Exit, UsageError> {
         signals::exit_on_signal();
-        let settled = self.settle(&mut report, settings);
+        let settled = self.settle(&mut report, secrets);
         settled.and(self.publish(slice::from_ref(&report)))?;
         Ok(report.status().into())
     }
 
     /// The report is fit to publish afterwards, even if the baseline could not be written.
-    fn settle(&mut self, report: &mut Report, settings: &Settings) -> Result<(), UsageError> {
-        report.strict = settings.strict;
+    fn settle(&mut self, report: &mut Report, secrets: &Secrets) -> Result<(), UsageError> {
         report.remarks.extend(misplaced_option());
-        let updated = self.update_baseline(report, settings);
+        let updated = self.update_baseline(report);
         if let Some(baseline) = &self.baseline {
             baseline.apply(report);
         }
-        report.mask(&settings.secrets);
+        report.mask(secrets);
         updated
     }
 
-    fn update_baseline(
-        &mut self,
-        report: &mut Report,
-        settings: &Settings,
-    ) -> Result<(), UsageError> {
+    fn update_baseline(&mut self, report: &mut Report) -> Result<(), UsageError> {
         let Some(baseline) = self.baseline.as_mut().filter(|_| self.update_baseline) else {
             return Ok(());
         };
@@ -108,9 +133,9 @@ impl Output {
             return Ok(());
         };
         write_whole(updated.path(), updated.source())?;
-        report.remarks.push(match settings.baseline {
-            Some(_) => remark,
-            None => format!("{remark} Later runs need --baseline {}.", Baseline::DEFAULT_PATH),
+        report.remarks.push(match self.is_baseline_named {
+            true => remark,
+            false => format!("{remark} Later runs need --baseline {}.", Baseline::DEFAULT_PATH),
         });
         *baseline = updated;
         Ok(())
@@ -172,7 +197,7 @@ mod tests {
         let args = BaselineArgs { update_baseline };
         output
             .with_baseline(&args, &settings, ["a.old", "a.new"])?
-            .settle(&mut report, &settings)?;
+            .settle(&mut report, &settings.secrets)?;
         Ok(report)
     }
 

@@ -20,7 +20,7 @@ use serde_json::{Map, Value};
 use crate::protocol::Revision;
 pub use crate::secrets::Secrets;
 #[cfg(feature = "cli")]
-pub use file::configured_suites;
+pub use file::{configured_suites, configured_verdicts};
 pub use options::{Options, parse_duration, parse_jobs};
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.

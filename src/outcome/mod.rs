@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::Revision;
-pub use crate::trace::Transport;
+pub use crate::trace::{Party, Transport};
 pub use baseline::Baseline;
 pub use conclusion::{Conclusion, INTERRUPTED_STATUS};
 pub use grades::{Impact, UntestedBecause};
@@ -121,6 +121,16 @@ pub enum Era {
     Legacy,
 }
 
+impl Era {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Modern => "modern",
+            Self::Dual => "dual-era",
+            Self::Legacy => "legacy",
+        }
+    }
+}
+
 impl From<Revision> for Era {
     fn from(revision: Revision) -> Self {
         if revision.is_modern() { Self::Modern } else { Self::Legacy }
@@ -160,6 +170,16 @@ pub struct Run {
     pub views: Vec<View>,
     /// Whether `--only`, `--skip`, `--suite` or `--revision` narrowed the run.
     pub filtered: bool,
+    /// Set if a client was judged too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub client: Option<Client>,
+}
+
+/// The client that was judged.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Client {
+    /// The eras that it was seen to speak; `None` if no message tells.
+    pub era: Option<Era>,
 }
 
 /// How binding a requirement is.
@@ -201,6 +221,9 @@ pub enum Verdict {
 pub struct Judged {
     /// Its area is the part before the first dot.
     pub id: String,
+    /// Whose obligation it is.
+    #[serde(default)]
+    pub party: Party,
     pub revision: Revision,
     pub level: Level,
     pub verdict: Verdict,

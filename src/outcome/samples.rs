@@ -1,6 +1,6 @@
 //! Small reports for unit tests.
 
-use super::{Job, Judged, Level, Report, Run, Server, Verdict};
+use super::{Job, Judged, Level, Party, Report, Run, Server, Verdict};
 use crate::protocol::Revision;
 
 pub fn report(job: Job) -> Report {
@@ -14,6 +14,7 @@ pub fn run(requirements: impl IntoIterator<Item = Judged>) -> Report {
 pub fn judged(id: &str, verdict: Verdict) -> Judged {
     Judged {
         id: id.into(),
+        party: Party::Server,
         revision: Revision::MODERN,
         level: Level::Must,
         verdict,

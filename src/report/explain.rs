@@ -85,7 +85,7 @@ impl Explanation<'_> {
                 Check::Unchecked(reason) => ("unchecked", Some(reason)),
             };
             json!({
-                "id": one.id, "level": one.level, "revisions": revisions(&one.revisions), "says": one.about,
+                "id": one.id, "party": one.party, "level": one.level, "revisions": revisions(&one.revisions), "says": one.about,
                 "fix": one.fix, "spec": link(one), "check": check, "reason": reason, "ruling": one.ruling,
                 "cases": self.cases_of(one).collect::<Vec<_>>(),
             })

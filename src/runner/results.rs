@@ -89,6 +89,7 @@ impl Results<'_> {
             requirements,
             views: self.harness.views.take(),
             filtered: self.plan.is_filtered,
+            client: None,
         }
     }
 
@@ -253,6 +254,7 @@ pub fn row_of(
 pub fn blank_row(requirement: &Requirement, revision: Revision) -> Judged {
     Judged {
         id: requirement.id.clone(),
+        party: requirement.party,
         revision,
         level: requirement.level,
         verdict: Verdict::Untested,

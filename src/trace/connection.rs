@@ -14,11 +14,21 @@ pub enum Transport {
 
 /// One end of a connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
 pub enum Party {
     #[default]
     Server,
     Client,
+}
+
+impl Party {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Server => "server",
+            Self::Client => "client",
+        }
+    }
 }
 
 /// One client's link to a server: a process on stdio, or a series of requests on HTTP.
@@ -44,6 +54,13 @@ pub struct ConnectionInfo {
     /// Whether there may have been traffic on it that the trace lacks.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+}
+
+impl ConnectionInfo {
+    /// Whether the client is one of our jobs, which break a client's rules on purpose.
+    pub fn is_ours(&self) -> bool {
+        self.purpose.is_some() || self.revision.is_some()
+    }
 }
 
 /// Why one of our jobs opened a connection.

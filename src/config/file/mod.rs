@@ -59,6 +59,14 @@ pub fn configured_suites(path: Option<&Path>) -> Result<Vec<PathBuf>> {
     Reader { source: &source, variables: &mut Variables::of_this_process() }.paths(&file.suites)
 }
 
+/// Only `strict` and the `baseline`, for which no credential need be set.
+#[cfg(feature = "cli")]
+pub fn configured_verdicts(path: Option<&Path>) -> Result<(bool, Option<PathBuf>)> {
+    let Some((source, file)) = read(path)? else { return Ok((false, None)) };
+    let mut reader = Reader { source: &source, variables: &mut Variables::of_this_process() };
+    Ok((file.strict, reader.paths(file.baseline.as_slice())?.pop()))
+}
+
 /// The file at `path`, or else the default one if there is one.
 fn read(path: Option<&Path>) -> Result<Option<(Source, schema::File)>> {
     let default = Some(Path::new(DEFAULT_PATH)).filter(|path| path.exists());

@@ -165,7 +165,10 @@ impl Baseline {
         let (rows, is_whole_run) = (rows_by_id(report), is_whole_run(report));
         move |entry| {
             let passes = entry.concerns(report) && entry.worst(&rows) == Some(Verdict::Pass);
-            !self.ids.contains(entry.id.get_ref()) || (is_whole_run && passes)
+            // One file may serve `judge` too, which alone knows the requirements on clients.
+            let id = entry.id.get_ref();
+            let is_for_judge = id.starts_with("client.") && !matches!(report.job, Job::Judge(_));
+            !(self.ids.contains(id) || is_for_judge) || (is_whole_run && passes)
         }
     }
 }

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 
 use super::{Digest, Entry, Row, Table, Tone, Turn, noun, sdks};
 use crate::outcome::{
-    Fuzz, FuzzFinding, Impact, Judged, Level, Report, Run, Stale, Transport, Verdict, View,
+    Fuzz, FuzzFinding, Impact, Job, Judged, Level, Report, Run, Stale, Transport, Verdict, View,
 };
 use crate::report::text::{Text, count, join, some_of};
 
@@ -16,12 +16,29 @@ impl Digest {
         self.entries =
             requirements(&run.requirements, report.strict, Some(report.server.transport));
         self.entries.sort_by_key(|entry| (entry.tone, entry.is_low_impact));
+        if matches!(report.job, Job::Judge(_)) {
+            self.name_parties(run);
+        }
         // The `rerun` command of a low-impact warning has to show it again.
         let mut low = self.entries.iter_mut().filter(|entry| entry.is_low_impact);
         if let (Some(only), None) = (low.next(), low.next()) {
             only.in_full |= run.filtered;
         }
         self.views = who_sees_what(&run.views);
+    }
+
+    /// In a trace, either side may be at fault.
+    fn name_parties(&mut self, run: &Run) {
+        for entry in &mut self.entries {
+            let row = run.requirements.iter().find(|row| row.id == *entry.rule);
+            if let Some((row, tags)) = row.zip(entry.tags.take()) {
+                let blame = if entry.is_finding() { "broken by the " } else { "" };
+                entry.tags = Some(Text::new(format!("{blame}{}, {tags}", row.party.as_str())));
+            }
+        }
+        if let Some(era) = run.client.as_ref().and_then(|client| client.era) {
+            self.add_fact("client", era.label().to_owned());
+        }
     }
 
     pub(super) fn add_fuzz(&mut self, fuzz: &Fuzz, report: &Report) {
