@@ -489,6 +489,7 @@
       expect: &any-case
         http.header-names-any-case: { result: $any }
     - request: $any_list
+      id: 17
       headers: { MCP-PROTOCOL-VERSION: $revision, MCP-METHOD: $any_list, CONTENT-TYPE: application/json }
       expect: *any-case
     - request: $any_list

@@ -212,7 +212,12 @@
   about: A handshake as real hosts make it succeeds, and the server waits for its end.
   era: legacy
   opening: cold
-  covers: [legacy.initialize-shape, legacy.open-capabilities, legacy.version-echo, legacy.waits-for-initialized]
+  covers:
+    - legacy.initialize-shape
+    - legacy.open-capabilities
+    - legacy.version-echo
+    - legacy.waits-for-initialized
+    - jsonrpc.params-optional
   steps:
     - routine: legacy-handshake
 

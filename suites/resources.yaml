@@ -163,7 +163,7 @@
 - case: resources/read
   about: A few listed resources are read.
   needs: resources
-  covers: [resources.read-shape, resources.binary-encoding]
+  covers: [resources.read-shape, resources.binary-encoding, hazard.valid-request-refused]
   steps:
     - routine: read-listed
 

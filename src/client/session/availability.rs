@@ -49,6 +49,14 @@ impl Session {
 
     /// An error of the server's own is a verdict only if the plainest request does not get it too.
     async fn check_failure(&mut self, failed: &Exchange) -> Flow {
+        // What the case has left open may be the cause, which a fresh process then has to confirm.
+        let is_listening = |open: &Exchange| {
+            open.sent.is_listen() && open.other_count > 0 && open.answer.is_none()
+        };
+        if self.was_asked_for_input || self.exchanges.values().any(is_listening) {
+            self.findings.tentative = true;
+            return Ok(());
+        }
         let subject = self.subject();
         let is_served = |list: &List| subject.inventory.of(*list).end != End::Refused;
         let list = List::of_method(failed.sent.method()).filter(is_served);

@@ -221,7 +221,7 @@
   breaks: [http.header-names-any-case]
   transport: http
   rules:
-    - { at: request, when: { id: upper-case }, remove: [headers/mcp-method] }
+    - { at: request, when: { id: 17 }, remove: [headers/mcp-method] }
 
 - fault: encoded-mcp-name-not-decoded
   about: The Mcp-Name of a read is compared with the body while it is still wrapped.
