@@ -1,4 +1,4 @@
-//! Legal input at the edge of what parsers carry. Whatever it draws only warns.
+//! Legal input at the limits of parsers. Whatever it causes only warns.
 
 use serde_json::Value;
 

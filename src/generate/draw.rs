@@ -10,10 +10,10 @@ use crate::protocol::json::items;
 
 const MAX_DEPTH: usize = 24;
 /// Below this depth nothing optional is drawn, so that recursive schemas end.
-const LAVISH_DEPTH: usize = 4;
+const MAX_OPTIONAL_DEPTH: usize = 4;
 const MAX_VALUES: usize = 2000;
 /// After this many values nothing optional is drawn.
-const LAVISH_VALUES: usize = 200;
+const MAX_OPTIONAL_VALUES: usize = 200;
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_SUGGESTIONS: usize = 8;
 const MAX_ALTERNATIVES: usize = 256;
@@ -34,7 +34,7 @@ impl<'a, 'data> Draw<'a, 'data> {
         Self { root, choices, strategy, values: 0, text_bytes: 0, breach_due: false }
     }
 
-    pub fn in_any_mood(root: &'a Value, choices: &'a mut Unstructured<'data>) -> Self {
+    pub fn with_any_strategy(root: &'a Value, choices: &'a mut Unstructured<'data>) -> Self {
         let strategy = match choices.below(8) {
             6 => Strategy::Greatest,
             7 => Strategy::Least,
@@ -111,7 +111,9 @@ impl<'a, 'data> Draw<'a, 'data> {
     }
 
     fn lavish(&self, depth: usize) -> bool {
-        self.strategy != Strategy::Plain && depth < LAVISH_DEPTH && self.values < LAVISH_VALUES
+        self.strategy != Strategy::Plain
+            && depth < MAX_OPTIONAL_DEPTH
+            && self.values < MAX_OPTIONAL_VALUES
     }
 
     fn object(&mut self, rules: &Rules<'a>, depth: usize) -> Option<Map<String, Value>> {
@@ -164,7 +166,7 @@ impl<'a, 'data> Draw<'a, 'data> {
         while array.len() < wanted.min(most).max(least) {
             match self.value(rules.of_item(array.len()), depth + 1) {
                 Some(item) if !(unique && array.contains(&item)) => array.push(item),
-                // One mood tends to one value, and these must differ.
+                // One strategy tends to one value, and these must differ.
                 Some(_) if array.len() < least && !self.choices.is_empty() => {
                     self.strategy = Strategy::Mixed
                 }

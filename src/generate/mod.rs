@@ -55,7 +55,7 @@ impl Generator {
 
     /// A valid value, often at the edge of what the schema allows.
     pub fn valid(&self, choices: &mut Unstructured) -> Option<Value> {
-        iter::repeat_with(|| Draw::in_any_mood(&self.schema, choices).root())
+        iter::repeat_with(|| Draw::with_any_strategy(&self.schema, choices).root())
             .take(ATTEMPTS)
             .flatten()
             .find(|value| self.validator.validate(value).is_ok())
@@ -64,7 +64,7 @@ impl Generator {
 
     /// An object that is made like a valid one, but breaks the schema in one place.
     pub fn nearly_valid(&self, choices: &mut Unstructured) -> Option<Value> {
-        iter::repeat_with(|| Draw::in_any_mood(&self.schema, choices).breached_root())
+        iter::repeat_with(|| Draw::with_any_strategy(&self.schema, choices).breached_root())
             .take(ATTEMPTS)
             .flatten()
             .find(|value| self.is_invalid_object(value))
@@ -73,8 +73,8 @@ impl Generator {
             })
     }
 
-    /// An object that is invalid by this blunder, the same every time. `None` if the schema has no
-    /// room for it.
+    /// An object that is invalid by this violation, the same every time. `None` if the schema allows no
+    /// such violation.
     pub fn simplest_with(&self, violation: Violation) -> Option<Value> {
         let base = self.simplest().filter(Value::is_object).unwrap_or_else(|| json!({}));
         violation

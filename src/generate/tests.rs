@@ -132,16 +132,16 @@ fn nearly_valid_values_step_just_over_the_bounds() {
 }
 
 #[test]
-fn a_blunder_is_one_that_no_server_could_mend() {
-    let blunders = |schema| {
+fn a_violation_is_one_that_no_server_could_repair() {
+    let violations = |schema| {
         let generator = generator(schema);
         Violation::ALL.map(|violation| generator.simplest_with(violation))
     };
     let mistyped = Some(json!({"a": {"conformance": {}}}));
     let required = requiring(json!({"type": "string"}));
-    assert_eq!(blunders(required), [Some(json!({})), mistyped.clone(), None]);
+    assert_eq!(violations(required), [Some(json!({})), mistyped.clone(), None]);
     let defaulted = requiring(json!({"type": "string", "default": "x"}));
-    assert_eq!(blunders(defaulted), [None, None, mistyped]);
+    assert_eq!(violations(defaulted), [None, None, mistyped]);
     let closed = json!({"type": "object", "additionalProperties": false});
-    assert_eq!(blunders(closed), [None, None, None]);
+    assert_eq!(violations(closed), [None, None, None]);
 }

@@ -22,7 +22,7 @@ const WEAK: &str = "auth.insufficient-403";
 const WEAK_CHALLENGE: &str = "auth.scope-challenge";
 const CONSISTENT: &str = "auth.scope-consistency";
 
-/// Whether the request got past authorization. One for a made-up tool then draws a JSON-RPC error.
+/// Whether the request got past authorization. One for a made-up tool then gets a JSON-RPC error.
 pub fn is_served(exchange: &Exchange) -> bool {
     let not_found = exchange.sent.params()["name"] == MADE_UP
         && exchange.error_code().is_some()
@@ -238,7 +238,7 @@ impl<'a> Prober<'a> {
             let detail = "the weak token was refused nothing that we may try; if it lacks only the scope for a tool, allow that tool";
             findings.broke(WEAK, detail, &served);
         }
-        Ok("The weak token drew no 403; allow a tool for which it lacks the scope.".to_owned())
+        Ok("The weak token got no 403; allow a tool for which it lacks the scope.".to_owned())
     }
 
     /// Hiding what a token may not use is as good as refusing it.
@@ -272,7 +272,7 @@ fn judge_bogus(bogus: &Exchange, is_open: bool, findings: &mut Findings) -> bool
         findings.untested_because(
             CHALLENGE,
             FeatureUnused,
-            "The bogus token drew status 400, which needs no challenge.",
+            "The bogus token got status 400, which needs no challenge.",
         );
         return true;
     }
@@ -299,7 +299,7 @@ fn judge_forbidden(first: &Exchange, again: &Exchange, findings: &mut Findings) 
     findings.check(WEAK_CHALLENGE, flaw, first);
     if let Some(second) = Challenge::of(again).filter(|_| !challenge.scopes().is_empty()) {
         let flaw = (second.scopes() != challenge.scopes())
-            .then(|| "the same request drew other scopes the second time".to_owned());
+            .then(|| "the same request got other scopes the second time".to_owned());
         findings.check(CONSISTENT, flaw, [first, again]);
     }
 }

@@ -83,7 +83,7 @@ async fn first_page(session: &mut Session, list: List) -> Flow<(Option<String>, 
     }
     let again = answered(session.call(method, Value::Null).await?)?;
     if again.error_code() == Some(code::UNSUPPORTED_VERSION) {
-        return Err(Halt::new("The server refuses the revision that it offers; mend that first."));
+        return Err(Halt::new("The server refuses the revision that it offers; fix that first."));
     }
     let flaw = format!("{} is declared, but {method} got {}", list.area(), again.outcome());
     Ok((again.result().is_none().then_some(flaw), Evidence::from(&again)))

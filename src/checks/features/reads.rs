@@ -126,7 +126,7 @@ pub async fn missing(session: &mut Session, _: &Value) -> Flow {
         }
     }
     if foreign.result().is_some() {
-        return Err(Halt::new("The server serves resources that do not exist; mend that first."));
+        return Err(Halt::new("The server serves resources that do not exist; fix that first."));
     }
     let probe = read(session, &format!("{MADE_UP} is no URI")).await?;
     let flaw = probe.succeeded().then(|| "a read of what is no URI got a result".to_owned());

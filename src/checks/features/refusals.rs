@@ -27,7 +27,7 @@ const NEWER_KEYWORDS: &[&str] = &[
     "maxContains",
 ];
 /// Each is a real call.
-const MAX_BLUNDERS: usize = 2;
+const MAX_VIOLATIONS: usize = 2;
 const DRAWS: u64 = 100;
 
 /// `valid` is how the same tool took valid arguments.
@@ -37,19 +37,19 @@ pub async fn invalid_arguments(
     valid: &Exchange,
 ) -> Flow {
     let Ok(generator) = Generator::new(&callable.definition["inputSchema"]) else { return Ok(()) };
-    let blunders =
+    let violations =
         Violation::ALL.map(|violation| Some((violation, generator.simplest_with(violation)?)));
-    for (violation, arguments) in blunders.into_iter().flatten().take(MAX_BLUNDERS) {
+    for (violation, arguments) in violations.into_iter().flatten().take(MAX_VIOLATIONS) {
         let probe = answered(call(session, &Callable { arguments, ..callable.clone() }).await?)?;
-        if !judge_blunder(session, callable, violation, [valid, &probe]) {
+        if !judge_violation(session, callable, violation, [valid, &probe]) {
             return Ok(());
         }
     }
     if valid.succeeded() { newer_keywords(session, callable, &generator).await } else { Ok(()) }
 }
 
-/// Tells whether the tool refused the blunder, and not just any call.
-fn judge_blunder(
+/// Tells whether the tool refused the violation, and not just any call.
+fn judge_violation(
     session: &mut Session,
     callable: &Callable,
     violation: Violation,

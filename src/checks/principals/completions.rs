@@ -57,7 +57,7 @@ impl Audit<'_> {
             for argument in arguments.filter_map(|argument| argument["name"].as_str()) {
                 let of = |name: &str| json!({"type": "ref/prompt", "name": name});
                 let hidden = complete(session, of(name), argument).await?;
-                // What any name draws says nothing about this prompt.
+                // An answer that any name gets says nothing about this prompt.
                 let generic = complete(session, of(MADE_UP), argument).await?;
                 let tells =
                     values(&hidden).any(|value| values(&generic).all(|other| other != value));

@@ -165,7 +165,7 @@ impl Round<'_> {
             Some((Reaction::BrokeDown, _))
                 if Reaction::of(&self.trip.end) == Reaction::BrokeDown => {}
             Some((Reaction::BrokeDown, exchange)) => {
-                let detail = format!("the answer {answer} drew {}", exchange.outcome());
+                let detail = format!("the answer {answer} got {}", exchange.outcome());
                 session.findings().warn(id, detail, &exchange)
             }
             Some((_, exchange)) => session.findings().held(id, &exchange),
@@ -203,7 +203,7 @@ impl Round<'_> {
         Ok(())
     }
 
-    /// Plays a model that always wants two more tools. A watcher checks the results that it is fed.
+    /// Acts as a model that always wants two more tools. A watcher checks the results that it is fed.
     async fn keep_using_tools(&self, session: &mut Session) -> Flow {
         const ID: &str = "sampling.loop-limit";
         let Some(mut round) = self.trip.call.reach(session, self.index).await? else {

@@ -25,7 +25,7 @@ pub async fn withhold(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
     }
     bare_calls.retain(|bare| bare.answer.is_some());
     if bare_calls.iter().any(oversteps) {
-        session.findings().untested(UNDECLARED, "Mend mrtr.declared-kinds-only first.");
+        session.findings().untested(UNDECLARED, "Fix mrtr.declared-kinds-only first.");
     } else if let Some(bare) = bare_calls.first() {
         session.findings().held(UNDECLARED, bare);
         session.findings().held("mrtr.declared-kinds-only", bare);

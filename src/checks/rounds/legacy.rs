@@ -99,7 +99,7 @@ fn expect_no_task(session: &mut Session, call: &Call, exchange: &Exchange) {
     const ID: &str = "tasks.not-under-legacy";
     let Some(result) = exchange.result() else { return };
     if result["resultType"] == "task" {
-        session.findings().broke(ID, "declaring the extension drew a task", exchange);
+        session.findings().broke(ID, "declaring the extension caused a task", exchange);
     } else if FIXTURES.contains(&call.name.as_str()) {
         session.findings().held(ID, exchange);
     }

@@ -62,7 +62,7 @@ async fn refuses_forgeries(session: &mut Session, stateful: Stateful<'_>) -> Flo
             (session.findings(), forgery.description(), [&round, &retry]);
         if retry.answer.is_none() {
             if Reaction::of(&retry) == Reaction::BrokeDown {
-                let detail = format!("{what} drew {}", retry.outcome());
+                let detail = format!("{what} got {}", retry.outcome());
                 findings.warn("mrtr.state-untrusted", detail, evidence);
             }
             return Ok(false);

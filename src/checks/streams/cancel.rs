@@ -56,7 +56,7 @@ pub async fn listen(session: &mut Session, _: &Value) -> Flow {
         return Err(none_open());
     }
     session.cancel(seq)?;
-    // The first may overtake what the cancellation draws.
+    // The first may overtake what the cancellation causes.
     session.sync().await?;
     session.sync().await?;
     let Some(listen) = session.exchange(seq).cloned() else { return Ok(()) };

@@ -97,7 +97,7 @@ impl Behaviour {
         let step = match (self.requests.is_empty(), self.calls) {
             (false, _) => step,
             (true, 0) => step.seen("No tool was run.").change(LOOK_FOR_REQUESTS),
-            (true, _) => step.seen("No allowed call drew a request.").change(LOOK_FOR_REQUESTS),
+            (true, _) => step.seen("No allowed call caused a request.").change(LOOK_FOR_REQUESTS),
         };
         step.deprecating(|feature| match feature {
             "logging" => subject.declares("/logging"),

@@ -1,4 +1,4 @@
-//! Which kinds of client can use a server, found out by playing each of them.
+//! Which kinds of client can use a server, found out by acting as each of them.
 
 mod client;
 
@@ -23,7 +23,7 @@ pub fn run(settings: &Settings) -> Report {
     })
 }
 
-/// Plays a modern and a dual-era client, and a legacy one in each of `legacy`, newest first.
+/// Acts as a modern and a dual-era client, and a legacy one in each of `legacy`, newest first.
 ///
 /// The survey's sessions are closed first, since a server may take one client at a time.
 pub async fn examine(

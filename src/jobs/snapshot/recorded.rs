@@ -56,7 +56,7 @@ pub fn subject_of(list: List) -> String {
     format!("{}s", list.noun())
 }
 
-/// Names each shot. Names are safe everywhere, and distinct even where letter case is ignored.
+/// Names each snapshot. Names are safe everywhere, and distinct even where letter case is ignored.
 pub fn recorded_set(recordings: Vec<Recorded>) -> RecordedSet {
     let mut recorded_set = RecordedSet::new();
     for recorded in recordings {

@@ -1,4 +1,4 @@
-//! Turns traffic into the JSON context that rules see, and their edits back into traffic.
+//! The context: the traffic as one JSON document that rules test and edit, and the way back.
 
 use http::header::TRANSFER_ENCODING;
 use http::{HeaderMap, HeaderName, HeaderValue, Method};

@@ -80,11 +80,8 @@ impl Engine {
                 if let Some(name) = &rule.hold {
                     state.held.insert(name.text(context), writer.clone());
                 }
-                let via = rule
-                    .via
-                    .as_ref()
-                    .map_or(Some(writer), |name| state.held.get(&name.text(context)));
-                effects.add(rule, context, via);
+                let via = rule.via.as_ref().map(|name| state.held.get(&name.text(context)));
+                effects.add(rule, context, via.unwrap_or(Some(writer)));
             }
         }
         state.memory = context["memory"].take();
@@ -105,7 +102,7 @@ impl Engine {
         hang
     }
 
-    /// Rewrites one frame of the inner handler's. `context` holds the request that caused it.
+    /// Rewrites one frame from the inner handler. `context` holds the request that caused it.
     fn reply(&self, head: Option<Head>, frame: Frame, context: &mut Value, writer: &Arc<Writer>) {
         head.iter().for_each(|head| context::show_head(context, head));
         let bytes = frame.bytes.to_vec();
@@ -154,7 +151,7 @@ impl Handler for Engine {
             request.disconnected = CancellationToken::new();
         }
         let answer = effects.answer.take().map(|answer| {
-            let answer = whole_answer(&*self.inner, answer, &original["request"], revision);
+            let answer = fill_in(&*self.inner, answer, &original["request"], revision);
             (request.http.as_ref().map(|_| head_of(&answer, revision)), Frame::message(answer))
         });
 
@@ -199,9 +196,8 @@ impl Effects {
         self.before.extend(rule.before.iter().filter_map(|template| extra(template, 0)));
         self.after.extend(rule.after.iter().filter_map(|template| extra(template, rule.wait)));
         let patterns = rule.patterns().unwrap_or_default().iter().cloned();
-        self.replacements
-            .0
-            .extend(patterns.zip(rule.replace.values().map(|with| with.text(context))));
+        let texts = rule.replace.values().map(|with| with.text(context));
+        self.replacements.0.extend(patterns.zip(texts));
         self.answer = self.answer.take().or_else(|| rule.answer.as_ref()?.render(context));
         self.drop |= rule.drop || rule.hang;
         self.delay += rule.delay;
@@ -243,12 +239,7 @@ fn after(milliseconds: u64, action: impl FnOnce() + Send + 'static) {
 }
 
 /// A bare `{result}` or `{error}`, as `handler` would have sent it.
-fn whole_answer(
-    handler: &dyn Handler,
-    answer: Value,
-    request: &Value,
-    revision: Revision,
-) -> Value {
+fn fill_in(handler: &dyn Handler, answer: Value, request: &Value, revision: Revision) -> Value {
     let Value::Object(members) = answer else { return answer };
     let mut whole = json!({"jsonrpc": "2.0"});
     if let Some(id) = request.get("id") {

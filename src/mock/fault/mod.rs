@@ -12,8 +12,10 @@ use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
 use super::wire::Handler;
+use crate::outcome::Verdict;
 use crate::protocol::Revision;
 use crate::protocol::era::Era;
+use crate::trace::Transport;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/reference/faults");
 
@@ -46,25 +48,10 @@ pub struct Fault {
     rules: Vec<rule::Rule>,
 }
 
-#[derive(Default, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Transport {
-    #[default]
-    Stdio,
-    Http,
-}
-
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Warn,
-    Fail,
-}
-
 impl Fault {
     /// Whether it shows only over HTTP.
     pub fn needs_http(&self) -> bool {
-        matches!(self.transport, Transport::Http)
+        self.transport == Transport::Http
     }
 
     /// The faults in `yaml`, which is the text of the file `path`.
@@ -111,10 +98,7 @@ mod tests {
             fault.check().unwrap();
             assert!(kebab.is_match(name) && names.insert(name.clone()), "the name `{name}`");
             assert!(!fault.breaks.is_empty() && !fault.rules.is_empty(), "`{name}` does nothing");
-            assert!(
-                !fault.auth || matches!(fault.transport, Transport::Http),
-                "`{name}` needs HTTP"
-            );
+            assert!(!fault.auth || fault.needs_http(), "`{name}` needs HTTP");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Paths into the JSON context that rules test and edit, and templates that quote it.
+//! Paths into the context, and templates that quote it.
 
 use std::sync::LazyLock;
 
@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::protocol::headers;
-use crate::protocol::json::{pointer_step, text_of};
+use crate::protocol::json::{items, pointer_step, text_of};
 
 /// Short names for common places, and below them the members of the context itself.
 const ROOTS: &[(&str, &[&str])] = &[
@@ -129,29 +129,16 @@ fn reach(steps: &[String], context: &Value) -> Vec<String> {
 
 /// One-step pointers to the children of `parent` that `step`, once `filled` in, picks.
 fn children(parent: &Value, step: &str, filled: &str) -> Vec<String> {
-    if parent.is_object() && !is_pattern(step) {
-        return parent
-            .get(filled)
-            .map(|_| format!("/{}", pointer_step(filled)))
-            .into_iter()
-            .collect();
-    }
-    let all: Vec<(String, &Value)> = match parent {
-        Value::Array(items) => {
-            items.iter().enumerate().map(|(at, item)| (at.to_string(), item)).collect()
-        }
-        Value::Object(members) => members.iter().map(|(key, value)| (key.clone(), value)).collect(),
-        _ => Vec::new(),
-    };
     let picks = |key: &str, child: &Value| match filled.split_once('=').filter(|_| is_pattern(step))
     {
         Some((member, wanted)) => child.get(member).is_some_and(|value| text_of(value) == wanted),
         None => step == "*" || key == filled,
     };
-    all.iter()
-        .filter(|(key, child)| picks(key, child))
-        .map(|(key, _)| format!("/{}", pointer_step(key)))
-        .collect()
+    let pointer = |key: &str, child| picks(key, child).then(|| format!("/{}", pointer_step(key)));
+    match parent {
+        Value::Object(members) => members.iter().filter_map(|(key, it)| pointer(key, it)).collect(),
+        _ => (0..).zip(items(parent)).filter_map(|(at, it)| pointer(&at.to_string(), it)).collect(),
+    }
 }
 
 /// JSON whose strings may hold `${path}` or `${path|filter}`.

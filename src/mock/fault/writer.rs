@@ -1,6 +1,6 @@
-//! Where the rewritten output of one request goes.
+//! Writes the rewritten output of one request.
 
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, OnceLock};
 
 use regex::bytes::{Captures, Regex};
 use serde_json::Value;
@@ -35,27 +35,20 @@ fn unescape(text: &str) -> Vec<u8> {
 pub struct Writer {
     sink: Sink,
     revision: Revision,
-    progress: Mutex<Progress>,
-}
-
-enum Progress {
-    /// An HTTP response of which nothing is out yet, and the head planned for it.
-    Planned(Option<Head>),
-    Begun(Delimiter),
+    /// The head of an HTTP response, until it goes out with the first frame.
+    planned: Mutex<Option<Head>>,
+    delimiter: OnceLock<Delimiter>,
 }
 
 impl Writer {
     pub fn new(sink: Sink, is_http: bool, revision: Revision) -> Self {
-        let progress =
-            if is_http { Progress::Planned(None) } else { Progress::Begun(Delimiter::Line) };
-        Self { sink, revision, progress: Mutex::new(progress) }
+        let delimiter = if is_http { OnceLock::new() } else { Delimiter::Line.into() };
+        Self { sink, revision, planned: Mutex::default(), delimiter }
     }
 
     /// Has no effect once a head has gone out.
     pub fn plan(&self, head: Head) {
-        if let Progress::Planned(planned) = &mut *locked(&self.progress) {
-            *planned = Some(head);
-        }
+        *locked(&self.planned) = Some(head);
     }
 
     /// Sends a string as raw text, and anything else as JSON.
@@ -68,16 +61,11 @@ impl Writer {
     }
 
     fn write(&self, message: &Value, encode: impl FnOnce(Delimiter) -> Vec<u8>) {
-        let mut progress = locked(&self.progress);
-        let (head, delimiter) = match &mut *progress {
-            Progress::Begun(delimiter) => (None, *delimiter),
-            Progress::Planned(planned) => {
-                let head = planned.take().unwrap_or_else(|| head_of(message, self.revision));
-                let delimiter = Delimiter::of(&head);
-                (Some(head), delimiter)
-            }
-        };
-        *progress = Progress::Begun(delimiter);
+        let mut head = None;
+        let delimiter = *self.delimiter.get_or_init(|| {
+            let planned = locked(&self.planned).take();
+            Delimiter::of(head.insert(planned.unwrap_or_else(|| head_of(message, self.revision))))
+        });
         (self.sink)(head, Frame::raw(encode(delimiter)));
     }
 }

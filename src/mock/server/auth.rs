@@ -31,7 +31,7 @@ impl Principal {
     }
 }
 
-/// The refusal that `token` earns, if any.
+/// The response that refuses `token`, if it is refused.
 pub fn challenge(token: Option<&str>, http: &Http) -> Option<Head> {
     let (status, error) = match token {
         Some("admin-token" | "analyst-token") => return None,

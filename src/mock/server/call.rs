@@ -1,4 +1,4 @@
-//! One admitted request, as its handler sees it.
+//! One accepted request, as its handler sees it.
 
 use std::sync::{Arc, Mutex};
 
@@ -75,7 +75,7 @@ pub struct Call {
     pub params: Value,
     /// What the client can do: from this request, or from its session.
     pub capabilities: Value,
-    /// The mildest severity to log, if the client wants logs.
+    /// The lowest level to log, if the client wants logs.
     pub log_level: Option<LogLevel>,
     pub input_channel: InputChannel,
     pub out: SendMessage,
@@ -117,7 +117,7 @@ impl Call {
     }
 
     pub fn log(&self, level: LogLevel, text: &str) {
-        if self.log_level.is_some_and(|floor| level >= floor) {
+        if self.log_level.is_some_and(|least| level >= least) {
             self.notify(
                 "notifications/message",
                 json!({"level": level.as_str(), "logger": "desk", "data": text}),
@@ -137,17 +137,15 @@ impl Call {
     pub fn cacheable(&self, scope: Scope, mut result: Value) -> Value {
         if self.revision.is_modern() {
             result["ttlMs"] = 60_000.into();
-            result["cacheScope"] = match scope {
-                Scope::Public => "public".into(),
-                Scope::Private => "private".into(),
-            };
+            result["cacheScope"] = json!(scope);
         }
         result
     }
 }
 
 /// Whether a result is the same for every principal.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Scope {
     Public,
     Private,

@@ -1,4 +1,4 @@
-//! Changes that clients may hear of.
+//! Changes that clients can be notified of.
 
 use serde_json::{Value, json};
 use tokio::sync::broadcast::Receiver;
@@ -15,7 +15,7 @@ pub enum Change {
 }
 
 impl Change {
-    /// The method and parameters that tell of it.
+    /// The method and parameters of its notification.
     pub fn notice(&self) -> (String, Value) {
         match self {
             Self::List(list) => (format!("notifications/{list}/list_changed"), json!({})),

@@ -113,12 +113,12 @@ impl Caller<'_> {
             input_channel: InputChannel::Session,
             out,
         };
-        let admitted = match &self.session_id {
+        let accepted = match &self.session_id {
             Some(id) if method == "initialize" => return answer(&call, legacy::open(&call, id)),
-            Some(_) => legacy::admit(&mut call),
-            None => modern::admit(&mut call, self.request.http.as_ref()),
+            Some(_) => legacy::accept(&mut call),
+            None => modern::accept(&mut call, self.request.http.as_ref()),
         };
-        match admitted {
+        match accepted {
             Ok(()) => self.run(call),
             Err(stop) => answer(&call, Err(stop)),
         }

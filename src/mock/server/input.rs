@@ -1,4 +1,4 @@
-//! Asking the client for input. A handler asks in one way, whichever of three ways carries it.
+//! Asking the client for input. A handler asks in the same way on every [`InputChannel`].
 
 use serde_json::{Value, json};
 

@@ -35,7 +35,7 @@ pub fn open(call: &Call, id: &str) -> Outcome {
 }
 
 /// Fills in what the session knows about `call`.
-pub fn admit(call: &mut Call) -> Outcome<()> {
+pub fn accept(call: &mut Call) -> Outcome<()> {
     call.optional("_meta", Value::is_object)?;
     let Some(session) = &call.session else {
         return match call.method.as_str() {

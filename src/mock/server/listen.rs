@@ -1,4 +1,4 @@
-//! The subscriptions that hear of changes.
+//! `subscriptions/listen`: which changes a client is notified of.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

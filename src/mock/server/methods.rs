@@ -30,8 +30,8 @@ pub async fn handle(call: &Call) -> Outcome {
         ("tasks/cancel", ..) if has_legacy_tasks => legacy_tasks::cancel(call),
         ("ping", false, _) => Ok(json!({})),
         ("logging/setLevel", _, Some(session)) => {
-            let floor = call.string("level")?.parse();
-            Ok(session.set_level(floor.map_err(|_| Stop::invalid("No such log level."))?))
+            let least = call.string("level")?.parse();
+            Ok(session.set_level(least.map_err(|_| Stop::invalid("No such log level."))?))
         }
         ("resources/subscribe", _, Some(session)) => {
             let uri = call.string("uri")?;

@@ -46,7 +46,7 @@ use crate::trace::Frame;
 
 /// How long requests in flight may go on after the end of stdin.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_millis(250);
-/// The most sessions, and the most tasks, that are kept; the oldest makes room.
+/// The most sessions, and the most tasks, that are kept; the oldest goes first.
 const CAPACITY: usize = 4096;
 
 /// Takes the messages that one request causes.

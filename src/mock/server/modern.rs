@@ -19,7 +19,7 @@ pub fn names_version(json: &Value) -> bool {
 }
 
 /// Fills in what the `_meta` of `call` says.
-pub fn admit(call: &mut Call, http: Option<&Http>) -> Outcome<()> {
+pub fn accept(call: &mut Call, http: Option<&Http>) -> Outcome<()> {
     if call.method == "initialize" {
         return Err(no_handshake(call));
     }

@@ -62,8 +62,8 @@ impl Session {
         locked(&self.state).stream.cancel();
     }
 
-    pub fn set_level(&self, floor: LogLevel) -> Value {
-        locked(&self.state).log_level = Some(floor);
+    pub fn set_level(&self, least: LogLevel) -> Value {
+        locked(&self.state).log_level = Some(least);
         json!({})
     }
 

@@ -18,7 +18,7 @@ pub type Tasks = Mutex<IndexMap<String, Arc<Task>>>;
 
 pub struct Task {
     pub owner: Principal,
-    /// Fires at a final status, and when the task is dropped to make room.
+    /// Fires at a final status, and when the task is dropped for a newer one.
     pub stopped: CancellationToken,
     /// The members of its view that never change.
     fixed: Value,

@@ -16,7 +16,7 @@ impl Baseline {
     }
 
     /// The baseline under which `report` passes, with a remark on what changed; `None` if the
-    /// job did not come to an end, since it then shows neither what is broken nor what is mended.
+    /// job did not come to an end, since it then shows neither what is broken nor what is fixed.
     pub fn updated(&self, report: &Report) -> Result<Option<(Self, String)>, UsageError> {
         if !is_complete(report) {
             return Ok(None);

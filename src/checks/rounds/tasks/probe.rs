@@ -177,7 +177,11 @@ impl Task<'_> {
         ] {
             let old_style = attempt(session, probe).await?;
             if old_style.result().is_some_and(|result| result["task"].is_object()) {
-                session.findings().broke(id, "the call drew a task of the old design", &old_style);
+                session.findings().broke(
+                    id,
+                    "the call returned a task of the old design",
+                    &old_style,
+                );
             } else if task_id_in(&old_style).is_none()
                 && old_style.error_code() == plain.error_code()
             {
@@ -187,7 +191,7 @@ impl Task<'_> {
                 let control = draft.clone().id(session.new_id());
                 let control = attempt(session, control).await?;
                 if control.answer.is_some() && control.error_code() == plain.error_code() {
-                    let detail = format!("a member of the old design drew {}", old_style.outcome());
+                    let detail = format!("a member of the old design got {}", old_style.outcome());
                     session.findings().broke(id, detail, [&old_style, &control]);
                 }
             }
