@@ -53,7 +53,7 @@ impl Session {
         let is_listening = |open: &Exchange| {
             open.sent.is_listen() && open.other_count > 0 && open.answer.is_none()
         };
-        if self.was_asked_for_input || self.exchanges.values().any(is_listening) {
+        if self.judge.state().awaits_input || self.exchanges.values().any(is_listening) {
             self.findings.tentative = true;
             return Ok(());
         }

@@ -142,7 +142,6 @@ impl Session {
             self.forget(seq);
         }
         self.unrouted.clear();
-        self.was_asked_for_input = false;
         self.handshake.iter_mut().for_each(|handshake| handshake.has_state = false);
     }
 
