@@ -63,7 +63,13 @@ pub async fn vary(session: &mut Session, trips: &[Trip<'_>]) -> Flow {
 async fn abandon(session: &mut Session, trip: &Trip<'_>) -> Flow {
     const ID: &str = "mrtr.no-retry-assumed";
     let Some(left) = trip.call.reach(session, 0).await? else { return Ok(()) };
-    let meanwhile = session.sync().await?;
+    let control = session.control();
+    let seq = session.send(control)?;
+    let meanwhile = match (session.answer(seq).await, session.exchange(seq)) {
+        // What looks like an outage may be due to the ask, which answering it will tell.
+        (Err(halt), Some(failed)) if halt.is_outage && !failed.is_unavailable() => failed.clone(),
+        (outcome, _) => outcome?,
+    };
     if meanwhile.result().is_some() {
         session.findings().held(ID, [&left, &meanwhile]);
         return Ok(());

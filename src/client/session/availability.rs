@@ -49,11 +49,11 @@ impl Session {
 
     /// An error of the server's own is a verdict only if the plainest request does not get it too.
     async fn check_failure(&mut self, failed: &Exchange) -> Flow {
-        // What the case has left open may be the cause, which a fresh process then has to confirm.
+        // A listen that the case has left open may be the cause, which a fresh process then has to confirm.
         let is_listening = |open: &Exchange| {
             open.sent.is_listen() && open.other_count > 0 && open.answer.is_none()
         };
-        if self.judge.state().awaits_input || self.exchanges.values().any(is_listening) {
+        if self.exchanges.values().any(is_listening) {
             self.findings.tentative = true;
             return Ok(());
         }
