@@ -15,5 +15,5 @@ pub use self::findings::Findings;
 pub use self::gate::Gate;
 pub use self::harness::Harness;
 pub use self::replies::{all_capabilities, answer, answer_all};
-pub use self::session::{Flow, Halt, Session};
+pub use self::session::{Flow, Halt, Loss, Session};
 pub use self::timeouts::Stop;

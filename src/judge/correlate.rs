@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::protocol::meta::{LOG_LEVEL, PROGRESS_TOKEN, SUBSCRIPTION_ID};
@@ -13,6 +14,7 @@ use crate::trace::{Ending, Event, Frame, Head, Kind, Reading, Sent, SeqNo, Valid
 const REMEMBERED_MESSAGES: usize = 1024;
 const REMEMBERED_OPEN: usize = 4096;
 const REMEMBERED_BYTES: usize = 16 << 20;
+const MAX_POSSIBLE_IDS: usize = 4;
 
 /// One of the client's messages, and what has become of it.
 #[derive(Debug)]
@@ -33,11 +35,14 @@ pub struct Tracked {
     /// Whether a notification has come for it.
     pub notified: bool,
     pub last_progress: Option<f64>,
+    /// If it is no JSON to us, the ids that a more lenient parser may find in it.
+    possible_ids: Vec<Value>,
 }
 
 impl Tracked {
     fn new(sent: Arc<Sent>) -> Self {
         Self {
+            possible_ids: if sent.json.is_null() { ids_in(&sent.bytes) } else { Vec::new() },
             sent,
             head: None,
             ending: None,
@@ -67,6 +72,8 @@ pub struct Route {
     pub seq: SeqNo,
     /// The output did not name the message; it is merely the likeliest.
     pub guessed: bool,
+    /// The answer names a message for which an earlier answer was guessed, perhaps wrongly.
+    pub follows_guess: bool,
 }
 
 #[derive(Debug, Default)]
@@ -116,7 +123,9 @@ impl Correlator {
 
     /// The request with this id: one that is still open, or else the latest.
     pub fn by_id(&self, id: &Value) -> Option<&Tracked> {
-        self.latest(|track| track.sent.has_id(id))
+        self.latest(|it| {
+            it.sent.has_id(id) || it.possible_ids.iter().any(|own| json::same(own, id))
+        })
     }
 
     pub fn by_progress_token(&self, token: &Value) -> Option<&Tracked> {
@@ -131,7 +140,7 @@ impl Correlator {
     }
 
     pub fn route(&self, event: &Event) -> Option<Route> {
-        let named = |seq| Route { seq, guessed: false };
+        let named = |seq| Route { seq, guessed: false, follows_guess: false };
         match event {
             Event::Sent(sent) => Some(named(sent.seq)),
             Event::Head(seq, _) | Event::Ended(seq, _) | Event::Abandoned(seq) => Some(named(*seq)),
@@ -150,9 +159,11 @@ impl Correlator {
                 let guess = || {
                     self.guess(frame)
                         .filter(|_| id.is_null() || !self.is_partial)
-                        .map(|track| Route { seq: track.sent.seq, guessed: true })
+                        .map(|track| Route { guessed: true, ..named(track.sent.seq) })
                 };
-                by_id.map(|track| named(track.sent.seq)).or_else(guess)
+                let route =
+                    |it: &Tracked| Route { follows_guess: it.was_guessed, ..named(it.sent.seq) };
+                by_id.map(route).or_else(guess)
             }
             Event::Received(None, frame) => self.owner_of(frame).map(|track| named(track.sent.seq)),
             Event::Unterminated(seq) | Event::GaveUp(seq, _) => seq.map(named),
@@ -295,16 +306,47 @@ impl Correlator {
     }
 }
 
-/// Whether `echoed` is the id of `sent` in another type, rounded, or read past bytes that are not UTF-8.
-fn is_similar_id(sent: &Sent, echoed: &Value) -> bool {
-    let Some(id) = sent.id() else {
-        let lenient = || serde_json::from_str::<Value>(&String::from_utf8_lossy(&sent.bytes));
-        return sent.kind == Kind::Malformed
-            && !echoed.is_null()
-            && lenient().is_ok_and(|json| json::same(&json["id"], echoed));
+/// The value after each `"id":` in text that may be broken anywhere else.
+fn ids_in(bytes: &[u8]) -> Vec<Value> {
+    let value = |after_key: &str| {
+        let text = after_key.trim_start().strip_prefix(':')?;
+        Value::deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
     };
+    let text = String::from_utf8_lossy(bytes);
+    text.split(r#""id""#)
+        .skip(1)
+        .filter_map(value)
+        .filter(|id| !id.is_null())
+        .take(MAX_POSSIBLE_IDS)
+        .collect()
+}
+
+/// Whether `echoed` is the id of `sent` in another type, or rounded.
+fn is_similar_id(sent: &Sent, echoed: &Value) -> bool {
+    let Some(id) = sent.id() else { return false };
     // Our own counter stays far below the size at which this holds for two different ids.
     let is_rounded = |(id, echoed): (f64, f64)| id.abs() > 1e9 && (echoed / id - 1.0).abs() < 1e-5;
     json::text_of(id) == json::text_of(echoed)
         || id.as_f64().zip(echoed.as_f64()).is_some_and(is_rounded)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::protocol::Revision;
+
+    #[test]
+    fn an_answer_names_a_message_that_is_no_json_if_it_has_the_id_in_it() {
+        let mut correlator = Correlator::default();
+        let lines: [&[u8]; 3] = [br#"{"id":1,"#, b"{\"a\":NaN, \"id\" : \"\xff\"}", br#"{"id":3"#];
+        for (seq, line) in (0..).zip(lines) {
+            correlator.add(&Arc::new(Sent::new(seq, line.into(), None, Revision::MODERN)));
+        }
+        for (id, expected) in [("3", (2, false)), ("\"\u{fffd}\"", (1, false)), ("null", (0, true))]
+        {
+            let answer = Frame::read(format!(r#"{{"id":{id},"error":{{}}}}"#).as_bytes());
+            let route = correlator.route(&Event::Received(None, Arc::new(answer))).unwrap();
+            assert_eq!((route.seq, route.guessed), expected, "{id}");
+        }
+    }
 }

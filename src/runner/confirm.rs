@@ -2,10 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use indexmap::IndexSet;
 
 use super::execute::Executor;
+use super::plan::CaseRun;
+use crate::catalog::Catalog;
+use crate::client::Session;
 use crate::judge::{Evidence, Mark, Observation, SURVIVES};
 use crate::protocol::Revision;
 
@@ -35,6 +39,24 @@ pub async fn confirm(executor: &Executor<'_>, observations: Vec<Observation>) ->
     }
     timeouts.confirming.set(false);
     sound
+}
+
+/// What these cases find, in order, on `fresh` and, after a loss, on a new process.
+/// None of them may have `needs`.
+pub async fn rerun(
+    catalog: &Rc<Catalog>,
+    cases: &[CaseRun<'_>],
+    fresh: Session,
+) -> Vec<Observation> {
+    let harness = fresh.harness.clone();
+    let executor = Executor::new(&harness, catalog, cases, &|_, _, _| {});
+    let mut seen = executor.run_on(fresh, (0..cases.len()).collect()).await;
+    let done = || executor.halts.borrow().len();
+    while done() < cases.len() {
+        seen.extend(executor.run_again((done()..cases.len()).collect()).await);
+    }
+    seen.retain(Observation::is_finding);
+    seen
 }
 
 struct Confirmation<'a> {

@@ -95,6 +95,11 @@ impl<'a> Executor<'a> {
         self.run_queue(Queue { case_runs, session: None }).await
     }
 
+    /// Like [`Self::run_again`], on a connection that the caller has opened.
+    pub async fn run_on(&self, session: Session, case_runs: Vec<usize>) -> Vec<Observation> {
+        self.run_queue(Queue { case_runs, session: Some(session) }).await
+    }
+
     /// The case runs that share a process with this one, itself included.
     pub fn companions(&self, case_run: usize) -> Vec<usize> {
         let own = &self.case_runs[case_run];

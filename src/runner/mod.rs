@@ -11,10 +11,10 @@ mod untested;
 
 use std::rc::Rc;
 
+pub use self::confirm::rerun;
 pub use self::drive::drive;
-pub use self::plan::{Plan, load_catalog};
+pub use self::plan::{CaseRun, Plan, load_catalog};
 pub use self::results::{blank_row, row_of, verdict_of};
-pub use self::script::Script;
 pub use self::survey::{Survey, survey};
 use crate::client::Harness;
 use crate::judge::drop_explained_refusals;

@@ -6,6 +6,14 @@ use super::{Flow, Halt, Session};
 use crate::judge::{Evidence, SURVIVES};
 use crate::trace::{Ending, Event, Exit, SeqNo};
 
+/// How the judge found a server dead or hung.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    /// Completes "the server …".
+    pub how: String,
+    pub is_hang: bool,
+}
+
 impl Session {
     /// Fails if the run is interrupted, or the server is dead or hung.
     pub fn check_alive(&mut self) -> Flow {
@@ -29,6 +37,24 @@ impl Session {
         if !self.over && self.judge.blocking_stream().is_some() {
             // A loss is recorded; there is no case left to halt.
             self.sync().await.ok();
+        }
+    }
+
+    /// Whether the server is dead or hung, now that `control` has had its `wait`.
+    pub async fn loss_after(&mut self, control: SeqNo, wait: Duration) -> Option<Loss> {
+        self.check_reachable(control).await;
+        if !self.is_settled(control) && !self.harness.is_interrupted() {
+            self.absorb(Event::GaveUp(Some(control.saturating_sub(1)), wait));
+        }
+        let (how, _) = self.judge.liveness().loss.as_ref()?;
+        Some(Loss { how: how.clone(), is_hang: self.exit.is_none() })
+    }
+
+    /// An HTTP server whose connection breaks even for a control is gone.
+    pub(super) async fn check_reachable(&mut self, control: SeqNo) {
+        if self.exit.is_none() && self.is_broken(control) {
+            let exit = self.harness.endpoint.stop_http_server().await;
+            self.absorb(Event::Exited(exit.unwrap_or_else(Exit::unreachable)));
         }
     }
 

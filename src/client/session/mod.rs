@@ -17,10 +17,11 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
+pub use self::loss::Loss;
 use super::gate::Gate;
 use super::timeouts::Stop;
 use super::{Draft, Findings, Harness, replies};
-use crate::judge::{Evidence, Judge, Subject, excuse};
+use crate::judge::{Evidence, Judge, Route, Subject, excuse};
 use crate::outcome::{Problem, UntestedBecause};
 use crate::protocol::{Revision, code, envelope, headers};
 use crate::trace::file::{ConnectionWriter, Entry};
@@ -323,7 +324,7 @@ impl Session {
         self.absorb(Event::Abandoned(seq));
     }
 
-    fn absorb(&mut self, event: Event) {
+    fn absorb(&mut self, event: Event) -> Option<Route> {
         if let Some((trace, entry)) =
             self.trace.as_ref().and_then(|it| Some((it, Entry::of(&event)?)))
         {
@@ -349,6 +350,7 @@ impl Session {
             (Event::Received(_, frame), _) => self.receive(seq, frame),
             _ => {}
         }
+        route
     }
 
     fn receive(&mut self, seq: Option<SeqNo>, frame: Arc<Frame>) {

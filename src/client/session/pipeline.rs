@@ -4,6 +4,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::{Flow, Session};
 use crate::client::Draft;
+use crate::judge::Route;
 use crate::trace::{Event, SeqNo};
 
 impl Session {
@@ -12,14 +13,15 @@ impl Session {
         self.dispatch(draft)
     }
 
-    /// Takes in one event. `None` at `deadline`, on Ctrl-C, and once the server is gone.
-    pub async fn next_event(&mut self, deadline: Instant) -> Option<Event> {
+    /// Takes in one event, with the message that it belongs to.
+    /// `None` at `deadline`, on Ctrl-C, and once the server is gone.
+    pub async fn next_event(&mut self, deadline: Instant) -> Option<(Event, Option<Route>)> {
         if self.exit.is_some() || Instant::now() >= deadline {
             return None;
         }
         let next = self.harness.interrupt.run_until_cancelled(self.connection.next());
         let event = timeout_at(deadline, next).await.ok()??;
-        self.absorb(event.clone());
-        Some(event)
+        let route = self.absorb(event.clone());
+        Some((event, route))
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::{Flow, Halt, Session};
 use crate::client::Draft;
-use crate::trace::{Ending, Event, Exchange, Exit, Kind, SeqNo, Validity};
+use crate::trace::{Ending, Exchange, Kind, SeqNo, Validity};
 
 /// Bounds the time that a flood can take between two messages of ours.
 const CATCH_UP_EVENTS: usize = 1024;
@@ -66,7 +66,7 @@ impl Session {
             }
             tokio::select! {
                 biased;
-                event = self.connection.next() => self.absorb(event),
+                event = self.connection.next() => { self.absorb(event); }
                 () = sleep_until(deadline) => {}
                 () = interrupt.cancelled() => {}
             }
@@ -175,15 +175,12 @@ impl Session {
         let wait_left = if is_done(self) { wait } else { timeouts.short() };
         self.pump(wait_left, |session| session.is_settled(control)).await;
         self.check_alive()?;
-        if self.is_broken(control) {
-            let exit = harness.endpoint.stop_http_server().await;
-            self.absorb(Event::Exited(exit.unwrap_or_else(Exit::unreachable)));
-            self.check_alive()?;
-        }
+        self.check_reachable(control).await;
+        self.check_alive()?;
         self.give_up([seq, control], wait, may_be_slow).await
     }
 
-    fn is_broken(&self, seq: SeqNo) -> bool {
+    pub(super) fn is_broken(&self, seq: SeqNo) -> bool {
         self.exchange(seq).is_some_and(Exchange::is_broken)
     }
 

@@ -6,9 +6,9 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use super::execution::Execution;
 use super::model::{Message, Model};
-use super::oracle::{Ruling, literal};
-use super::trial::Trial;
+use super::oracle::{Duty, literal};
 use crate::catalog::{ABSENT, Case, Opening, Step};
 use crate::protocol::Revision;
 use crate::trace::Validity;
@@ -34,15 +34,20 @@ struct Steps {
 }
 
 impl CaseFile {
-    pub fn new(trial: &Trial, model: &Model, heading: &Heading) -> Self {
+    pub fn new(execution: &Execution, model: &Model, heading: &Heading) -> Self {
         // What YAML cannot carry as values, such as very deep nesting, goes as bytes.
-        Self::written(trial, model, heading, true)
-            .or_else(|| Self::written(trial, model, heading, false))
+        Self::written(execution, model, heading, true)
+            .or_else(|| Self::written(execution, model, heading, false))
             .expect("YAML carries any bytes")
     }
 
-    fn written(trial: &Trial, model: &Model, heading: &Heading, readable: bool) -> Option<Self> {
-        let (steps, revision) = (steps(trial, model, readable), model.revision());
+    fn written(
+        execution: &Execution,
+        model: &Model,
+        heading: &Heading,
+        readable: bool,
+    ) -> Option<Self> {
+        let (steps, revision) = (steps(execution, model, readable), model.revision());
         let name = name(heading.requirement, revision, &steps);
         let mut case = json!({
             "case": format!("fuzz/{name}"),
@@ -52,7 +57,7 @@ impl CaseFile {
             "covers": heading.requirement,
             "spoils": true,
         });
-        if trial.input.messages.iter().any(|message| !message.headers.is_empty()) {
+        if execution.input.messages.iter().any(|message| !message.headers.is_empty()) {
             case["needs"] = "http".into();
         }
         case["steps"] = steps.into();
@@ -85,41 +90,41 @@ fn name(requirement: &str, revision: Revision, steps: &[Value]) -> String {
     format!("{requirement}-{:08x}", u32::from_be_bytes(std::array::from_fn(|at| digest[at])))
 }
 
-fn steps(trial: &Trial, model: &Model, readable: bool) -> Vec<Value> {
+fn steps(execution: &Execution, model: &Model, readable: bool) -> Vec<Value> {
     let (mut steps, mut awaits) = (Vec::new(), Vec::new());
-    for (at, (message, ruling)) in trial.input.messages.iter().zip(&trial.rulings).enumerate() {
+    for (at, (message, duty)) in execution.input.messages.iter().zip(&execution.duties).enumerate()
+    {
         let mut step = (readable.then(|| call(message, model)).flatten())
             .unwrap_or_else(|| Map::from_iter([("raw".to_owned(), raw(message.bytes(at as u64)))]));
         if !message.headers.is_empty() {
             step.insert("headers".to_owned(), headers(message));
         }
         let mut wait = Map::new();
-        if trial.input.overlapping || may_stay_unanswered(message, ruling) {
+        if execution.input.overlapping || may_stay_unanswered(message, duty) {
             let label = format!("message-{}", at + 1);
             step.insert("label".to_owned(), label.clone().into());
             wait.insert("await".to_owned(), label.into());
         }
-        if !ruling.expect.is_empty() {
+        if !duty.expect.is_empty() {
             let waiting = if wait.is_empty() { &mut step } else { &mut wait };
-            waiting.insert("expect".to_owned(), ruling.expect.clone().into());
+            waiting.insert("expect".to_owned(), duty.expect.clone().into());
         }
         steps.push(step.into());
-        awaits.extend(
-            (!wait.is_empty() && !may_stay_unanswered(message, ruling)).then(|| wait.into()),
-        );
+        awaits
+            .extend((!wait.is_empty() && !may_stay_unanswered(message, duty)).then(|| wait.into()));
     }
     steps.extend(awaits);
     // Only a later request shows that the server has lived through these.
-    let ends_answered = trial.rulings.last().is_some_and(|ruling| ruling.is_owed);
-    if !ends_answered || trial.symptoms.iter().any(|symptom| symptom.is_costly()) {
+    let ends_answered = execution.duties.last().is_some_and(|duty| duty.is_owed);
+    if !ends_answered || execution.symptoms.iter().any(|symptom| symptom.is_costly()) {
         steps.push(json!({"request": if model.opens { "ping" } else { "$any_list" }}));
     }
     steps
 }
 
 /// A step that waited for such a request would call silence a failure.
-fn may_stay_unanswered(message: &Message, ruling: &Ruling) -> bool {
-    ruling.validity == Validity::Valid && !ruling.is_owed && message.json.get("id").is_some()
+fn may_stay_unanswered(message: &Message, duty: &Duty) -> bool {
+    duty.validity == Validity::Valid && !duty.is_owed && message.json.get("id").is_some()
 }
 
 /// The message as a `request` or `notify` that states what differs; `None` if its bytes matter.

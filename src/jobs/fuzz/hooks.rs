@@ -11,9 +11,9 @@ use arbitrary::Unstructured;
 use serde_json::Value;
 
 use super::case::{CaseFile, Heading};
+use super::execution::Execution;
 use super::model::{Message, Model};
-use super::trial::Trial;
-use super::wire::Rig;
+use super::wire::ServerUnderTest;
 use crate::catalog::{Opening, Pattern, Step, Variables};
 use crate::client::{Findings, Harness};
 use crate::config::{Options, Selection, Settings};
@@ -165,7 +165,7 @@ impl Driver {
         Self { inputs, failures }
     }
 
-    /// The failure that the input made of `data` draws, as a case.
+    /// The failure that the input made of `data` causes, as a case.
     pub fn failure(&self, data: &[u8]) -> Option<String> {
         self.inputs.send(data.to_vec()).ok();
         self.failures.recv().unwrap_or_default()
@@ -179,30 +179,34 @@ async fn serve(
 ) -> Result<Job, Problem> {
     let catalog = Rc::new(load_catalog(&Selection::default()).expect("the built-in suites load"));
     let subjects = survey(harness).await?.subjects;
-    let rig = |subject| Rig::new(harness, &catalog, Model::new(subject), None);
-    let mut rigs: Vec<_> = subjects.into_iter().map(rig).collect();
+    let server = |subject| ServerUnderTest::new(harness, &catalog, Model::new(subject), None);
+    let mut servers: Vec<_> = subjects.into_iter().map(server).collect();
     while let Ok(data) = inputs.recv() {
         let mut bytes = Unstructured::new(&data);
-        let at = bytes.choose_index(rigs.len()).unwrap_or(0);
-        let input = rigs[at].oracle.model.draw(&mut bytes);
-        let trial = rigs[at].try_alone(&input).await.map_err(|halt| Problem::new(halt.reason))?;
-        failures.send(confirmed_failure(&mut rigs[at], &trial).await).ok();
+        let at = bytes.choose_index(servers.len()).unwrap_or(0);
+        let input = servers[at].oracle.model.draw(&mut bytes);
+        let execution =
+            servers[at].try_alone(&input).await.map_err(|halt| Problem::new(halt.reason))?;
+        failures.send(confirmed_failure(&mut servers[at], &execution).await).ok();
     }
     Ok(Job::Fuzz(Default::default()))
 }
 
-async fn confirmed_failure(rig: &mut Rig<'_>, trial: &Trial) -> Option<String> {
-    let symptom = trial
+async fn confirmed_failure(
+    server: &mut ServerUnderTest<'_>,
+    execution: &Execution,
+) -> Option<String> {
+    let symptom = execution
         .symptoms
         .iter()
         .find(|symptom| symptom.verdict == Verdict::Fail && symptom.is_reported())?;
     let (requirement, origin) = (&symptom.requirement, "cargo fuzz");
     let file = CaseFile::new(
-        trial,
-        &rig.oracle.model,
+        execution,
+        &server.oracle.model,
         &Heading { requirement, opening: Opening::Warm, origin },
     );
-    let seen = rig.replay(&[&file.case]).await.ok()?;
-    let broken = seen.iter().find(|one| rig.oracle.verdict(one) == Some(Verdict::Fail))?;
+    let seen = server.replay(&[&file.case]).await.ok()?;
+    let broken = seen.iter().find(|one| server.oracle.verdict(one) == Some(Verdict::Fail))?;
     Some(format!("{}: {}\n\n{}", broken.requirement, broken.detail, file.text))
 }

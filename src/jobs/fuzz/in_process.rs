@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::sync::{Arc, LazyLock};
 
 use arbitrary::Unstructured;
-use serde_json::json;
+use serde_json::{Value, json};
 use wildmatch::WildMatch;
 
 use super::case::{CaseFile, Heading};
+use super::execution::Execution;
 use super::model::{Input, Message, Model};
 use super::oracle::Oracle;
-use super::trial::Trial;
 use crate::catalog::{Catalog, Opening};
 use crate::client::{Findings, Gate};
 use crate::config::{Permissions, Selection};
@@ -24,6 +24,8 @@ use crate::runner::load_catalog;
 use crate::trace::{ConnectionInfo, Event, Exchange, Frame, Sent, SeqNo};
 
 const MAX_PAGES: usize = 100;
+const NAME_THE_REVISION: &str =
+    "; if it needs one kind of opening, name its revision with `Fuzzer::revision`";
 
 static CATALOG: LazyLock<Catalog> =
     LazyLock::new(|| load_catalog(&Selection::default()).expect("the built-in suites load"));
@@ -113,46 +115,37 @@ impl Fuzzer {
         }
     }
 
-    fn complaint(&self, data: &[u8], handler: Handler) -> Option<String> {
+    fn complaint(&self, data: &[u8], handler: LineHandler) -> Option<String> {
         let mut bytes = Unstructured::new(data);
         let opening = bytes.choose_index(16).unwrap_or(0);
-        let circumstances =
-            Circumstances { permissions: self.permissions.clone(), ..Circumstances::default() };
-        let subject = Subject::unknown(Revision::MODERN, Rc::new(circumstances));
         let judge = Judge::new(Rc::default(), ConnectionInfo::default());
-        let (subject, findings) = (Rc::new(subject), Findings::default());
-        let mut link = Link { handler, subject, judge, findings, sent: 0 };
-        if let Err(obstacle) = self.open(&mut link, opening >= 12) {
-            let advice =
-                "; if it needs one kind of opening, name its revision with `Fuzzer::revision`";
-            return Some(obstacle + if self.revision.is_none() { advice } else { "" });
-        }
-        let subject = link.subject.clone();
+        let mut client = HandlerClient { handler, judge, findings: Findings::default(), sent: 0 };
+        let subject = match self.open(&mut client, opening >= 12) {
+            Ok(subject) => Rc::new(subject),
+            Err(obstacle) if self.revision.is_some() => return Some(obstacle),
+            Err(obstacle) => return Some(obstacle + NAME_THE_REVISION),
+        };
         let opens = opening == 15 && !subject.revision.is_modern();
         let model = if opens { Model::of_handshake(subject) } else { Model::new(subject) };
         let oracle = Oracle::new(model, &CATALOG);
-        let (trial, observations) = link.try_input(&oracle.model.draw(&mut bytes), &oracle);
+        let (execution, observations) = client.try_input(&oracle.model.draw(&mut bytes), &oracle);
         let least = if self.strict { Verdict::Warn } else { Verdict::Fail };
         let is_skipped =
             |id: &str| self.skipped.iter().any(|glob| WildMatch::new(glob).matches(id));
         let mut broken = observations.iter().filter(|one| !is_skipped(&one.requirement));
         broken
             .find(|one| oracle.verdict(one) >= Some(least))
-            .map(|one| describe(one, &trial, &oracle))
+            .map(|one| describe(one, &execution, &oracle))
     }
 
     /// Learns the server's revision and its tools, or says why it cannot be fuzzed as asked.
-    fn open(&self, link: &mut Link, prefers_legacy: bool) -> Result<(), String> {
-        // Unless a handshake has been refused, the server may be dual-era, and is then owed less.
+    fn open(&self, client: &mut HandlerClient, prefers_legacy: bool) -> Result<Subject, String> {
         let is_open = match self.revision {
-            Some(revision) if revision.is_modern() => link.discover(revision, Era::Dual),
-            Some(revision) => link.shake_hands(revision) && link.subject.revision == revision,
+            Some(revision) => client.open(revision) && client.judge.state().revision == revision,
             None if prefers_legacy => {
-                link.shake_hands(Revision::LEGACY) || link.discover(Revision::MODERN, Era::Modern)
+                client.open(Revision::LEGACY) || client.open(Revision::MODERN)
             }
-            None => {
-                link.discover(Revision::MODERN, Era::Dual) || link.shake_hands(Revision::LEGACY)
-            }
+            None => client.open(Revision::MODERN) || client.open(Revision::LEGACY),
         };
         if !is_open {
             return Err(match self.revision {
@@ -160,10 +153,23 @@ impl Fuzzer {
                 None => "the server serves neither `server/discover` nor `initialize`".to_owned(),
             });
         }
-        link.take_inventory();
+        // Only tools can be allowed, so no other list is read.
+        let mut inventory = Inventory::default();
+        if client.judge.state().declares(List::Tools.capability()) {
+            inventory.set(List::Tools, client.list_tools());
+        }
         // What is wrong with these plain requests is for `run` to say.
-        link.findings.take();
-        self.check_allowed_tools(&link.subject)
+        client.findings.take();
+        let (state, permissions) = (client.judge.state(), self.permissions.clone());
+        let circumstances = Rc::new(Circumstances { permissions, ..Circumstances::default() });
+        let subject = Subject {
+            // Unless a handshake has been refused, the server may be dual-era, and is then owed less.
+            era: state.server.era().or(Some(Era::Dual)),
+            introduction: state.introduction().clone(),
+            inventory: Rc::new(inventory),
+            ..Subject::unknown(state.revision, circumstances)
+        };
+        self.check_allowed_tools(&subject).map(|()| subject)
     }
 
     fn check_allowed_tools(&self, subject: &Subject) -> Result<(), String> {
@@ -182,7 +188,7 @@ impl Fuzzer {
     }
 }
 
-fn describe(observation: &Observation, trial: &Trial, oracle: &Oracle) -> String {
+fn describe(observation: &Observation, execution: &Execution, oracle: &Oracle) -> String {
     let requirement = &observation.requirement;
     let mut text = format!("{requirement}: {}\n", oracle.catalog.requirements[requirement].about);
     for line in &observation.evidence.lines {
@@ -191,116 +197,98 @@ fn describe(observation: &Observation, trial: &Trial, oracle: &Oracle) -> String
     }
     let heading =
         Heading { requirement, opening: Opening::Warm, origin: "coverage-guided fuzzing" };
-    let case = CaseFile::new(trial, &oracle.model, &heading).text;
+    let case = CaseFile::new(execution, &oracle.model, &heading).text;
     format!("{text}{}\n\nAs a case for `mcp-conform run --suite`:\n{case}", observation.detail)
 }
 
-type Handler<'a> = &'a mut dyn FnMut(&[u8]) -> Vec<Frame>;
+type LineHandler<'a> = &'a mut dyn FnMut(&[u8]) -> Vec<Frame>;
 
 /// A connection on which every answer has come by the time a message is sent.
-struct Link<'a> {
-    handler: Handler<'a>,
-    subject: Rc<Subject>,
+struct HandlerClient<'a> {
+    handler: LineHandler<'a>,
     judge: Judge,
     findings: Findings,
     sent: SeqNo,
 }
 
-impl Link<'_> {
-    fn discover(&mut self, revision: Revision, era: Era) -> bool {
-        let answer = self.send(&Message::plain("server/discover", revision));
-        let result = answer.as_ref().and_then(Exchange::result);
-        let result = result.filter(|result| result.get("supportedVersions").is_some());
-        result.map(|result| self.adopt(revision, era, result)).is_some()
-    }
-
-    fn shake_hands(&mut self, offered: Revision) -> bool {
-        let answer = self.send(&Message::plain("initialize", offered));
-        let Some(result) = answer.as_ref().and_then(Exchange::result) else { return false };
-        let agreed = result["protocolVersion"].as_str().and_then(|version| version.parse().ok());
-        let revision = agreed.unwrap_or(offered).min(Revision::LEGACY);
-        self.adopt(revision, Era::Legacy, result);
-        self.send(&Message::plain("notifications/initialized", revision));
-        true
-    }
-
-    fn adopt(&mut self, revision: Revision, era: Era, introduction: &serde_json::Value) {
-        let subject = Rc::make_mut(&mut self.subject);
-        (subject.revision, subject.era) = (revision, Some(era));
-        subject.introduction = introduction.clone();
-    }
-
-    /// Only tools can be allowed, so no other list is walked.
-    fn take_inventory(&mut self) {
-        let mut inventory = Inventory::default();
-        if self.subject.offers(List::Tools) {
-            inventory.set(List::Tools, self.list_tools());
+impl HandlerClient<'_> {
+    /// Whether the judge finds the opening of `revision` served.
+    fn open(&mut self, revision: Revision) -> bool {
+        if revision.is_modern() {
+            self.call("server/discover", revision, json!({}));
+            return self.judge.state().introduction().get("supportedVersions").is_some();
         }
-        Rc::make_mut(&mut self.subject).inventory = Rc::new(inventory);
+        self.call("initialize", revision, json!({}));
+        let is_open = self.judge.state().session.version.is_some();
+        if is_open {
+            self.call("notifications/initialized", self.judge.state().revision, json!({}));
+        }
+        is_open
     }
 
     fn list_tools(&mut self) -> Listing {
         let (mut listing, mut params) = (Listing::default(), json!({}));
         for _ in 0..MAX_PAGES {
-            let request = Message::plain("tools/list", self.subject.revision).with(params);
-            let Some(page) = self.send(&request).filter(|page| page.result().is_some()) else {
-                return Listing { end: End::Refused, ..listing };
-            };
+            let page = self.call("tools/list", self.judge.state().revision, params);
             let Some(cursor) = listing.add_page(List::Tools, &page) else {
-                return Listing { end: End::Complete, ..listing };
+                let end = if page.result().is_some() { End::Complete } else { End::Refused };
+                return Listing { end, ..listing };
             };
             params = json!({ "cursor": cursor });
         }
         Listing { end: End::Limit, ..listing }
     }
 
-    fn try_input(&mut self, input: &Input, oracle: &Oracle) -> (Trial, Vec<Observation>) {
-        let (mut trial, mut observations, mut repeats) =
-            (Trial::default(), Vec::new(), Default::default());
+    fn try_input(&mut self, input: &Input, oracle: &Oracle) -> (Execution, Vec<Observation>) {
+        let (mut execution, mut observations, mut repeats) =
+            (Execution::default(), Vec::new(), Default::default());
+        let subject = &oracle.model.subject;
+        let (permissions, inventory) = (&subject.circumstances.permissions, &subject.inventory);
+        let gate = Gate { permissions, principals: &[], inventory };
         for message in input.messages.iter().filter(|message| oracle.model.is_harmless(message)) {
             let message = message.without_repeats(&mut repeats);
-            let Some(exchange) = self.send(&message) else { continue };
-            let ruling = oracle.rule(&exchange.sent);
-            if ruling.is_owed && !ruling.is_real && exchange.answer.is_none() {
+            let sent =
+                Sent::new(self.sent, message.bytes(self.sent).into(), None, subject.revision);
+            if gate.check(&sent).is_err() {
+                continue;
+            }
+            let exchange = self.send(sent);
+            let duty = oracle.duty(&exchange.sent);
+            if duty.is_owed && !duty.is_real && exchange.answer.is_none() {
                 self.findings.broke(ONE_RESPONSE, "the request got no answer", &exchange);
             }
             let watched = self.findings.take_findings().into_iter();
-            observations.extend(watched.filter(|one| ruling.trusts(&one.requirement)));
-            observations.extend(oracle.judge(&ruling, &exchange));
-            trial.input.messages.push(message);
-            trial.rulings.push(ruling);
+            observations.extend(watched.filter(|one| duty.trusts(&one.requirement)));
+            observations.extend(oracle.judge(&duty, &exchange));
+            execution.input.messages.push(message);
+            execution.duties.push(duty);
         }
-        (trial, observations)
+        (execution, observations)
     }
 
-    /// `None` if it could run something that is not allowed.
-    fn send(&mut self, message: &Message) -> Option<Exchange> {
-        let subject = &self.subject;
-        let sent = Sent::new(self.sent, message.bytes(self.sent).into(), None, subject.revision);
-        let (permissions, inventory) = (&subject.circumstances.permissions, &subject.inventory);
-        Gate { permissions, principals: &[], inventory }.check(&sent).ok()?;
+    fn call(&mut self, method: &str, revision: Revision, params: Value) -> Exchange {
+        let bytes = Message::plain(method, revision).with(params).bytes(self.sent);
+        self.send(Sent::new(self.sent, bytes.into(), None, revision))
+    }
+
+    fn send(&mut self, sent: Sent) -> Exchange {
         self.sent += 1;
         let mut exchange = Exchange::new(Arc::new(sent));
         self.judge.observe(&Event::Sent(exchange.sent.clone()), &mut self.findings);
         let frames = (self.handler)(&exchange.sent.bytes).into_iter().flat_map(Frame::unbatched);
         for frame in frames.map(Arc::new) {
-            if self
-                .judge
-                .observe(&Event::Received(None, frame.clone()), &mut self.findings)
-                .map(|it| it.seq)
-                == Some(exchange.sent.seq)
-            {
+            let event = Event::Received(None, frame.clone());
+            let route = self.judge.observe(&event, &mut self.findings);
+            if route.is_some_and(|route| route.seq == exchange.sent.seq) {
                 exchange.record(frame);
             }
         }
-        Some(exchange)
+        exchange
     }
 }
 
 #[cfg(all(test, feature = "reference"))]
 mod tests {
-    use serde_json::Value;
-
     use super::*;
     use crate::reference::{Era, InProcess};
 

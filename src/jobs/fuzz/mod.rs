@@ -3,12 +3,12 @@
 #[cfg(feature = "cli")]
 mod campaign;
 mod case;
+mod execution;
 #[cfg(feature = "fuzzing")]
 pub mod hooks;
 mod in_process;
 mod model;
 mod oracle;
-mod trial;
 #[cfg(any(feature = "cli", feature = "fuzzing"))]
 mod wire;
 

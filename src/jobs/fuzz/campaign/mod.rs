@@ -1,12 +1,12 @@
 //! `mcp-conform fuzz`: many inputs over the wire, and a case for each cause of trouble.
 
 mod causes;
-mod lane;
 mod save;
 mod shrink;
 mod source;
 mod traits;
 mod triage;
+mod worker;
 
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
@@ -16,12 +16,12 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 
-use self::causes::{Causes, Proof};
-use self::lane::Lane;
+use self::causes::{Causes, Reproducer};
+use self::worker::Worker;
 use crate::client::Harness;
 use crate::config::Settings;
 use crate::jobs::fuzz::model::Model;
-use crate::jobs::fuzz::wire::Rig;
+use crate::jobs::fuzz::wire::ServerUnderTest;
 use crate::outcome::{Fuzz, Job, Problem, Report};
 use crate::runner::{Plan, Survey, drive, survey};
 
@@ -51,7 +51,7 @@ pub enum Length {
 /// Called now and then with the inputs so far, the findings so far, and what is being done beside.
 pub type Progress<'a> = &'a dyn Fn(u64, usize, &str);
 
-/// What all lanes share.
+/// What all workers share.
 struct Campaign<'a> {
     options: &'a Options,
     plan: &'a Plan,
@@ -62,15 +62,6 @@ struct Campaign<'a> {
     began: Instant,
     /// What went wrong with the server. Unless a cause accounts for it, the campaign cannot pass.
     trouble: RefCell<Option<String>>,
-}
-
-/// A lane, and its part in the campaign.
-struct Seat<'a> {
-    lane: Lane<'a>,
-    weight: u64,
-    /// What it is to send in this round.
-    inputs: u64,
-    has_given_up: bool,
 }
 
 /// Fuzzes the server in each era that it speaks, and saves a case for each finding.
@@ -92,31 +83,31 @@ pub fn fuzz(settings: &Settings, plan: &Plan, options: &Options, progress: Progr
 }
 
 impl Campaign<'_> {
-    /// The campaign goes in rounds, so that one that is cut short has seen something of each lane.
+    /// The campaign goes in rounds, so that one that is cut short has seen something of each worker.
     async fn run(&self, harness: &Rc<Harness>, survey: Survey) -> Result<(), Problem> {
         if let Some((revision, _)) = survey.unspoken.first() {
             return Err(Problem::new(format!("The server does not speak {revision}.")));
         }
-        // Nothing here is cut short to be played again later, so every wait is the full one.
+        // Nothing here is cut short to be run again later, so every wait is the full one.
         harness.timeouts.confirming.set(true);
-        let mut lanes = self.lanes(harness, survey);
+        let mut workers = self.workers(harness, survey);
         let mut round = FIRST_ROUND;
-        while !lanes.is_empty() && !self.is_over() && !harness.is_interrupted() {
-            self.share_out(&mut lanes, round);
+        while !workers.is_empty() && !self.is_over() && !harness.is_interrupted() {
+            self.share_out(&mut workers, round);
             // Revisions share no cause, so that a seed repeats although they run side by side.
-            let teams: Vec<_> = match harness.jobs.get() {
-                1 => vec![&mut lanes[..]],
-                _ => lanes
-                    .chunk_by_mut(|a, b| a.lane.triage.revision() == b.lane.triage.revision())
+            let groups: Vec<_> = match harness.jobs.get() {
+                1 => vec![&mut workers[..]],
+                _ => workers
+                    .chunk_by_mut(|a, b| a.triage.revision() == b.triage.revision())
                     .collect(),
             };
-            let turns = stream::iter(teams).map(|team| self.take_turns(team));
+            let turns = stream::iter(groups).map(|group| self.take_turns(group));
             turns.buffer_unordered(harness.jobs.get()).count().await;
-            lanes.retain(|seat| !seat.has_given_up);
+            workers.retain(|worker| !worker.has_given_up);
             round = LONGEST_ROUND.min(round * 2);
         }
-        lanes.iter().for_each(|seat| seat.lane.triage.report_unrepeated());
-        join_all(lanes.iter_mut().map(|seat| seat.lane.triage.rig.close())).await;
+        workers.iter().for_each(|worker| worker.triage.report_unrepeated());
+        join_all(workers.iter_mut().map(|worker| worker.triage.server.close())).await;
         let is_accounted_for = self.causes.borrow().account_for_trouble();
         match self.trouble.take().filter(|_| !is_accounted_for && !harness.is_interrupted()) {
             Some(trouble) => Err(Problem::new(trouble).hint(NO_CASE_HINT)),
@@ -124,66 +115,58 @@ impl Campaign<'_> {
         }
     }
 
-    fn share_out(&self, lanes: &mut [Seat], round: u64) {
-        let mut weights: u64 = lanes.iter().map(|seat| seat.weight).sum();
+    fn share_out(&self, workers: &mut [Worker], round: u64) {
+        let mut weights: u64 = workers.iter().map(|worker| worker.weight).sum();
         let mut left = match self.options.length {
             Length::Inputs(total) => total.saturating_sub(self.inputs.get()).min(weights * round),
             Length::Time(_) => weights * round,
         };
-        for seat in lanes {
-            seat.inputs = (left * seat.weight).div_ceil(weights);
-            left -= seat.inputs;
-            weights -= seat.weight;
+        for worker in workers {
+            worker.quota = (left * worker.weight).div_ceil(weights);
+            left -= worker.quota;
+            weights -= worker.weight;
         }
     }
 
     /// Each gets its share of the time that is left to it and to those yet to come.
-    async fn take_turns(&self, team: &mut [Seat<'_>]) {
-        let mut weights: u64 = team.iter().map(|seat| seat.weight).sum();
-        for seat in team {
+    async fn take_turns(&self, group: &mut [Worker<'_>]) {
+        let mut weights: u64 = group.iter().map(|worker| worker.weight).sum();
+        for worker in group {
             let deadline = match self.options.length {
                 Length::Inputs(_) => None,
                 Length::Time(time) => {
                     let left = time.saturating_sub(self.began.elapsed());
-                    Instant::now().checked_add(left.mul_f64(seat.weight as f64 / weights as f64))
+                    Instant::now().checked_add(left.mul_f64(worker.weight as f64 / weights as f64))
                 }
             };
-            weights -= seat.weight;
-            match seat.lane.advance(seat.inputs, deadline).await {
-                Ok(()) => seat.lane.triage.rig.step_aside().await,
-                Err(halt) => {
-                    seat.lane.give_up(&halt).await;
-                    seat.has_given_up = true;
-                }
+            weights -= worker.weight;
+            match worker.advance(deadline).await {
+                Ok(()) => worker.triage.server.close_if_exclusive().await,
+                Err(halt) => worker.give_up(&halt).await,
             }
         }
     }
 
-    fn lanes<'a>(&'a self, harness: &'a Rc<Harness>, mut survey: Survey) -> Vec<Seat<'a>> {
+    fn workers<'a>(&'a self, harness: &'a Rc<Harness>, mut survey: Survey) -> Vec<Worker<'a>> {
         let mut seeds = fastrand::Rng::with_seed(self.options.seed);
-        let mut seat = |weight, model, session| {
-            let rig = Rig::new(harness, &self.plan.catalog, model, session);
-            Seat {
-                lane: Lane::new(rig, self, seeds.u64(..)),
-                weight,
-                inputs: 0,
-                has_given_up: false,
-            }
+        let mut new_worker = |weight, model, session| {
+            let server = ServerUnderTest::new(harness, &self.plan.catalog, model, session);
+            Worker::new(server, self, seeds.u64(..), weight)
         };
-        let mut lanes = Vec::new();
+        let mut workers = Vec::new();
         for subject in survey.subjects {
             let is_modern = subject.revision.is_modern();
             let warm =
                 survey.sessions.extract_if(.., |it| it.revision() == subject.revision).next();
-            // An HTTP server may be started anew before this lane's turn.
+            // An HTTP server may be started anew before this worker's turn.
             let warm = warm.filter(|session| !session.is_http());
             let weight = if is_modern { MODERN_WEIGHT } else { LEGACY_WEIGHT };
-            lanes.push(seat(weight, Model::new(subject.clone()), warm));
+            workers.push(new_worker(weight, Model::new(subject.clone()), warm));
             if !is_modern {
-                lanes.push(seat(HANDSHAKE_WEIGHT, Model::of_handshake(subject), None));
+                workers.push(new_worker(HANDSHAKE_WEIGHT, Model::of_handshake(subject), None));
             }
         }
-        lanes
+        workers
     }
 
     fn is_over(&self) -> bool {
@@ -203,8 +186,8 @@ impl Campaign<'_> {
     }
 
     /// Saves a case at once, so that not even a second Ctrl-C loses it.
-    fn keep(&self, proof: Option<Proof>, harness: &Harness) -> Option<Proof> {
-        proof.inspect(|proof| save::write(&proof.file, harness, &self.options.out))
+    fn keep(&self, reproducer: Option<Reproducer>, harness: &Harness) -> Option<Reproducer> {
+        reproducer.inspect(|reproducer| save::write(&reproducer.file, harness, &self.options.out))
     }
 
     fn note_trouble(&self, trouble: &str) {
@@ -212,7 +195,8 @@ impl Campaign<'_> {
     }
 
     fn show(&self, doing: &str) {
-        let found = self.causes.borrow().0.iter().filter(|cause| cause.proof.is_some()).count();
+        let found =
+            self.causes.borrow().0.iter().filter(|cause| cause.reproducer.is_some()).count();
         (self.progress)(self.inputs.get(), found, doing);
     }
 }

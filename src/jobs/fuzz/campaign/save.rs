@@ -7,13 +7,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::causes::{Cause, Causes, Proof};
+use super::causes::{Cause, Causes, Reproducer};
 use super::traits::Traits;
 use crate::catalog::Catalog;
-use crate::client::Harness;
+use crate::client::{Harness, Loss};
 use crate::files::write_text;
 use crate::jobs::fuzz::case::CaseFile;
-use crate::jobs::fuzz::trial::{Loss, Sign};
+use crate::jobs::fuzz::execution::Sign;
 use crate::outcome::{FuzzFinding, Judged, Speaker, Verdict};
 use crate::runner::blank_row;
 
@@ -35,36 +35,39 @@ fn path_of(file: &CaseFile, out: &Path) -> PathBuf {
     out.join(format!("{}.yaml", file.name))
 }
 
-/// What the proofs of one fault have in common, in whichever revision.
+/// What the reproducers of one fault have in common, in whichever revision.
 #[derive(PartialEq)]
-enum Fault {
+enum Bucket {
     /// The requirement, as in `run`.
     Broke(String),
     /// What a valid request got.
     Refused(String),
     /// What the server printed as it died.
-    Trace(Vec<String>),
+    StackTrace(Vec<String>),
     /// Of a server that died without a word or hung: how, and where its input was unusual.
     Lost(Loss, Traits),
 }
 
-impl Fault {
-    fn of(proof: &Proof, cause: &Cause) -> Self {
+impl Bucket {
+    fn of(reproducer: &Reproducer, cause: &Cause) -> Self {
         match &cause.symptom.sign {
             Sign::Loss(how) => {
-                let lines = proof.observation.evidence.lines.iter();
+                let lines = reproducer.observation.evidence.lines.iter();
                 let mut stderr = lines.filter(|line| line.from == Speaker::Stderr);
-                let trace = stderr.find_map(|line| trace_in(&line.text));
-                trace.map_or_else(|| Self::Lost(how.clone(), proof.places.clone()), Self::Trace)
+                let trace = stderr.find_map(|line| stack_trace_in(&line.text));
+                trace.map_or_else(
+                    || Self::Lost(how.clone(), reproducer.places.clone()),
+                    Self::StackTrace,
+                )
             }
             Sign::Refused(got) => Self::Refused(got.clone()),
-            _ => Self::Broke(proof.observation.requirement.clone()),
+            _ => Self::Broke(reproducer.observation.requirement.clone()),
         }
     }
 }
 
 /// The source lines that a stack trace names, or else a last line that reports an error.
-fn trace_in(stderr: &str) -> Option<Vec<String>> {
+fn stack_trace_in(stderr: &str) -> Option<Vec<String>> {
     let places: Vec<_> = SOURCE_LINE.find_iter(stderr).map(|it| it.as_str().to_owned()).collect();
     if !places.is_empty() {
         return Some(places);
@@ -81,20 +84,28 @@ pub fn findings(
     catalog: &Catalog,
     out: &Path,
 ) -> Vec<FuzzFinding> {
-    let mut proven: Vec<_> =
-        causes.0.into_iter().filter_map(|mut cause| Some((cause.proof.take()?, cause))).collect();
-    proven.sort_by_key(|(proof, cause)| Reverse((proof.verdict, cause.revision)));
+    let mut confirmed: Vec<_> = causes
+        .0
+        .into_iter()
+        .filter_map(|mut cause| Some((cause.reproducer.take()?, cause)))
+        .collect();
+    confirmed.sort_by_key(|(reproducer, cause)| Reverse((reproducer.verdict, cause.revision)));
     let mut files = HashSet::new();
-    proven.retain(|(proof, _)| files.insert(proof.file.name.clone()));
+    confirmed.retain(|(reproducer, _)| files.insert(reproducer.file.name.clone()));
     let mut findings = Vec::new();
-    while !proven.is_empty() {
-        let (proof, cause) = proven.remove(0);
-        let fault = Fault::of(&proof, &cause);
-        let mut finding = finding(proof, &cause, harness, catalog, out);
+    while !confirmed.is_empty() {
+        let (reproducer, cause) = confirmed.remove(0);
+        let bucket = Bucket::of(&reproducer, &cause);
+        let mut finding = finding(reproducer, &cause, harness, catalog, out);
         let mut paths = Vec::new();
-        for (proof, cause) in proven.extract_if(.., |it| Fault::of(&it.0, &it.1) == fault) {
-            paths.push(format!("{} ({})", path_of(&proof.file, out).display(), cause.revision));
-            finding.judged.cases.push(proof.file.case.id);
+        for (reproducer, cause) in confirmed.extract_if(.., |it| Bucket::of(&it.0, &it.1) == bucket)
+        {
+            paths.push(format!(
+                "{} ({})",
+                path_of(&reproducer.file, out).display(),
+                cause.revision
+            ));
+            finding.judged.cases.push(reproducer.file.case.id);
             finding.hits += cause.hits;
         }
         if !paths.is_empty() {
@@ -108,13 +119,13 @@ pub fn findings(
 }
 
 fn finding(
-    proof: Proof,
+    reproducer: Reproducer,
     cause: &Cause,
     harness: &Harness,
     catalog: &Catalog,
     out: &Path,
 ) -> FuzzFinding {
-    let Proof { file, observation, verdict, context, .. } = proof;
+    let Reproducer { file, observation, verdict, context, .. } = reproducer;
     let case = path_of(&file, out).display().to_string();
     let (suite, target) = (shell_words::quote(&case), &harness.settings.rerun);
     let requirement = &catalog.requirements[&observation.requirement];
@@ -134,18 +145,20 @@ fn finding(
 
 #[cfg(test)]
 mod tests {
-    use super::trace_in;
+    use super::stack_trace_in;
 
     #[test]
     fn a_crash_is_known_by_its_source_lines_and_not_by_the_input_that_it_quotes() {
         let python = |line, key| {
-            trace_in(&format!("  File \"/srv/app.py\", line {line}, in read\nKeyError: '{key}'"))
+            stack_trace_in(&format!(
+                "  File \"/srv/app.py\", line {line}, in read\nKeyError: '{key}'"
+            ))
         };
         assert_eq!(python(7, "a"), python(7, "b"));
         assert_ne!(python(7, "a"), python(8, "a"));
-        let rust = |line| trace_in(&format!("panicked at src/main.rs:{line}:5:\nno value"));
+        let rust = |line| stack_trace_in(&format!("panicked at src/main.rs:{line}:5:\nno value"));
         assert_ne!(rust(7), rust(8));
-        assert_eq!(trace_in("10:01 fatal: no id"), trace_in("10:02 fatal: no id"));
-        assert_eq!(trace_in("Listening on http://127.0.0.1:8080/mcp"), None);
+        assert_eq!(stack_trace_in("10:01 fatal: no id"), stack_trace_in("10:02 fatal: no id"));
+        assert_eq!(stack_trace_in("Listening on http://127.0.0.1:8080/mcp"), None);
     }
 }

@@ -5,8 +5,8 @@ use std::iter;
 use serde_json::{Map, Value, json};
 
 use crate::client::MADE_UP_VERSION;
+use crate::jobs::fuzz::execution::fingerprint;
 use crate::jobs::fuzz::model::{Damage, Input, MARK, Message, Model, Style};
-use crate::jobs::fuzz::trial::fingerprint;
 use crate::protocol::meta::PROTOCOL_VERSION;
 
 /// Of a long text or list, only so many single items are tried without.
@@ -16,14 +16,14 @@ pub const SHORT_SEQUENCE: usize = 8;
 
 /// What a step may do.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
+pub enum ShrinkPass {
     /// Take away, and keep each value's type.
     Reduce,
-    /// Put one stock value in place of any, so that the many faces of one cause end up alike.
+    /// Put one stock value in place of any, so that the many forms of one cause end up alike.
     Unify,
 }
 
-pub fn simpler(input: &Input, model: &Model, stage: Stage) -> Vec<Input> {
+pub fn simpler(input: &Input, model: &Model, pass: ShrinkPass) -> Vec<Input> {
     let mut all = Vec::new();
     let with = |messages| Input { messages, overlapping: input.overlapping };
     if input.overlapping {
@@ -33,7 +33,7 @@ pub fn simpler(input: &Input, model: &Model, stage: Stage) -> Vec<Input> {
     let is_short = input.messages.len() <= SHORT_SEQUENCE;
     let mut edits = Vec::new();
     for (at, message) in input.messages.iter().enumerate().filter(|_| is_short) {
-        for (rank, simpler) in messages(message, model, stage).into_iter().enumerate() {
+        for (rank, simpler) in messages(message, model, pass).into_iter().enumerate() {
             let mut messages = input.messages.clone();
             messages[at] = simpler;
             edits.push((rank, with(messages)));
@@ -65,7 +65,7 @@ fn cuts<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
     })
 }
 
-fn messages(message: &Message, model: &Model, stage: Stage) -> Vec<Message> {
+fn messages(message: &Message, model: &Model, pass: ShrinkPass) -> Vec<Message> {
     let simplest = model.plain(model.simplest_method());
     let plain = message.json["method"].as_str().map_or(simplest.clone(), |it| model.plain(it));
     let with = |json| Message { json, ..message.clone() };
@@ -78,7 +78,7 @@ fn messages(message: &Message, model: &Model, stage: Stage) -> Vec<Message> {
     all.extend(as_read.map(|json| Message { damage: None, style: Style::Compact, ..with(json) }));
     all.extend(cuts(&message.headers).map(|headers| Message { headers, ..message.clone() }));
     all.push(with(redirected(message, simplest)));
-    all.extend(values(&message.json, Some(&plain.json), stage).into_iter().map(with));
+    all.extend(values(&message.json, Some(&plain.json), pass).into_iter().map(with));
     if let Some(damage) = message.damage {
         let cut_off = Damage { at: 0, removed: usize::MAX, inserted: b"" };
         let simpler = [cut_off, Damage { inserted: b"", ..damage }];
@@ -115,22 +115,22 @@ fn redirected(message: &Message, mut simplest: Message) -> Value {
 }
 
 /// `usual` is what a plain request has in this place; a value moves towards it, and never away.
-fn values(value: &Value, usual: Option<&Value>, stage: Stage) -> Vec<Value> {
+fn values(value: &Value, usual: Option<&Value>, pass: ShrinkPass) -> Vec<Value> {
     if usual == Some(value) {
         return Vec::new();
     }
     let mut all: Vec<_> = usual.cloned().into_iter().collect();
-    if stage == Stage::Unify && *value != 1 {
+    if pass == ShrinkPass::Unify && *value != 1 {
         all.push(1.into());
     }
     match value {
-        Value::Object(members) => all.extend(objects(members, usual, stage)),
+        Value::Object(members) => all.extend(objects(members, usual, pass)),
         Value::Array(items) => {
             all.extend(cuts(items).map(Value::from));
             all.extend(descendants(value));
             for (at, item) in items.iter().enumerate().take(4) {
                 let with = |item| [&items[..at], &[item], &items[at + 1..]].concat().into();
-                all.extend(values(item, None, stage).into_iter().map::<Value, _>(with));
+                all.extend(values(item, None, pass).into_iter().map::<Value, _>(with));
             }
         }
         Value::String(text) if text.starts_with(MARK) => {}
@@ -144,7 +144,7 @@ fn values(value: &Value, usual: Option<&Value>, stage: Stage) -> Vec<Value> {
     all
 }
 
-fn objects(members: &Map<String, Value>, usual: Option<&Value>, stage: Stage) -> Vec<Value> {
+fn objects(members: &Map<String, Value>, usual: Option<&Value>, pass: ShrinkPass) -> Vec<Value> {
     let edited = |edit: &dyn Fn(&mut Map<String, Value>)| {
         let mut members = members.clone();
         edit(&mut members);
@@ -162,13 +162,13 @@ fn objects(members: &Map<String, Value>, usual: Option<&Value>, stage: Stage) ->
         all.extend(descendants(&members.clone().into()));
     }
     for (key, value) in members.iter().filter(|(key, _)| *key != "method") {
-        if stage == Stage::Unify && key == PROTOCOL_VERSION && usual_of(key) != Some(value) {
+        if pass == ShrinkPass::Unify && key == PROTOCOL_VERSION && usual_of(key) != Some(value) {
             if value == MADE_UP_VERSION {
                 continue;
             }
             all.push(edited(&|all| all[key] = MADE_UP_VERSION.into()));
         }
-        let simpler = values(value, usual_of(key), stage).into_iter();
+        let simpler = values(value, usual_of(key), pass).into_iter();
         all.extend(simpler.map(|value| edited(&|all| all[key] = value.clone())));
     }
     for key in own().filter(|key| !key.starts_with(MARK)) {

@@ -1,11 +1,11 @@
-//! Where inputs come from: the seed, and the inputs that have drawn a new kind of answer.
+//! Where inputs come from: the seed, and the inputs that have caused a new kind of answer.
 
 use std::collections::HashSet;
 
 use arbitrary::Unstructured;
 
+use crate::jobs::fuzz::execution::fingerprint;
 use crate::jobs::fuzz::model::{Input, Model};
-use crate::jobs::fuzz::trial::fingerprint;
 
 /// More than all but the largest inputs use.
 const CHOICE_BYTES: usize = 512;
@@ -14,7 +14,7 @@ const MAX_KINDS: usize = 1 << 14;
 const SEEN_BITS: usize = 1 << 25;
 const REDRAWS: usize = 4;
 
-pub struct Source {
+pub struct InputSource {
     random: fastrand::Rng,
     favourites: Vec<Vec<u8>>,
     kinds: HashSet<u64>,
@@ -30,7 +30,7 @@ pub struct Drawn {
     pub is_new: bool,
 }
 
-impl Source {
+impl InputSource {
     pub fn new(seed: u64) -> Self {
         let random = fastrand::Rng::with_seed(seed);
         Self { random, favourites: Vec::new(), kinds: HashSet::new(), seen: vec![0; SEEN_BITS / 8] }

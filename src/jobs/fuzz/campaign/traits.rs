@@ -1,13 +1,13 @@
 //! What sets an input apart from a plain request.
 //!
-//! An input that has all the traits of a shrunk one, and draws the same symptom, has the same cause.
+//! An input that has all the traits of a shrunk one, and causes the same symptom, has the same cause.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::jobs::fuzz::execution::fingerprint;
 use crate::jobs::fuzz::model::{Input, MARK, Message, Model, Style};
-use crate::jobs::fuzz::trial::fingerprint;
 use crate::protocol::envelope;
 use crate::protocol::json::MAX_SAFE_INTEGER;
 use crate::protocol::meta::Key;
@@ -27,7 +27,7 @@ pub struct Traits(BTreeSet<u64>);
 
 /// How much of a difference counts.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Grain {
+pub enum Granularity {
     /// What is called, and where the message differs.
     Places,
     /// Also what kind of value stands there.
@@ -35,28 +35,28 @@ pub enum Grain {
 }
 
 impl Traits {
-    pub fn of(messages: &[Message], model: &Model, grain: Grain) -> Self {
-        let mut walk = Walk { traits: Self::default(), grain };
-        messages.iter().for_each(|message| walk.message(message, model));
-        walk.traits
+    pub fn of(messages: &[Message], model: &Model, granularity: Granularity) -> Self {
+        let mut collector = Collector { traits: Self::default(), granularity };
+        messages.iter().for_each(|message| collector.message(message, model));
+        collector.traits
     }
 
     /// Those of the first message that has any: in a sequence, that is what leads the server astray.
-    pub fn of_cause(input: &Input, model: &Model, grain: Grain) -> Self {
-        let each = input.messages.chunks(1).map(|message| Self::of(message, model, grain));
+    pub fn of_cause(input: &Input, model: &Model, granularity: Granularity) -> Self {
+        let each = input.messages.chunks(1).map(|message| Self::of(message, model, granularity));
         each.into_iter().find(|traits| !traits.is_empty()).unwrap_or_default()
     }
 
     /// Those of any message that is no JSON-RPC message.
     pub fn of_junk() -> Self {
-        Self([fingerprint((Place::default(), JUNK))].into())
+        Self([fingerprint((Position::default(), JUNK))].into())
     }
 
     /// Those of any call of the tools or prompts that `input` runs.
     pub fn of_call(input: &Input, model: &Model) -> Self {
         let real = input.messages.iter().find(|message| model.is_real_call(&message.json));
         let name = real.map(|message| &message.json["params"]["name"]);
-        Self(name.map(|name| fingerprint((Place::default(), name))).into_iter().collect())
+        Self(name.map(|name| fingerprint((Position::default(), name))).into_iter().collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -68,26 +68,26 @@ impl Traits {
     }
 }
 
-struct Walk {
+struct Collector {
     traits: Traits,
-    grain: Grain,
+    granularity: Granularity,
 }
 
 /// Where a value stands.
 #[derive(Clone, Copy, Default, Hash)]
-struct Place {
+struct Position {
     path: u64,
-    /// Whether any value may stand there. All below such a place count as standing in it.
+    /// Whether any value may stand there. All below such a position count as standing in it.
     is_free: bool,
 }
 
-impl Walk {
-    fn add(&mut self, place: Place, what: impl std::hash::Hash) {
-        self.traits.0.insert(fingerprint((place, what)));
+impl Collector {
+    fn add(&mut self, position: Position, what: impl std::hash::Hash) {
+        self.traits.0.insert(fingerprint((position, what)));
     }
 
     fn message(&mut self, message: &Message, model: &Model) {
-        let top = Place::default();
+        let top = Position::default();
         let method = message.json["method"].as_str().unwrap_or(model.simplest_method());
         if method != model.subject.control() {
             self.add(top, method.split_inclusive("no-such-thing").next());
@@ -109,50 +109,50 @@ impl Walk {
             damage.inserted.iter().for_each(|byte| self.add(top, byte));
         }
         for (name, value) in &message.headers {
-            let place = Place { path: fingerprint(name), is_free: false };
-            self.difference(place, value.clone().map(Value::from).as_ref(), Some(&Value::Null));
+            let position = Position { path: fingerprint(name), is_free: false };
+            self.difference(position, value.clone().map(Value::from).as_ref(), Some(&Value::Null));
         }
         self.difference(top, Some(&message.json), Some(&model.plain(method).json));
     }
 
-    fn difference(&mut self, place: Place, found: Option<&Value>, usual: Option<&Value>) {
+    fn difference(&mut self, position: Position, found: Option<&Value>, usual: Option<&Value>) {
         match (found, usual) {
             _ if found == usual => {}
             (Some(Value::Object(found)), Some(Value::Object(usual))) => {
                 for key in found.keys().chain(usual.keys().filter(|key| !found.contains_key(*key)))
                 {
                     if found.get(key) != usual.get(key) {
-                        let below = self.below(place, key);
+                        let below = self.below(position, key);
                         self.difference(below, found.get(key), usual.get(key));
                     }
                 }
             }
-            (Some(found), _) => self.value(place, found, 0),
+            (Some(found), _) => self.value(position, found, 0),
             (None, usual) => {
-                self.add(place, "absent");
+                self.add(position, "absent");
                 for (key, usual) in usual.and_then(Value::as_object).into_iter().flatten() {
-                    let below = self.below(place, key);
+                    let below = self.below(position, key);
                     self.difference(below, None, Some(usual));
                 }
             }
         }
     }
 
-    /// The place of the member `key`, whose own traits are noted on the way.
-    fn below(&mut self, place: Place, key: &str) -> Place {
+    /// The position of the member `key`, whose own traits are noted on the way.
+    fn below(&mut self, position: Position, key: &str) -> Position {
         let (name, is_repeat) = key.strip_prefix(MARK).map_or((key, false), |name| (name, true));
-        let is_meaningful = !place.is_free
+        let is_meaningful = !position.is_free
             && (name.starts_with("io.modelcontextprotocol/")
                 || MEANINGFUL.split(' ').any(|it| it == name));
         let below = match is_meaningful {
-            true => Place { path: fingerprint((place.path, name)), is_free: false },
-            false => Place { is_free: true, ..place },
+            true => Position { path: fingerprint((position.path, name)), is_free: false },
+            false => Position { is_free: true, ..position },
         };
         if is_repeat {
             self.add(below, "repeated");
         }
-        if !is_meaningful && self.grain == Grain::Values {
-            let of_key = Place { path: fingerprint(below), is_free: true };
+        if !is_meaningful && self.granularity == Granularity::Values {
+            let of_key = Position { path: fingerprint(below), is_free: true };
             self.text(of_key, name);
             match Key::parse(name) {
                 Ok(key) => self.text(of_key, key.name()),
@@ -163,30 +163,30 @@ impl Walk {
         below
     }
 
-    fn value(&mut self, place: Place, value: &Value, depth: usize) {
+    fn value(&mut self, position: Position, value: &Value, depth: usize) {
         for (key, member) in value.as_object().into_iter().flatten() {
-            let below = self.below(place, key);
+            let below = self.below(position, key);
             self.value(below, member, depth + 1);
         }
         // The shrinker puts a 1 wherever any value will do.
-        if self.grain == Grain::Places || (place.is_free && *value == 1) {
+        if self.granularity == Granularity::Places || (position.is_free && *value == 1) {
             return;
         }
-        self.add(place, std::mem::discriminant(value));
-        self.thresholds(place, "depth", depth, &DEPTHS);
+        self.add(position, std::mem::discriminant(value));
+        self.thresholds(position, "depth", depth, &DEPTHS);
         match value {
-            Value::String(text) => self.text(place, text),
-            Value::Number(number) => self.number(place, number),
+            Value::String(text) => self.text(position, text),
+            Value::Number(number) => self.number(position, number),
             Value::Array(items) => {
-                self.thresholds(place, "items", items.len(), &SIZES);
-                let inside = Place { is_free: true, ..place };
+                self.thresholds(position, "items", items.len(), &SIZES);
+                let inside = Position { is_free: true, ..position };
                 items.iter().for_each(|item| self.value(inside, item, depth + 1));
             }
             Value::Object(_) | Value::Bool(_) | Value::Null => {}
         }
     }
 
-    fn number(&mut self, place: Place, number: &serde_json::Number) {
+    fn number(&mut self, position: Position, number: &serde_json::Number) {
         let value = number.as_f64().unwrap_or_default();
         let kinds = [
             value == 0.0,
@@ -196,32 +196,34 @@ impl Walk {
             value.abs() > MAX_SAFE_INTEGER as f64,
         ];
         let held = kinds.into_iter().enumerate().filter(|(_, holds)| *holds);
-        held.for_each(|(kind, _)| self.add(place, ("number", kind)));
+        held.for_each(|(kind, _)| self.add(position, ("number", kind)));
     }
 
-    fn text(&mut self, place: Place, text: &str) {
+    fn text(&mut self, position: Position, text: &str) {
         // A word that the shrinker could not turn into `a`s matters for what it says.
         let is_word = text.bytes().all(|byte| byte.is_ascii_alphabetic());
         if text.is_empty() || (is_word && text.bytes().any(|byte| byte != b'a')) {
-            self.add(place, ("word", text));
+            self.add(position, ("word", text));
         }
-        self.thresholds(place, "length", text.len(), &SIZES);
+        self.thresholds(position, "length", text.len(), &SIZES);
         for character in text.chars().take(SIZES[2]).chain(text.chars().next_back()) {
             match character {
                 'a'..='z' => {}
-                'A'..='Z' => self.add(place, "capital"),
-                '0'..='9' => self.add(place, "digit"),
-                MARK | '\0'..='\x7f' => self.add(place, character),
-                '\u{10000}'.. => ["wide", "astral"].into_iter().for_each(|it| self.add(place, it)),
-                _ => self.add(place, "wide"),
+                'A'..='Z' => self.add(position, "capital"),
+                '0'..='9' => self.add(position, "digit"),
+                MARK | '\0'..='\x7f' => self.add(position, character),
+                '\u{10000}'.. => {
+                    ["wide", "astral"].into_iter().for_each(|it| self.add(position, it))
+                }
+                _ => self.add(position, "wide"),
             }
         }
     }
 
-    fn thresholds(&mut self, place: Place, of: &str, found: usize, limits: &[usize]) {
+    fn thresholds(&mut self, position: Position, of: &str, found: usize, limits: &[usize]) {
         limits
             .iter()
             .filter(|limit| found > **limit)
-            .for_each(|limit| self.add(place, (of, limit)));
+            .for_each(|limit| self.add(position, (of, limit)));
     }
 }

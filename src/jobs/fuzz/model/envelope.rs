@@ -38,19 +38,19 @@ pub fn vary(message: &mut Message, choices: &mut Unstructured) {
 }
 
 /// Changes one thing, most likely for the worse.
-pub fn spoil(model: &Model, message: &mut Message, choices: &mut Unstructured) {
+pub fn corrupt(model: &Model, message: &mut Message, choices: &mut Unstructured) {
     if model.subject.is_http() && choices.one_in(2) {
-        return spoil_header(model, message, choices);
+        return corrupt_header(model, message, choices);
     }
     let Some(envelope) = message.envelope() else { return };
     match choices.below(16) {
         0 | 1 => drop(envelope.insert("id".to_owned(), values::misfit(choices))),
         2 => drop(envelope.insert("jsonrpc".to_owned(), text::near("2.0", choices).into())),
         3 => drop(envelope.insert(text::short(choices), values::any(choices))),
-        4..=6 => fields::spoil_member(envelope, choices),
+        4..=6 => fields::corrupt_member(envelope, choices),
         7..=10 => {
             let params = envelope.entry("params").or_insert_with(|| json!({"_meta": {}}));
-            fields::spoil_within(params, choices);
+            fields::corrupt_within(params, choices);
         }
         11 => {
             let name = choices.pick(&["_meta", "cursor", "requestState", "inputResponses", "task"]);
@@ -65,7 +65,7 @@ pub fn spoil(model: &Model, message: &mut Message, choices: &mut Unstructured) {
     }
 }
 
-fn spoil_header(model: &Model, message: &mut Message, choices: &mut Unstructured) {
+fn corrupt_header(model: &Model, message: &mut Message, choices: &mut Unstructured) {
     let method = message.json["method"].as_str().unwrap_or_default();
     let name = headers::name_of(method, &message.json["params"]).map(headers::encode);
     let (header, usual) = match (choices.below(8), &name) {

@@ -29,7 +29,7 @@ pub fn vary(model: &Model, message: &mut Message, choices: &mut Unstructured) {
 }
 
 /// Changes one thing, most likely for the worse.
-pub fn spoil(model: &Model, message: &mut Message, choices: &mut Unstructured) {
+pub fn corrupt(model: &Model, message: &mut Message, choices: &mut Unstructured) {
     let fields = [PROTOCOL_VERSION, CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL, PROGRESS_TOKEN];
     let field = choices.pick(&fields);
     let (key, value) = match choices.below(16) {
@@ -50,26 +50,26 @@ pub fn spoil(model: &Model, message: &mut Message, choices: &mut Unstructured) {
                 true => (CLIENT_INFO, values::client_info(choices)),
                 false => (CLIENT_CAPABILITIES, values::capabilities(choices)),
             };
-            spoil_within(&mut value, choices);
+            corrupt_within(&mut value, choices);
             (field.into(), Some(value))
         }
-        _ => return message.meta().into_iter().for_each(|meta| spoil_member(meta, choices)),
+        _ => return message.meta().into_iter().for_each(|meta| corrupt_member(meta, choices)),
     };
     set(model, message, &key, value);
 }
 
-/// Spoils one member of `value`, at any depth.
-pub fn spoil_within(value: &mut Value, choices: &mut Unstructured) {
+/// Corrupts one member of `value`, at any depth.
+pub fn corrupt_within(value: &mut Value, choices: &mut Unstructured) {
     let Value::Object(members) = value else { return *value = values::misfit(choices) };
     let at = choices.below(members.len());
     match members.values_mut().nth(at) {
-        Some(inner @ Value::Object(_)) if choices.one_in(2) => spoil_within(inner, choices),
-        _ => spoil_member(members, choices),
+        Some(inner @ Value::Object(_)) if choices.one_in(2) => corrupt_within(inner, choices),
+        _ => corrupt_member(members, choices),
     }
 }
 
 /// Drops, mistypes, misspells or repeats one of `members`.
-pub fn spoil_member(members: &mut Map<String, Value>, choices: &mut Unstructured) {
+pub fn corrupt_member(members: &mut Map<String, Value>, choices: &mut Unstructured) {
     let Some((key, value)) = members.iter().nth(choices.below(members.len())) else { return };
     let (key, value) = (key.clone(), value.clone());
     match choices.below(8) {

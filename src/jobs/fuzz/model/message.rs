@@ -59,14 +59,10 @@ pub struct Taken {
 }
 
 /// The same text for ids that are the same.
-pub fn key_of(id: &Value) -> String {
+fn key_of(id: &Value) -> String {
     let verbatim = id.as_str().and_then(|text| text.strip_prefix(MARK)?.parse().ok());
     let id = verbatim.as_ref().unwrap_or(id);
     as_integer(id).map_or_else(|| id.to_string(), |id| id.to_string())
-}
-
-fn nth_id(serial: u64) -> u64 {
-    ANY_ID + serial % SERIALS
 }
 
 impl Message {
@@ -116,10 +112,14 @@ impl Message {
     /// A copy without an id or a progress token that is `taken`, which no client may send.
     pub fn without_repeats(&self, taken: &mut Taken) -> Self {
         let mut message = self.clone();
+        let request = match &mut message.json {
+            Value::Array(batch) if !batch.is_empty() => &mut batch[0],
+            single => single,
+        };
         for member in ["id", REPEATED_ID] {
-            let id = self.json.get(member).filter(|id| **id != ANY_ID);
+            let id = request.get(member).filter(|id| **id != ANY_ID);
             if id.is_some_and(|id| !taken.ids.insert(key_of(id))) {
-                message.json[member] = ANY_ID.into();
+                request[member] = ANY_ID.into();
             }
         }
         let token = self.json["params"]["_meta"].get(PROGRESS_TOKEN);
@@ -127,12 +127,6 @@ impl Message {
             message.meta().map(|meta| meta.shift_remove(PROGRESS_TOKEN));
         }
         message
-    }
-
-    /// The [`key_of`] the id that [`Self::bytes`] writes.
-    pub fn id_key(&self, serial: u64) -> Option<String> {
-        let id = self.json.get("id")?;
-        Some(if *id == ANY_ID { nth_id(serial).to_string() } else { key_of(id) })
     }
 
     /// Damage that leaves ordinary JSON is just another value, and is known and shrunk as one.
@@ -152,8 +146,8 @@ impl Message {
 
     /// With the `serial`th new id in place of [`ANY_ID`].
     pub fn bytes(&self, serial: u64) -> Vec<u8> {
-        let id = nth_id(serial);
-        let mut writer = Writer { text: String::with_capacity(512), style: self.style, id };
+        let id = ANY_ID + serial % SERIALS;
+        let mut writer = JsonWriter { text: String::with_capacity(512), style: self.style, id };
         writer.value(&self.json, false);
         let mut bytes = writer.text.into_bytes();
         if let Some(Damage { at, removed, inserted }) = self.damage {
@@ -177,13 +171,13 @@ impl Message {
 }
 
 /// Writes what `serde_json` will not: repeated keys, numbers that it cannot hold, needless escapes.
-struct Writer {
+struct JsonWriter {
     text: String,
     style: Style,
     id: u64,
 }
 
-impl Writer {
+impl JsonWriter {
     fn value(&mut self, value: &Value, is_id: bool) {
         match value {
             Value::String(text) => match text.strip_prefix(MARK) {

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use arbitrary::Unstructured;
 use serde_json::{Value, json};
 
-pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style, Taken, key_of};
+pub use self::message::{ANY_ID, Damage, MARK, Message, SERIALS, Style, Taken};
 use crate::client::{MADE_UP, MADE_UP_URI};
 use crate::generate::{Choices, Generator};
 use crate::judge::{CHEAP_PAGE_BYTES, List, Subject};
@@ -39,12 +39,12 @@ pub struct Model {
     pub opens: bool,
     /// Methods that the server is known to serve when they are asked for plainly.
     pub served: Vec<&'static str>,
-    tools: Vec<Tool>,
+    tools: Vec<AllowedTool>,
     prompts: Vec<Value>,
 }
 
 /// A tool that the user allows.
-struct Tool {
+struct AllowedTool {
     name: String,
     /// The only arguments allowed, unless any are.
     arguments: Option<Value>,
@@ -54,7 +54,7 @@ struct Tool {
 impl Model {
     pub fn new(subject: Rc<Subject>) -> Self {
         let (inventory, allowed) = (&subject.inventory, &subject.circumstances.permissions);
-        let tool = |name: &str, arguments| Tool {
+        let tool = |name: &str, arguments| AllowedTool {
             name: name.to_owned(),
             arguments,
             generator: OnceCell::new(),
@@ -140,8 +140,8 @@ impl Model {
             match choices.below(if may_be_flawed { 20 } else { 14 }) {
                 0..=11 => fields::vary(self, &mut message, choices),
                 12..=13 => envelope::vary(&mut message, choices),
-                14..=17 => fields::spoil(self, &mut message, choices),
-                _ => envelope::spoil(self, &mut message, choices),
+                14..=17 => fields::corrupt(self, &mut message, choices),
+                _ => envelope::corrupt(self, &mut message, choices),
             }
             if !choices.one_in(2) {
                 break;

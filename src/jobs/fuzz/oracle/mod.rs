@@ -55,7 +55,7 @@ pub struct Oracle<'a> {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Ruling {
+pub struct Duty {
     /// A step's `expect`; empty if either will do.
     pub expect: Map<String, Value>,
     pub validity: Validity,
@@ -67,7 +67,7 @@ pub struct Ruling {
     pub is_real: bool,
 }
 
-impl Ruling {
+impl Duty {
     /// Whether the watcher of `requirement` can be believed about the answer.
     pub fn trusts(&self, requirement: &str) -> bool {
         let is_among = |starts: &[&str]| starts.iter().any(|start| requirement.starts_with(start));
@@ -82,7 +82,7 @@ impl<'a> Oracle<'a> {
         Self { model, catalog, findings: RefCell::default() }
     }
 
-    pub fn rule(&self, sent: &Sent) -> Ruling {
+    pub fn duty(&self, sent: &Sent) -> Duty {
         let model = &self.model;
         let is_doubtful = is_of_other_era(sent, model) || is_ambiguous(sent);
         let is_request = sent.kind == Kind::Request && sent.validity == Validity::Valid;
@@ -95,7 +95,7 @@ impl<'a> Oracle<'a> {
             .then(|| refusal::expect(sent, model).or_else(|| service::expect(sent, model)))
             .flatten()
             .unwrap_or_default();
-        Ruling {
+        Duty {
             expect,
             validity: sent.validity,
             is_owed,
@@ -105,12 +105,12 @@ impl<'a> Oracle<'a> {
     }
 
     /// The expectations that `exchange` breaks, judged as they would be in a case.
-    pub fn judge(&self, ruling: &Ruling, exchange: &Exchange) -> Vec<Observation> {
+    pub fn judge(&self, duty: &Duty, exchange: &Exchange) -> Vec<Observation> {
         let is_excused = exchange.status().is_some_and(|it| UNINFORMATIVE_STATUSES.contains(&it));
-        if ruling.expect.is_empty() || is_excused || exchange.is_unavailable() {
+        if duty.expect.is_empty() || is_excused || exchange.is_unavailable() {
             return Vec::new();
         }
-        let step = Step::deserialize(json!({"raw": "", "expect": ruling.expect}));
+        let step = Step::deserialize(json!({"raw": "", "expect": duty.expect}));
         let step = step.expect("the oracle writes what a case may hold");
         let findings = &mut *self.findings.borrow_mut();
         let known = (self.catalog, &*self.model.subject, &Variables::default());

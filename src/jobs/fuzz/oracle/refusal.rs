@@ -13,19 +13,19 @@ use crate::protocol::code::{
 };
 use crate::protocol::headers;
 use crate::protocol::meta::{CLIENT_CAPABILITIES, LOG_LEVEL, LogLevel, PROTOCOL_VERSION};
-use crate::trace::{Kind, Sent, Validity};
+use crate::trace::{HeaderFlaw, Kind, Sent, Validity};
 
 const UNSUPPORTED: &str = "version.unsupported-error";
 const UNKNOWN_METHOD: &str = "jsonrpc.unknown-method";
 
 /// One reason for a refusal, and the codes that fit it. With none, any error does.
-struct Flaw {
+struct RequiredError {
     requirement: &'static str,
     codes: &'static [i64],
 }
 
-fn flaw(requirement: &'static str, codes: &'static [i64]) -> Option<Flaw> {
-    Some(Flaw { requirement, codes })
+fn error(requirement: &'static str, codes: &'static [i64]) -> Option<RequiredError> {
+    Some(RequiredError { requirement, codes })
 }
 
 /// `None` if nothing demands a refusal.
@@ -69,27 +69,27 @@ fn is_beyond_repair(bytes: &[u8]) -> bool {
 }
 
 fn request(sent: &Sent, model: &Model) -> Option<Map<String, Value>> {
-    let mut flaws = Vec::new();
+    let mut errors = Vec::new();
     if model.revision().is_modern() {
-        flaws.extend([version(sent, model), capabilities(sent)]);
-        flaws.extend(header_flaws(sent, model));
+        errors.extend([version(sent, model), capabilities(sent)]);
+        errors.extend(sent.header_flaws.iter().map(|it| header(it, sent, model)));
     }
     let is_made_up = sent.method().is_some_and(|method| method.starts_with(MADE_UP));
     // MCP names the code only for modern HTTP.
     let names_code = sent.http.is_some() && model.revision().is_modern();
-    flaws.push(
-        flaw(UNKNOWN_METHOD, if names_code { &[METHOD_NOT_FOUND] } else { &[] })
+    errors.push(
+        error(UNKNOWN_METHOD, if names_code { &[METHOD_NOT_FOUND] } else { &[] })
             .filter(|_| is_made_up),
     );
-    flaws.push(log_level(sent, model));
-    let flaws: Vec<_> = flaws.into_iter().flatten().collect();
-    let first = flaws.first()?;
+    errors.push(log_level(sent, model));
+    let errors: Vec<_> = errors.into_iter().flatten().collect();
+    let first = errors.first()?;
     // Nothing orders a server's checks, so a code is certain only for a lone flaw.
-    let is_alone = flaws.len() == 1
+    let is_alone = errors.len() == 1
         && sent.validity == Validity::Valid
         && !sent.has_odd_headers()
         && (is_made_up && first.requirement == UNKNOWN_METHOD || model.serves(sent.method()))
-        && service::has_sound_content(sent, model);
+        && service::has_valid_content(sent, model);
     let mut alternatives = match first.codes {
         [code] if is_alone => vec![json!({"error": {"code": code}})],
         [_, ..] if is_alone => vec![json!({"error": {"code": {"$one_of": first.codes}}})],
@@ -106,12 +106,12 @@ fn request(sent: &Sent, model: &Model) -> Option<Map<String, Value>> {
 }
 
 /// What else is fixed about a refusal, once its code is.
-fn details(flaw: &Flaw, sent: &Sent) -> Map<String, Value> {
+fn details(error: &RequiredError, sent: &Sent) -> Map<String, Value> {
     let status = |requirement| match sent.http {
         Some(_) => expectation(requirement, json!({"status": 400})),
         None => Map::new(),
     };
-    match (flaw.requirement, flaw.codes) {
+    match (error.requirement, error.codes) {
         (UNSUPPORTED, [UNSUPPORTED_VERSION]) => {
             let requested = literal(&sent.meta()[PROTOCOL_VERSION]);
             let data = json!({"requested": requested, "supported": "$non_empty"});
@@ -124,24 +124,24 @@ fn details(flaw: &Flaw, sent: &Sent) -> Map<String, Value> {
     }
 }
 
-fn version(sent: &Sent, model: &Model) -> Option<Flaw> {
+fn version(sent: &Sent, model: &Model) -> Option<RequiredError> {
     let listed = model.subject.introduction["supportedVersions"].as_array();
     match sent.meta().get(PROTOCOL_VERSION) {
         None if sent.params().get("_meta").is_some_and(|meta| !meta.is_object()) => {
-            flaw("meta.field-types", &[])
+            error("meta.field-types", &[])
         }
         None if sent.http.is_some() => {
-            flaw("meta.required-fields", &[INVALID_PARAMS, HEADER_MISMATCH])
+            error("meta.required-fields", &[INVALID_PARAMS, HEADER_MISMATCH])
         }
-        None => flaw("meta.required-fields", &[INVALID_PARAMS]),
+        None => error("meta.required-fields", &[INVALID_PARAMS]),
         Some(version) if *version == model.revision().as_str() => None,
         Some(version) if listed.is_some_and(|listed| listed.contains(version)) => None,
         Some(Value::String(version)) if is_date(version) => {
-            flaw(UNSUPPORTED, &[UNSUPPORTED_VERSION])
+            error(UNSUPPORTED, &[UNSUPPORTED_VERSION])
         }
         // It may as well be called malformed, or missing.
-        Some(Value::String(_)) => flaw(UNSUPPORTED, &[]),
-        Some(_) => flaw("meta.field-types", &[]),
+        Some(Value::String(_)) => error(UNSUPPORTED, &[]),
+        Some(_) => error("meta.field-types", &[]),
     }
 }
 
@@ -152,56 +152,41 @@ fn is_date(text: &str) -> bool {
     text.split_at_checked(4).is_some_and(|(year, day)| is_year(year) && is_day(day))
 }
 
-fn capabilities(sent: &Sent) -> Option<Flaw> {
+fn capabilities(sent: &Sent) -> Option<RequiredError> {
     match sent.meta().as_object()?.get(CLIENT_CAPABILITIES) {
-        None => flaw("meta.required-fields", &[INVALID_PARAMS]),
+        None => error("meta.required-fields", &[INVALID_PARAMS]),
         Some(Value::Object(_)) => None,
-        Some(_) => flaw("meta.field-types", &[]),
+        Some(_) => error("meta.field-types", &[]),
     }
 }
 
-fn log_level(sent: &Sent, model: &Model) -> Option<Flaw> {
+fn log_level(sent: &Sent, model: &Model) -> Option<RequiredError> {
     let level = sent.meta()[LOG_LEVEL].as_str().filter(|_| model.revision().is_modern())?;
-    flaw("logging.invalid-level", &[]).filter(|_| level.parse::<LogLevel>().is_err())
+    error("logging.invalid-level", &[]).filter(|_| level.parse::<LogLevel>().is_err())
 }
 
-/// Each mirrored header, with the text that it must stand for and the rows for its absence and a mismatch.
-fn mirrors(sent: &Sent) -> [(&'static str, Option<&str>, [&'static str; 2]); 3] {
-    let name = sent.method().filter(|method| !method.starts_with("tasks/"));
-    [
-        (
-            headers::PROTOCOL_VERSION,
-            sent.meta()[PROTOCOL_VERSION].as_str(),
-            ["http.version-header-required", "http.version-header-match"],
-        ),
-        (
-            headers::METHOD,
-            sent.method(),
-            ["http.method-header-required", "http.method-header-match"],
-        ),
-        (
-            headers::NAME,
-            name.and_then(|method| headers::name_of(method, sent.params())),
-            ["http.name-header-required", "http.name-header-match"],
-        ),
-    ]
-}
-
-fn header_flaws(sent: &Sent, model: &Model) -> Vec<Option<Flaw>> {
-    let Some(request) = sent.http.as_ref().filter(|_| sent.has_odd_headers()) else {
-        return Vec::new();
+/// The requirement that a flaw in one of the mirrored headers falls under.
+fn header(flaw: &HeaderFlaw, sent: &Sent, model: &Model) -> Option<RequiredError> {
+    use HeaderFlaw::{Missing, Wrong};
+    use headers::{METHOD, NAME, PROTOCOL_VERSION as VERSION};
+    // A server may be lenient with Base64, and with bytes that no header should hold.
+    let is_certain = |name, due: Option<&str>| {
+        let found = sent.http.as_ref().and_then(|it| headers::decode(it.header(name)?).ok());
+        found.is_some_and(|found| Some(&*found) != due)
     };
-    let check = |(header, body, [required, matching]): (_, Option<&str>, [_; 2])| {
-        let body = body?;
-        let Some(bytes) = request.header(header) else {
-            // Without the version, a server with older clients may take it for one of theirs.
-            let is_excused =
-                header == headers::PROTOCOL_VERSION && model.subject.era != Some(Era::Modern);
-            return flaw(required, &[]).filter(|_| !is_excused);
-        };
-        // A server may be lenient with Base64, and with bytes that no header should hold.
-        let stands_for = headers::decode(bytes).ok()?;
-        flaw(matching, &[]).filter(|_| stands_for != body)
+    let (method, version) = (sent.method(), sent.meta()[PROTOCOL_VERSION].as_str());
+    let requirement = match *flaw {
+        // Without the version, a server with older clients may take it for one of theirs.
+        Missing(VERSION) if model.subject.era == Some(Era::Modern) => {
+            "http.version-header-required"
+        }
+        Wrong(VERSION) if is_certain(VERSION, version) => "http.version-header-match",
+        Missing(METHOD) => "http.method-header-required",
+        Wrong(METHOD) if is_certain(METHOD, method) => "http.method-header-match",
+        _ if method?.starts_with("tasks/") => return None,
+        Missing(NAME) => "http.name-header-required",
+        Wrong(NAME) if is_certain(NAME, None) => "http.name-header-match",
+        _ => return None,
     };
-    mirrors(sent).map(check).into()
+    error(requirement, &[])
 }

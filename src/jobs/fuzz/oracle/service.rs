@@ -54,22 +54,22 @@ fn is_flawless(sent: &Sent, model: &Model) -> bool {
         && model.serves(sent.method())
         && sent.meta().get(meta::PROTOCOL_VERSION).is_none_or(is_own_version)
         && !sent.has_odd_headers()
-        && has_sound_content(sent, model)
+        && has_valid_content(sent, model)
 }
 
 /// Whether the parameters are beyond doubt, leaving aside a modern version and what is missing.
-pub fn has_sound_content(sent: &Sent, model: &Model) -> bool {
+pub fn has_valid_content(sent: &Sent, model: &Model) -> bool {
     let (params, meta) = (sent.params(), sent.meta());
     let has_only = |names: &[&str]| keys(params).all(|key| names.contains(&key));
     if model.opens {
         return params["protocolVersion"] == model.revision().as_str()
             && has_only(&["protocolVersion", "capabilities", "clientInfo", "_meta"])
             && FIELDS.iter().all(|field| meta.get(field).is_none())
-            && is_sound_client(params.get("capabilities"), params.get("clientInfo"));
+            && is_valid_client(params.get("capabilities"), params.get("clientInfo"));
     }
     has_only(&["_meta"])
         && match model.revision().is_modern() {
-            true => is_sound_client(meta.get(CLIENT_CAPABILITIES), meta.get(CLIENT_INFO)),
+            true => is_valid_client(meta.get(CLIENT_CAPABILITIES), meta.get(CLIENT_INFO)),
             false => FIELDS.iter().all(|field| meta.get(field).is_none()),
         }
 }
@@ -84,7 +84,7 @@ fn is_reserved(key: &str) -> bool {
 }
 
 /// SDKs share these types between the eras, so they must fit both.
-fn is_sound_client(capabilities: Option<&Value>, info: Option<&Value>) -> bool {
+fn is_valid_client(capabilities: Option<&Value>, info: Option<&Value>) -> bool {
     let (none, nameless) = (json!({}), json!({"name": "", "version": ""}));
     let (capabilities, info) = (capabilities.unwrap_or(&none), info.unwrap_or(&nameless));
     let opening = json!({"protocolVersion": "", "capabilities": capabilities, "clientInfo": info});

@@ -9,8 +9,8 @@ use crate::judge::Subject;
 use crate::protocol::meta::{CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL};
 use crate::runner::load_catalog;
 
-/// Rules on discovery over stdio with these members of `_meta` set or, if null, left out.
-fn rulings(era: Era, changes: impl IntoIterator<Item = Value>) -> Vec<Ruling> {
+/// The duties for discovery over stdio with these members of `_meta` set or, if null, left out.
+fn duties(era: Era, changes: impl IntoIterator<Item = Value>) -> Vec<Duty> {
     let catalog = load_catalog(&Selection::default()).unwrap();
     let subject = Subject { era: Some(era), ..Subject::unknown(Revision::MODERN, Rc::default()) };
     let oracle = Oracle::new(Model::new(Rc::new(subject)), &catalog);
@@ -19,7 +19,7 @@ fn rulings(era: Era, changes: impl IntoIterator<Item = Value>) -> Vec<Ruling> {
         let meta = message.meta().unwrap();
         meta.extend(changes.as_object().unwrap().clone());
         meta.retain(|_, value| !value.is_null());
-        oracle.rule(&Sent::new(0, message.bytes(0).into(), None, Revision::MODERN))
+        oracle.duty(&Sent::new(0, message.bytes(0).into(), None, Revision::MODERN))
     };
     changes.into_iter().map(rule).collect()
 }
@@ -32,9 +32,9 @@ fn what_is_well_formed_must_be_served() {
         json!({CLIENT_INFO: null}),
         json!({CLIENT_CAPABILITIES: {"extensions": {"a/b": {"c": [1]}}}}),
     ];
-    for ruling in rulings(Era::Dual, valid) {
-        let expected: Vec<_> = ruling.expect.values().collect();
-        assert!(ruling.is_owed && expected == [&json!({"result": "$any"})], "{ruling:?}");
+    for duty in duties(Era::Dual, valid) {
+        let expected: Vec<_> = duty.expect.values().collect();
+        assert!(duty.is_owed && expected == [&json!({"result": "$any"})], "{duty:?}");
     }
 }
 
@@ -52,16 +52,16 @@ fn where_correct_servers_differ_nothing_is_expected() {
         json!({CLIENT_CAPABILITIES: {"extensions": {"a/b": {"c": 0.5}}}}),
         json!({CLIENT_CAPABILITIES: null, "a": format!("{MARK}\"\\ud800\"")}),
     ];
-    for (at, ruling) in rulings(Era::Dual, doubtful).into_iter().enumerate() {
-        assert!(ruling.expect.is_empty(), "{at}: {ruling:?}");
+    for (at, duty) in duties(Era::Dual, doubtful).into_iter().enumerate() {
+        assert!(duty.expect.is_empty(), "{at}: {duty:?}");
     }
 }
 
 #[test]
 fn only_a_date_must_be_refused_as_unsupported() {
     let versions = ["1900-01-01", "2027-02-30"].map(|version| json!({PROTOCOL_VERSION: version}));
-    let rulings = rulings(Era::Modern, versions);
-    let accepted = |at: usize| &rulings[at].expect["version.unsupported-error"][0];
+    let duties = duties(Era::Modern, versions);
+    let accepted = |at: usize| &duties[at].expect["version.unsupported-error"][0];
     assert_eq!(*accepted(0), json!({"error": {"code": -32022}}));
     assert_eq!(*accepted(1), json!({"result": "$absent"}));
 }
@@ -73,7 +73,7 @@ fn only_a_lone_flaw_fixes_the_code() {
         json!({CLIENT_CAPABILITIES: null}),
         json!({CLIENT_CAPABILITIES: null, "_private": 1}),
     ];
-    let accepted = rulings(Era::Modern, flawed).into_iter();
+    let accepted = duties(Era::Modern, flawed).into_iter();
     let accepted: Vec<_> =
         accepted.map(|it| it.expect["meta.required-fields"][0].clone()).collect();
     let exact = json!({"error": {"code": -32602}});

@@ -1,49 +1,40 @@
 //! A server to try inputs on, started again whenever it is lost.
 
-mod flight;
+mod pipeline;
 
 use std::rc::Rc;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use self::flight::{Flight, Landing};
+pub use self::pipeline::BatchResult;
+use self::pipeline::Pipeline;
 use crate::catalog::{Case, Catalog, Opening};
-use crate::client::Findings;
-use crate::client::{Flow, Halt, Harness, Session};
+use crate::client::{Flow, Halt, Harness, Loss, Session};
+use crate::jobs::fuzz::execution::{Execution, Sign, Symptom};
 use crate::jobs::fuzz::model::{Input, Model};
 use crate::jobs::fuzz::oracle::Oracle;
-use crate::jobs::fuzz::trial::{Loss, Sign, Symptom, Trial};
 use crate::judge::Observation;
-use crate::runner::Script;
+use crate::runner::{CaseRun, rerun};
 
 /// Requests in flight. Each takes a connection on HTTP.
 const WINDOW_ON_STDIO: usize = 128;
 const WINDOW_ON_HTTP: usize = 16;
 const BACK_OFF: Duration = Duration::from_secs(1);
 
-pub struct Rig<'a> {
+pub struct ServerUnderTest<'a> {
     pub harness: &'a Rc<Harness>,
     pub oracle: Oracle<'a>,
     catalog: &'a Rc<Catalog>,
     session: Option<Session>,
     serial: u64,
     /// What was in flight when the server was lost, for as long as it has not come back.
-    pub last_words: Option<Trial>,
+    pub unanswered: Option<Execution>,
     /// Whether a second `initialize` ends the process, which is no fault.
     pub takes_one_handshake: bool,
 }
 
-/// What came of many inputs in flight together.
-pub struct Screening {
-    /// All that were drawn. Those after a loss or a stall have no trial.
-    pub inputs: Vec<Input>,
-    pub trials: Vec<Trial>,
-    pub strays: Vec<Symptom>,
-    pub loss: Option<Loss>,
-}
-
-impl<'a> Rig<'a> {
+impl<'a> ServerUnderTest<'a> {
     /// `session` is a warm one to begin with.
     pub fn new(
         harness: &'a Rc<Harness>,
@@ -58,74 +49,79 @@ impl<'a> Rig<'a> {
             catalog,
             session,
             serial: 0,
-            last_words: None,
+            unanswered: None,
             takes_one_handshake: false,
         }
     }
 
     /// Sends all that `draw` gives, a window at a time. It draws while the server is at work.
-    pub async fn screen(&mut self, draw: impl FnMut(&Model) -> Option<Input>) -> Flow<Screening> {
+    pub async fn run_batch(
+        &mut self,
+        draw: impl FnMut(&Model) -> Option<Input>,
+    ) -> Flow<BatchResult> {
         let window =
             if self.oracle.model.subject.is_http() { WINDOW_ON_HTTP } else { WINDOW_ON_STDIO };
-        self.fly(draw, window).await
+        self.run_pipelined(draw, window).await
     }
 
     /// Sends one input with nothing else in flight, so that all that comes is its doing.
-    pub async fn try_alone(&mut self, input: &Input) -> Flow<Trial> {
+    pub async fn try_alone(&mut self, input: &Input) -> Flow<Execution> {
         let window = if input.overlapping { input.messages.len() } else { 0 };
         let mut only = Some(input);
-        let mut screening = self.fly(|_| only.take().cloned(), window).await?;
-        let mut trial = screening.trials.pop().unwrap_or_default();
-        let is_trusted =
-            |stray: &Symptom| trial.rulings.iter().all(|ruling| ruling.trusts(&stray.requirement));
-        screening.strays.retain(is_trusted);
-        screening.strays.into_iter().for_each(|stray| trial.add(stray));
-        if let Some(how) = screening.loss
-            && !trial.shows(&Symptom::unanswered(Sign::Slow))
+        let mut results = self.run_pipelined(|_| only.take().cloned(), window).await?;
+        let mut execution = results.executions.pop().unwrap_or_default();
+        let is_trusted = |symptom: &Symptom| {
+            execution.duties.iter().all(|duty| duty.trusts(&symptom.requirement))
+        };
+        results.unattributed.retain(is_trusted);
+        results.unattributed.into_iter().for_each(|symptom| execution.add(symptom));
+        if let Some(loss) = results.loss
+            && !execution.shows(&Symptom::unanswered(Sign::Slow))
         {
-            trial.add(Symptom::loss(how, trial.validity()));
+            execution.add(Symptom::loss(loss, execution.validity()));
         }
-        Ok(trial)
+        Ok(execution)
     }
 
-    async fn fly(
+    async fn run_pipelined(
         &mut self,
         mut draw: impl FnMut(&Model) -> Option<Input>,
         window: usize,
-    ) -> Flow<Screening> {
+    ) -> Flow<BatchResult> {
         let mut session = match self.session.take() {
             Some(session) => session,
             None => self.start().await?,
         };
-        let mut flight = Flight::new(&mut session, &self.oracle, &mut self.serial);
-        let (mut inputs, mut is_flowing) = (Vec::new(), true);
+        let mut pipeline = Pipeline::new(&mut session, &self.oracle, &mut self.serial);
+        let mut is_flowing = true;
         while let Some(input) = draw(&self.oracle.model) {
-            is_flowing = is_flowing && flight.carry(&input, window).await;
-            inputs.push(input);
+            is_flowing = is_flowing && pipeline.send(&input, window).await;
+            pipeline.results.inputs.push(input);
         }
-        is_flowing = is_flowing && flight.drain(0).await;
-        let landing = flight.land(inputs.len() == 1).await;
-        let (trials, strays, was_limited) = (flight.trials, flight.strays, flight.was_limited);
-        let is_busy =
-            !is_flowing && trials.iter().any(|it| it.shows(&Symptom::unanswered(Sign::Slow)));
+        is_flowing = is_flowing && pipeline.drain(0).await;
+        pipeline.finish().await;
+        let Pipeline { results, was_limited, refuses_control, .. } = pipeline;
+        let is_serving = results.loss.is_none() && !refuses_control;
+        let slow = Symptom::unanswered(Sign::Slow);
+        let is_busy = !is_flowing && results.executions.iter().any(|it| it.shows(&slow));
         if was_limited {
             self.harness.remark("Some inputs met a rate limit or an outage, and were not judged.");
             session.pump(BACK_OFF, |_| false).await;
         }
         // If the service does not come back, there is nothing left to judge.
-        let is_back = match was_limited && landing == Landing::Sound {
+        let is_back = match was_limited && is_serving {
             true => session.sync().await.map(|_| drop(session.findings().take_findings())),
             false => Ok(()),
         };
         self.session = Some(session);
         self.check_interrupt()?;
         is_back?;
-        if landing != Landing::Sound || is_busy {
+        if !is_serving || is_busy {
             self.stop().await;
         }
-        let loss = if let Landing::Lost(how) = landing { Some(how) } else { None };
-        self.last_words = loss.clone().map(|how| last_words(&trials, how));
-        Ok(Screening { inputs, trials, strays, loss })
+        self.unanswered =
+            results.loss.clone().map(|loss| unanswered_inputs(&results.executions, loss));
+        Ok(results)
     }
 
     fn check_interrupt(&self) -> Flow {
@@ -155,7 +151,7 @@ impl<'a> Rig<'a> {
         let mut session = Session::open(self.harness, self.oracle.model.subject.clone(), 0).await?;
         if opening == Opening::Warm {
             session.warm_up().await?;
-            self.last_words = None;
+            self.unanswered = None;
         }
         Ok(session)
     }
@@ -169,7 +165,7 @@ impl<'a> Rig<'a> {
     }
 
     /// Makes way for another session, if the server allows only one or they share one process.
-    pub async fn step_aside(&mut self) {
+    pub async fn close_if_exclusive(&mut self) {
         if self.harness.jobs.get() == 1 {
             self.close().await;
         }
@@ -181,46 +177,32 @@ impl<'a> Rig<'a> {
         }
     }
 
-    /// Plays cases as `run` does, on a fresh process. An observation's owner is the index of its case.
+    /// Runs cases as `run` does, on a fresh process. An observation's owner is the index of its case.
     pub async fn replay(&mut self, cases: &[&Case]) -> Flow<Vec<Observation>> {
-        self.step_aside().await;
+        let Some(opening) = cases.first().map(|it| it.openings[0]) else { return Ok(Vec::new()) };
+        self.close_if_exclusive().await;
         self.harness.endpoint.stop_http_server().await;
-        let (mut findings, mut kept) = (Findings::default(), None);
-        for (index, case) in cases.iter().enumerate() {
-            let mut session = match kept.take() {
-                Some(session) => session,
-                None => self.open(case.openings[0]).await?,
-            };
-            // What the opening drew must not stand in for the same finding of the case.
-            session.findings().take_findings();
-            (session.findings().owner, session.findings().tentative) = (index, false);
-            // A case that halts has recorded why.
-            Script::new(self.catalog, &mut session).run(case).await.ok();
-            session.end_case();
-            let is_last = index + 1 == cases.len() || !session.is_reusable();
-            if is_last {
-                session.close().await;
-            }
-            findings.absorb(std::mem::take(session.findings()));
-            kept = (!is_last).then_some(session);
-        }
-        self.check_interrupt()?;
-        Ok(findings.take_findings())
+        let mut session = self.open(opening).await?;
+        // What the opening caused must not stand in for the same finding of the case.
+        session.findings().take_findings();
+        let run = |&case| CaseRun { case, subject: session.subject(), opening };
+        let seen = rerun(self.catalog, &cases.iter().map(run).collect::<Vec<_>>(), session).await;
+        self.check_interrupt().map(|()| seen)
     }
 }
 
 /// The inputs that got no answer, as one. The oldest is the likeliest cause.
-fn last_words(trials: &[Trial], how: Loss) -> Trial {
-    let mut open: Vec<_> = trials.iter().filter(|trial| trial.answer.is_none()).collect();
+fn unanswered_inputs(executions: &[Execution], loss: Loss) -> Execution {
+    let mut open: Vec<_> = executions.iter().filter(|it| it.answer.is_none()).collect();
     if open.is_empty() {
-        open.extend(trials.last());
+        open.extend(executions.last());
     }
-    let validity = open.first().map(|trial| trial.validity()).unwrap_or_default();
-    let messages = open.iter().flat_map(|trial| trial.input.messages.clone()).collect();
-    Trial {
+    let validity = open.first().map(|it| it.validity()).unwrap_or_default();
+    let messages = open.iter().flat_map(|it| it.input.messages.clone()).collect();
+    Execution {
         input: Input { messages, overlapping: false },
-        rulings: open.iter().flat_map(|trial| trial.rulings.clone()).collect(),
-        symptoms: vec![Symptom::loss(how, validity)],
+        duties: open.iter().flat_map(|it| it.duties.clone()).collect(),
+        symptoms: vec![Symptom::loss(loss, validity)],
         answer: None,
     }
 }

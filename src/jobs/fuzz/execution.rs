@@ -1,27 +1,27 @@
 //! What came of one input.
 
-use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
 use super::model::Input;
-use super::oracle::{MUST_BE_SERVED, Oracle, Ruling, family};
+use super::oracle::{Duty, MUST_BE_SERVED, Oracle, family};
+use crate::client::Loss;
 use crate::judge::{ONE_RESPONSE, Observation, SURVIVES};
 use crate::outcome::Verdict;
 use crate::trace::{Exchange, Validity};
 
 /// Past this, an error message mostly quotes the input.
-const TELLING_WORDS: usize = 12;
+const SIGNIFICANT_WORDS: usize = 12;
 
 #[derive(Clone, Debug, Default)]
-pub struct Trial {
+pub struct Execution {
     /// The messages that were sent.
     pub input: Input,
     /// One for each of them.
-    pub rulings: Vec<Ruling>,
+    pub duties: Vec<Duty>,
     pub symptoms: Vec<Symptom>,
-    /// The kind of answer that the last one drew; `None` if no answer named it.
+    /// The kind of answer that the last one caused; `None` if no answer named it.
     pub answer: Option<u64>,
 }
 
@@ -44,31 +44,15 @@ pub enum Sign {
     /// No answer named a request that was owed one.
     Silence,
     /// The answer came, but under another id, which a watcher reports. It costs a wait all the same.
-    Misnamed,
+    WrongId,
     Loss(Loss),
     /// A real call took longer than the timeout, which is nobody's fault.
     Slow,
 }
 
-/// How a server was lost.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Loss {
-    Hang,
-    /// Completes "the server …".
-    Death(String),
-}
-
-impl fmt::Display for Loss {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Hang => "stopped answering",
-            Self::Death(how) => how,
-        })
-    }
-}
-
 impl Symptom {
     pub fn of(observation: &Observation, oracle: &Oracle) -> Option<Self> {
+        // The judge excuses a loss by any junk that the connection has carried, and ours carry much.
         if observation.requirement == SURVIVES {
             return None;
         }
@@ -84,10 +68,10 @@ impl Symptom {
         })
     }
 
-    /// The loss of a server to a message of this standing.
-    pub fn loss(how: Loss, validity: Validity) -> Self {
+    /// The loss of a server to a message of this validity.
+    pub fn loss(loss: Loss, validity: Validity) -> Self {
         let verdict = if validity >= Validity::Junk { Verdict::Warn } else { Verdict::Fail };
-        Self { requirement: SURVIVES.to_owned(), verdict, sign: Sign::Loss(how) }
+        Self { requirement: SURVIVES.to_owned(), verdict, sign: Sign::Loss(loss) }
     }
 
     pub fn unanswered(sign: Sign) -> Self {
@@ -96,7 +80,7 @@ impl Symptom {
 
     /// Whether it is held against the server, once it is confirmed.
     pub fn is_reported(&self) -> bool {
-        !matches!(self.sign, Sign::Slow | Sign::Misnamed)
+        !matches!(self.sign, Sign::Slow | Sign::WrongId)
     }
 
     /// Whether it departs from what the oracle expects of an input.
@@ -104,13 +88,13 @@ impl Symptom {
         matches!(self.sign, Sign::Expected | Sign::Refused(_))
     }
 
-    /// Whether each input that draws it costs a wait or a restart.
+    /// Whether each input that causes it costs a wait or a restart.
     pub fn is_costly(&self) -> bool {
         !(self.breaks_expectation() || self.sign == Sign::Watched)
     }
 }
 
-impl Trial {
+impl Execution {
     pub fn shows(&self, symptom: &Symptom) -> bool {
         self.symptoms.contains(symptom)
     }
@@ -121,9 +105,9 @@ impl Trial {
         }
     }
 
-    /// The lowest standing among its messages.
+    /// The lowest validity among its messages.
     pub fn validity(&self) -> Validity {
-        self.rulings.iter().map(|ruling| ruling.validity).max().unwrap_or_default()
+        self.duties.iter().map(|duty| duty.validity).max().unwrap_or_default()
     }
 }
 
@@ -139,7 +123,7 @@ pub fn kind_of_answer(exchange: &Exchange) -> u64 {
     let words = texts.filter_map(Value::as_str).flat_map(str::split_whitespace);
     let is_prose =
         |word: &&str| word.len() > 2 && word.bytes().all(|byte| byte.is_ascii_lowercase());
-    words.filter(is_prose).take(TELLING_WORDS).for_each(|word| word.hash(&mut hasher));
+    words.filter(is_prose).take(SIGNIFICANT_WORDS).for_each(|word| word.hash(&mut hasher));
     hasher.finish()
 }
 
