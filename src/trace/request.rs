@@ -44,12 +44,23 @@ impl HttpRequest {
 
     /// Whether some `Accept` header names this media type itself, with a weight above zero.
     pub fn accepts(&self, media_type: &str) -> bool {
+        self.stance_on(media_type) == Some(true)
+    }
+
+    /// Like [`Self::accepts`], where a wildcard is enough.
+    pub fn admits(&self, media_type: &str) -> bool {
+        let family = format!("{}/*", media_type.split('/').next().unwrap_or_default());
+        [media_type, &family, "*/*"].iter().find_map(|range| self.stance_on(range)) == Some(true)
+    }
+
+    /// Whether `Accept` gives this media range a weight above zero, if it names it.
+    fn stance_on(&self, name: &str) -> Option<bool> {
         let ranges = self.values("accept").flat_map(|value| value.split(|byte| *byte == b','));
-        let mut ranges = ranges.filter_map(parse_media_type);
-        let is_refused = |range: &mime::Mime| {
+        let named = ranges.filter_map(parse_media_type).filter(|range| range.essence_str() == name);
+        let is_refused = |range: mime::Mime| {
             range.get_param("q").is_some_and(|weight| weight.as_str().parse() == Ok(0.0))
         };
-        ranges.any(|range| range.essence_str() == media_type && !is_refused(&range))
+        named.map(|range| !is_refused(range)).max()
     }
 
     pub(super) fn flaws(
@@ -133,5 +144,6 @@ impl HttpRequest {
 }
 
 fn parse_media_type(text: &[u8]) -> Option<mime::Mime> {
-    str::from_utf8(text.trim_ascii()).ok()?.parse().ok()
+    // HTTP allows blanks before a semicolon, and the parser does not.
+    str::from_utf8(text).ok()?.replace(headers::BLANKS, "").parse().ok()
 }

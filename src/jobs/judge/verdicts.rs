@@ -9,21 +9,26 @@ use indexmap::IndexMap;
 use crate::catalog::{Catalog, Check, Requirement};
 use crate::judge::{
     Circumstances, Evidence, Judge, Mark, Observation, Origin, SURVIVES, ServerState, Sink, State,
-    Subject,
+    Subject, excuse::ClientJudge,
 };
-use crate::outcome::{Judged, Run, Server, UntestedBecause, Verdict};
+use crate::outcome::{Client, Era, Judged, Party, Run, Server, UntestedBecause, Verdict};
 use crate::protocol::Revision;
 use crate::runner::row_of;
 use crate::trace::{ConnectionInfo, Event, Purpose, Transport};
+
+const ON_PURPOSE: &str =
+    "The client here is mcp-conform itself, which breaks this rule on purpose to test the server.";
+
+/// An observation on a party, with the revision that held at the time if it was known.
+pub type Seen = (Party, Option<Revision>, Observation);
 
 /// The first observation of each kind in one conversation. The `owner` of each is its entry's position.
 #[derive(Default)]
 pub struct Observed {
     pub position: usize,
-    /// With the revision that held at the time, if it was known.
-    seen: Vec<(Option<Revision>, Observation)>,
+    seen: Vec<Seen>,
     kinds: HashSet<(Option<Revision>, String, Mark, bool)>,
-    revision: Option<Revision>,
+    client: ClientJudge,
 }
 
 impl Observed {
@@ -31,17 +36,33 @@ impl Observed {
         Self { position, ..Self::default() }
     }
 
-    pub fn judge(&mut self, judge: &mut Judge, event: &Event) {
+    /// Judges both parties by `event`, and returns what is new.
+    pub fn judge(&mut self, judge: &mut Judge, event: &Event) -> &[Seen] {
         let known = |state: &State| state.knows_revision.then_some(state.revision);
         let before = self.seen.len();
-        self.revision = known(judge.state());
-        judge.observe(event, self);
+        let of_client = self.client.observe(event, judge, self.position);
+        // Our own jobs send faults to learn how the server takes them.
+        let may_excuse = !(judge.state().connection.is_ours() || self.client.faults.is_empty());
+        let revision = known(judge.state());
+        judge.observe(event, &mut ServerSink { observed: self, event, revision, may_excuse });
         // An answer may itself tell the revision.
-        self.seen[before..].iter_mut().for_each(|(revision, _)| *revision = known(judge.state()));
+        self.seen[before..]
+            .iter_mut()
+            .for_each(|(_, revision, _)| *revision = known(judge.state()));
+        self.seen.extend(of_client.into_iter().map(|(revision, it)| (Party::Client, revision, it)));
+        &self.seen[before..]
     }
 }
 
-impl Sink for Observed {
+/// Takes what one event shows of the server.
+struct ServerSink<'a> {
+    observed: &'a mut Observed,
+    event: &'a Event,
+    revision: Option<Revision>,
+    may_excuse: bool,
+}
+
+impl Sink for ServerSink<'_> {
     fn observe(
         &mut self,
         id: &str,
@@ -49,19 +70,29 @@ impl Sink for Observed {
         origin: Origin,
         what: &mut dyn FnMut() -> (String, Evidence),
     ) {
+        let Observed { position, seen, kinds, client } = self.observed;
+        let is_excused = self.may_excuse
+            && mark >= Mark::Warn
+            && client.faults.excuse(self.event, origin, what().1.seq);
+        let mark = if is_excused { Mark::Untested } else { mark };
         let tentative = origin != Origin::Rule;
-        if self.kinds.insert((self.revision, id.to_owned(), mark, tentative)) {
-            let ((detail, evidence), owner) = (what(), self.position);
+        if kinds.insert((self.revision, id.to_owned(), mark, tentative)) {
+            let (mut detail, evidence) = what();
+            if is_excused {
+                detail = format!("A fault of the client may have caused this: {detail}.");
+            }
             let observation = Observation::new(id, mark, detail, evidence);
-            self.seen.push((None, Observation { watched: true, tentative, owner, ..observation }));
+            let observation =
+                Observation { watched: true, tentative, owner: *position, ..observation };
+            seen.push((Party::Server, None, observation));
         }
     }
 }
 
 #[derive(Default)]
 pub struct Verdicts {
-    /// By server, revision, transport, and whether the revision is known.
-    groups: IndexMap<(String, Revision, Transport, bool), Group>,
+    /// By party, server, revision, transport, and whether the revision is known.
+    groups: IndexMap<(Party, String, Revision, Transport, bool), Group>,
     /// Whether the trace is of a run that had anything to confirm.
     has_confirmed: bool,
 }
@@ -80,22 +111,24 @@ impl Verdicts {
         if purpose == Some(Purpose::Helper) {
             return;
         }
-        for (revision, mut observation) in observed.seen {
+        let undone = observed.client.finish().map(|(revision, it)| (Party::Client, revision, it));
+        for (party, revision, mut observation) in observed.seen.into_iter().chain(undone) {
             // Only a run gets a second chance to see it.
             observation.tentative &= purpose == Some(Purpose::Check);
             let key = (observation.requirement.clone(), observation.mark, observation.tentative);
-            let first = self.group(state, revision).seen.entry(key).or_insert(observation.clone());
+            let first =
+                self.group(party, state, revision).seen.entry(key).or_insert(observation.clone());
             if observation.owner < first.owner {
                 *first = observation;
             }
         }
     }
 
-    fn group(&mut self, state: &State, revision: Option<Revision>) -> &mut Group {
+    fn group(&mut self, party: Party, state: &State, revision: Option<Revision>) -> &mut Group {
         let (connection, is_known) =
             (&state.connection, revision.is_some() || state.knows_revision);
         let revision = revision.unwrap_or(state.revision);
-        let key = (connection.target.clone(), revision, connection.transport, is_known);
+        let key = (party, connection.target.clone(), revision, connection.transport, is_known);
         let group = self.groups.entry(key).or_insert_with(|| {
             let ConnectionInfo { transport, loopback, behind_gateway, .. } = *connection;
             let given = Circumstances { transport, loopback, behind_gateway, ..Default::default() };
@@ -111,17 +144,22 @@ impl Verdicts {
 
     pub fn report(mut self, catalog: &Catalog) -> (Server, Run) {
         // Our survey tries each era, and a server owes nothing in one that it lacks.
-        self.groups.retain(|_, it| it.connection.revision.is_none_or(|own| it.server.serves(own)));
-        self.groups.sort_by_key(|(_, revision, ..), _| Reverse(*revision));
+        self.groups.retain(|(party, ..), it| {
+            *party == Party::Client
+                || it.connection.revision.is_none_or(|own| it.server.serves(own))
+        });
+        self.groups.sort_by_key(|(party, _, revision, ..), _| {
+            (*party == Party::Client, Reverse(*revision))
+        });
         let mut rows: IndexMap<(Revision, &str), Judged> = IndexMap::new();
-        for ((_, revision, _, is_known), group) in &mut self.groups {
+        for ((party, _, revision, _, is_known), group) in &mut self.groups {
             group.subject.era = group.server.era();
             // A run that cannot restart its server takes a loss as it is.
             group.seen.retain(|_, it| {
                 !it.tentative || (it.requirement == SURVIVES && !self.has_confirmed)
             });
             let oldest = if *is_known { *revision } else { Revision::ALL[0] };
-            for requirement in catalog.requirements.values() {
+            for requirement in catalog.requirements.values().filter(|it| it.party == *party) {
                 let applies =
                     [oldest, *revision].iter().all(|it| requirement.revisions.contains(it));
                 let Some(row) = applies.then(|| group.row(requirement)).flatten() else { continue };
@@ -131,19 +169,26 @@ impl Verdicts {
                 }
             }
         }
-        (
-            self.server(),
-            Run { requirements: rows.into_values().collect(), filtered: true, ..Run::default() },
-        )
+        let (requirements, client) = (rows.into_values().collect(), self.client());
+        (self.server(), Run { requirements, client, filtered: true, ..Run::default() })
+    }
+
+    fn client(&self) -> Option<Client> {
+        let groups = || self.groups.keys().filter(|(party, ..)| *party == Party::Client);
+        let eras = groups().filter(|(.., is_known)| *is_known).map(|(_, _, it, ..)| Era::from(*it));
+        let era = eras.reduce(|one, other| if one == other { one } else { Era::Dual });
+        groups().next().map(|_| Client { era })
     }
 
     fn server(&self) -> Server {
         let Some(newest) = self.groups.values().next() else { return Server::default() };
-        let mut revisions: Vec<_> = self.groups.values().map(|it| it.subject.revision).collect();
+        // A client may try a revision that the server never speaks.
+        let spoken = self.groups.keys().filter(|(party, ..)| *party == Party::Server);
+        let mut revisions: Vec<_> = spoken.map(|(_, _, revision, ..)| *revision).collect();
         revisions.dedup();
         let (name, version) = newest.subject.name_and_version();
         let ConnectionInfo { target, transport, .. } = newest.connection.clone();
-        let era = newest.server.era().or(Some(newest.subject.revision.into()));
+        let era = newest.server.era().or(revisions.first().copied().map(Era::from));
         Server { target, transport, era, name, version, revisions }
     }
 }
@@ -156,7 +201,12 @@ impl Group {
         if seen.is_empty() && !matches!(requirement.check, Check::Watcher | Check::Advisory) {
             return None;
         }
-        let (row, _) = row_of(requirement, &self.subject, &seen);
+        let (mut row, _) = row_of(requirement, &self.subject, &seen);
+        let is_of_client = requirement.party == Party::Client;
+        if is_of_client && row.is_finding() && self.connection.is_ours() {
+            row.notes.push(ON_PURPOSE.to_owned());
+        }
+        let lacking = requirement.enable.as_deref().filter(|_| is_of_client);
         let lacks_capabilities = row.verdict == Verdict::Skip
             && self.subject.introduction.is_null()
             && requirement.needs_capability();
@@ -166,7 +216,9 @@ impl Group {
         Some(Judged {
             verdict: Verdict::Untested,
             untested_because: Some(UntestedBecause::FeatureUnused),
-            reason: Some("The traffic holds nothing that it applies to.".to_owned()),
+            reason: Some(
+                lacking.unwrap_or("The traffic holds nothing that it applies to.").to_owned(),
+            ),
             ..row
         })
     }

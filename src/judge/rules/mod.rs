@@ -2,12 +2,15 @@
 //!
 //! One may name a requirement whatever the revision; an observation that does not apply is dropped.
 
+mod client;
+mod common;
 mod server;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use serde_json::Value;
 
+pub use self::client::ClientJudge;
 use super::correlate::{Correlator, Route, Tracked};
 use super::{Evidence, Item, Mark, Origin, Sink, State};
 use crate::protocol::Revision;
@@ -107,9 +110,7 @@ impl<'a> Watch<'a> {
     }
 
     pub fn check_shape(&mut self, id: &'static str, flaws: &[Flaw]) {
-        let shown: Vec<_> = flaws.iter().take(3).map(ToString::to_string).collect();
-        let more = if flaws.len() > shown.len() { "; and more" } else { "" };
-        self.require(id, flaws.is_empty(), || format!("{}{more}", shown.join("; ")));
+        self.check(id, describe(flaws));
     }
 
     fn add(&mut self, id: &'static str, mark: Mark, detail: String) {
@@ -162,6 +163,14 @@ impl<'a> Watch<'a> {
         let recent = self.correlator.tracks().take(suspects).map(|track| &*track.sent);
         self.sent().into_iter().chain(recent).find(|sent| test(sent))
     }
+}
+
+/// The first few of `flaws`, if there are any.
+fn describe<'f>(flaws: impl IntoIterator<Item = &'f Flaw>) -> Option<String> {
+    let mut flaws = flaws.into_iter();
+    let shown: Vec<_> = flaws.by_ref().take(3).map(ToString::to_string).collect();
+    let more = if flaws.next().is_some() { "; and more" } else { "" };
+    (!shown.is_empty()).then(|| format!("{}{more}", shown.join("; ")))
 }
 
 fn evidence(sent: Option<&Sent>, head: Option<&Head>, frame: Option<&Frame>) -> Evidence {

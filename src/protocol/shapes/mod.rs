@@ -95,6 +95,6 @@ fn check_params(shape: &Shape, params: &Value, revision: Revision) -> Vec<Flaw> 
 }
 
 /// Checks the types of those fields that a modern request's `_meta` holds.
-pub(super) fn check_request_meta(meta: &Value) -> Vec<Flaw> {
+pub(crate) fn check_request_meta(meta: &Value) -> Vec<Flaw> {
     walk::flaws(&peers::REQUEST_META, meta, Revision::MODERN)
 }

@@ -6,7 +6,8 @@ use indexmap::IndexMap;
 
 use super::{Digest, Entry, Row, Table, Tone, Turn, noun, sdks};
 use crate::outcome::{
-    Fuzz, FuzzFinding, Impact, Job, Judged, Level, Report, Run, Stale, Transport, Verdict, View,
+    Fuzz, FuzzFinding, Impact, Job, Judged, Level, Party, Report, Run, Stale, Transport, Verdict,
+    View,
 };
 use crate::report::text::{Text, count, join, some_of};
 
@@ -34,6 +35,10 @@ impl Digest {
             if let Some((row, tags)) = row.zip(entry.tags.take()) {
                 let blame = if entry.is_finding() { "broken by the " } else { "" };
                 entry.tags = Some(Text::new(format!("{blame}{}, {tags}", row.party.as_str())));
+                // Such a note may say that the fault was ours, and meant.
+                if entry.is_finding() && row.party == Party::Client {
+                    entry.context.append(&mut entry.notes);
+                }
             }
         }
         if let Some(era) = run.client.as_ref().and_then(|client| client.era) {

@@ -1,5 +1,6 @@
 //! Turns the entries of one connection back into events.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,6 +12,8 @@ use crate::trace::{Ending, Event, Exit, Frame, Framing, Head, HttpRequest, Lines
 
 pub enum Decoded {
     /// A message of the client, which only a judge that knows the connection's revision can classify.
+    ///
+    /// One that is salvaged and has no bytes stands for the newline that the last one lacked.
     Sent {
         bytes: Bytes,
         http: Option<HttpRequest>,
@@ -22,11 +25,41 @@ pub enum Decoded {
 #[derive(Default)]
 pub struct Decoder {
     stdout: Lines,
+    /// Set from a line of the client that is not one whole message, until the server's next entry.
+    stdin: Option<Lines>,
 }
 
 impl Decoder {
     /// `seq` is what the entry's `exchange` stands for.
     pub fn decode(&mut self, entry: &Entry, seq: Option<SeqNo>) -> Result<Vec<Decoded>, String> {
+        if entry.from == Party::Client && entry.event == EntryKind::Message {
+            return self.client_message(entry, seq);
+        }
+        // What follows may be the server's response to lines that have not yet made a message.
+        let Some(mut stdin) = self.stdin.take() else { return self.other(entry, seq) };
+        stdin.finish();
+        Ok(recovered(&mut stdin).chain(self.other(entry, seq)?).collect())
+    }
+
+    /// An entry that has a number is one message, whatever it holds. Others are lines.
+    fn client_message(
+        &mut self,
+        entry: &Entry,
+        seq: Option<SeqNo>,
+    ) -> Result<Vec<Decoded>, String> {
+        let bytes = bytes(entry)?;
+        let is_whole =
+            (entry.json.is_some() && self.stdin.is_none()) || entry.salvaged || entry.oversized;
+        if seq.is_none() && entry.method.is_none() && !is_whole {
+            let stdin = self.stdin.get_or_insert_default();
+            stdin.push_line(&bytes);
+            return Ok(recovered(stdin).collect());
+        }
+        let http = entry.method.as_deref().map(|verb| request(entry, verb)).transpose()?;
+        Ok(vec![Decoded::Sent { bytes: bytes.into_owned().into(), http, framing: framing(entry) }])
+    }
+
+    fn other(&mut self, entry: &Entry, seq: Option<SeqNo>) -> Result<Vec<Decoded>, String> {
         let named = || seq.ok_or("names no `exchange`");
         let wait = entry.waited_ms.map(Duration::from_millis);
         let event = match entry.event {
@@ -40,6 +73,10 @@ impl Decoder {
                 Event::Ended(named()?, early.unwrap_or(Ending::Complete))
             }
             EntryKind::Abandon => Event::Abandoned(named()?),
+            EntryKind::Unterminated if entry.from == Party::Client => {
+                let (bytes, framing) = (Bytes::new(), Framing::Salvaged);
+                return Ok(vec![Decoded::Sent { bytes, http: None, framing }]);
+            }
             EntryKind::Unterminated => Event::Unterminated(seq),
             EntryKind::CloseInput => Event::InputClosed,
             EntryKind::GiveUp => Event::GaveUp(seq, wait.unwrap_or_default()),
@@ -59,12 +96,7 @@ impl Decoder {
     }
 
     fn message(&mut self, entry: &Entry, seq: Option<SeqNo>) -> Result<Vec<Decoded>, String> {
-        let bytes = entry.bytes().map_err(|cause| format!("has bad Base64: {cause}"))?;
-        let framing = if entry.salvaged { Framing::Salvaged } else { Framing::Alone };
-        if entry.from == Party::Client {
-            let http = entry.method.as_deref().map(|verb| request(entry, verb)).transpose()?;
-            return Ok(vec![Decoded::Sent { bytes: bytes.into_owned().into(), http, framing }]);
-        }
+        let (bytes, framing) = (bytes(entry)?, framing(entry));
         if seq.is_none() && !entry.salvaged && !entry.oversized {
             self.stdout.push_line(&bytes);
             return Ok(self.stdout.events.drain(..).map(Decoded::Event).collect());
@@ -73,6 +105,24 @@ impl Decoder {
         let frames = Frame { sse: entry.sse.clone(), framing, ..frame }.unbatched().into_iter();
         Ok(frames.map(|frame| Decoded::Event(Event::Received(seq, Arc::new(frame)))).collect())
     }
+}
+
+fn bytes<'a>(entry: &'a Entry) -> Result<Cow<'a, [u8]>, String> {
+    entry.bytes().map_err(|cause| format!("has bad Base64: {cause}"))
+}
+
+fn framing(entry: &Entry) -> Framing {
+    if entry.salvaged { Framing::Salvaged } else { Framing::Alone }
+}
+
+/// The client's messages that `stdin` has pieced together. A batch stays whole.
+fn recovered(stdin: &mut Lines) -> impl Iterator<Item = Decoded> {
+    stdin.events.drain(..).filter_map(|event| match event {
+        Event::Received(_, frame) if !frame.bytes.is_empty() => {
+            Some(Decoded::Sent { bytes: frame.bytes.clone(), http: None, framing: frame.framing })
+        }
+        _ => None,
+    })
 }
 
 fn request(entry: &Entry, verb: &str) -> Result<HttpRequest, String> {
