@@ -4,7 +4,10 @@
 //! recognised. Code that cuts text need not remember that: it calls `protocol::json::shorten` or
 //! [`masked_part`], which mask the [current](Secrets::make_current) secrets first.
 
+mod collector;
+mod digest;
 mod fragments;
+mod prefilter;
 mod spelling;
 
 use std::borrow::Cow;
@@ -15,7 +18,10 @@ use std::{fmt, mem};
 
 use serde_json::Value;
 
+pub use self::collector::{Collector, names_credential};
+pub use self::digest::{DigestKey, holds_credential_digest};
 use self::fragments::Fragments;
+pub use self::prefilter::Prefilter;
 
 /// Stands for a secret. It means nothing special to a shell, a URL, YAML or Markdown.
 pub const MASK: &str = "REDACTED";
@@ -33,7 +39,7 @@ pub struct Secrets {
     fragments: Arc<Fragments>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Secret {
     pub value: String,
     pub reach: Reach,
@@ -42,7 +48,7 @@ pub struct Secret {
 }
 
 /// Where a value counts as the secret, and not as ordinary text that happens to match.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Reach {
     Anywhere,
     WholeWord,
@@ -144,7 +150,7 @@ impl Secrets {
     }
 
     /// Where the secrets are, in order and without overlaps.
-    fn spans(&self, text: &str) -> Vec<Range<usize>> {
+    pub fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans = self.fragments.find(text);
         for Secret { value, reach, .. } in
             self.values.iter().filter(|it| !it.is_too_long_to_spell())
@@ -152,14 +158,7 @@ impl Secrets {
             let found = spelling::find(value, text, *reach == Reach::Anywhere);
             spans.extend(found.filter(|span| reach.covers(&text[..span.start], &text[span.end..])));
         }
-        spans.sort_by_key(|span| span.start);
-        spans.dedup_by(|later, earlier| {
-            let overlaps = later.start < earlier.end;
-            if overlaps {
-                earlier.end = earlier.end.max(later.end);
-            }
-            overlaps
-        });
+        merge(&mut spans);
         spans
     }
 
@@ -171,6 +170,18 @@ impl Secrets {
         };
         self.values.iter().any(|secret| secret.credential && set_here(secret))
     }
+}
+
+/// Sorts spans, and joins those that overlap.
+pub fn merge(spans: &mut Vec<Range<usize>>) {
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
 }
 
 impl Secret {

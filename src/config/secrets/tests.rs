@@ -6,7 +6,7 @@ use serde_json::json;
 use super::*;
 use crate::config::Launch;
 use crate::protocol::json::shorten;
-use crate::secrets::MASK;
+use crate::secrets::{MASK, Secrets};
 
 fn setting(name: &str, value: &str) -> Secrets {
     let mut collector = Collector::default();

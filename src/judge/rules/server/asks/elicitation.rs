@@ -6,11 +6,13 @@ use regex::Regex;
 use serde_json::Value;
 use url::Url;
 
+use crate::judge::State;
 use crate::judge::rules::Watch;
 use crate::protocol::Revision;
 use crate::protocol::address::is_loopback;
 use crate::protocol::json::quoted;
 use crate::protocol::shapes::Flaw;
+use crate::secrets::holds_credential_digest;
 
 static SECRET_FIELD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)pass(word|phrase)|secret|(api|private).?key|token$|card.?number|cv[vc]")
@@ -63,11 +65,18 @@ fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {
     watch.require("elicitation.url-https", url.scheme() == "https" || is_local(&url), || {
         format!("the link's scheme is {}", quoted(url.scheme()))
     });
-    let secrets = &watch.state.server.secrets;
-    if secrets.has_credential() {
+    if let Some(leaks) = leaks_credential(watch.state, url.as_str()) {
         let flaw = || "the link holds a credential that the server was given";
-        watch.require("elicitation.url-no-user-data", !secrets.credential_in(url.as_str()), flaw);
+        watch.require("elicitation.url-no-user-data", !leaks, flaw);
     }
+}
+
+/// `None` if the server is not known to hold any. In a saved trace, a digest stands for each.
+pub fn leaks_credential(state: &State, text: &str) -> Option<bool> {
+    let secrets = &state.server.secrets;
+    let leaks = secrets.credential_in(text) || holds_credential_digest(text);
+    let has_any = secrets.has_credential() || holds_credential_digest(&state.connection.caller);
+    (leaks || has_any).then_some(leaks)
 }
 
 fn is_local(url: &Url) -> bool {

@@ -5,6 +5,7 @@ mod sampling;
 
 use serde_json::Value;
 
+pub use self::elicitation::leaks_credential;
 use super::Watch;
 use crate::judge::ClientFeature;
 use crate::protocol::json::{brief, quoted};

@@ -4,20 +4,16 @@ use serde_json::Value;
 
 use super::{is_surely_modern, rides_on_subscription};
 use crate::judge::correlate::Tracked;
+use crate::judge::rules::server::asks::leaks_credential;
 use crate::judge::rules::{Watch, evidence};
 use crate::judge::{Mark, Origin};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
 use crate::trace::Validity;
 
 pub fn log(watch: &mut Watch, params: &Value) {
-    let secrets = &watch.state.server.secrets;
-    if secrets.has_credential() {
+    if let Some(leaks) = leaks_credential(watch.state, &params.to_string()) {
         let flaw = || "a log holds a credential that the server was given";
-        watch.require(
-            "logging.no-sensitive-data",
-            !secrets.credential_in(&params.to_string()),
-            flaw,
-        );
+        watch.require("logging.no-sensitive-data", !leaks, flaw);
     }
     let is_modern = is_surely_modern(watch);
     if watch.memory.early_log.is_none() && is_modern == watch.revision().is_modern() {
