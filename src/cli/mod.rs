@@ -10,6 +10,7 @@ mod options;
 mod output;
 mod probe;
 mod progress;
+mod record;
 mod reference;
 mod report;
 mod run;
@@ -50,6 +51,8 @@ enum Command {
     Fuzz(fuzz::Args),
     /// Compare a server's responses with recorded ones
     Snapshot(snapshot::Args),
+    /// Stand between a host and a server, and save their traffic
+    Record(record::Args),
     /// Judge saved traffic, and say which side broke which rule
     Judge(judge::Args),
     /// Describe one requirement or case, or list them all
@@ -70,6 +73,7 @@ impl Command {
             Self::Migrate(args) => args.execute(),
             Self::Fuzz(args) => args.execute(),
             Self::Snapshot(args) => args.execute(),
+            Self::Record(args) => args.execute(),
             Self::Judge(args) => args.execute(),
             Self::Explain(args) => args.execute(),
             Self::Report(args) => args.execute(),

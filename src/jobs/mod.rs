@@ -7,5 +7,7 @@ pub mod judge;
 pub mod migrate;
 #[cfg(feature = "cli")]
 pub mod probe;
+#[cfg(feature = "cli")]
+pub mod record;
 pub mod run;
 pub mod snapshot;

@@ -16,6 +16,10 @@ use crate::outcome::Problem;
 
 pub type Body = UnsyncBoxBody<Bytes, std::convert::Infallible>;
 
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send> Stream for T {}
+
 pub struct Origin {
     pub url: Url,
     #[cfg(feature = "https")]
@@ -70,6 +74,11 @@ impl Origin {
     }
 
     pub async fn dial(&self) -> Result<Link, String> {
+        link(self.connect().await?).await
+    }
+
+    /// A socket, inside TLS if the URL asks for that.
+    pub async fn connect(&self) -> Result<Box<dyn Stream>, String> {
         let socket = self.socket().await;
         let socket =
             socket.map_err(|cause| format!("cannot connect to {}: {cause}", self.authority()))?;
@@ -78,15 +87,13 @@ impl Origin {
             let failed =
                 |cause: &dyn Error| format!("TLS with {} failed: {cause}", self.authority());
             let name = self.host().to_owned().try_into().map_err(|cause| failed(&cause))?;
-            return link(tls.connect(name, socket).await.map_err(|cause| failed(&cause))?).await;
+            return Ok(Box::new(tls.connect(name, socket).await.map_err(|cause| failed(&cause))?));
         }
-        link(socket).await
+        Ok(Box::new(socket))
     }
 }
 
-async fn link(
-    stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-) -> Result<Link, String> {
+async fn link(stream: Box<dyn Stream>) -> Result<Link, String> {
     let spelling = Spelling::default();
     let stream = TokioIo::new(Respelt { stream, spelling: spelling.clone() });
     let (sender, driver) = http1::handshake(stream).await.map_err(|cause| explain(&cause))?;

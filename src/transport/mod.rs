@@ -15,10 +15,11 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::task::TaskTracker;
 
-use self::dial::Origin;
+pub use self::dial::{Origin, explain};
 pub use self::http::STREAM_END_WAIT;
 use self::pool::Pool;
 use self::process::Process;
+pub use self::process::{EXIT_NOTICE, describe_exit, not_started, program};
 use crate::config::{Launch, Principal, Target};
 use crate::outcome::Problem;
 use crate::trace::{Event, Exit, Sent, SeqNo};

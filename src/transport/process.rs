@@ -61,7 +61,7 @@ impl Process {
             };
             // Its last words explain an exit, but a child may hold the pipe open for ever.
             timeout(EXIT_NOTICE, logging).await.ok();
-            exited.send_replace(Some(describe(status)));
+            exited.send_replace(Some(describe_exit(status)));
             group.end_children().await;
         });
         Ok((process, input, output))
@@ -111,7 +111,7 @@ fn spawn(launch: &Launch, principal: Option<&Principal>) -> io::Result<Box<dyn C
 }
 
 /// On Windows `npx` is a batch file, which only a search with `PATHEXT` finds.
-fn program(name: &str) -> std::path::PathBuf {
+pub fn program(name: &str) -> std::path::PathBuf {
     #[cfg(windows)]
     if let Ok(found) = which::which(name) {
         return found;
@@ -119,7 +119,7 @@ fn program(name: &str) -> std::path::PathBuf {
     name.into()
 }
 
-fn not_started(launch: &Launch, cause: &io::Error) -> Problem {
+pub fn not_started(launch: &Launch, cause: &io::Error) -> Problem {
     let program = &launch.command[0];
     match (&launch.cwd, cause.kind()) {
         (Some(cwd), _) if !cwd.is_dir() => Problem::new(format!(
@@ -138,7 +138,8 @@ fn not_started(launch: &Launch, cause: &io::Error) -> Problem {
     }
 }
 
-fn describe(status: io::Result<ExitStatus>) -> String {
+/// Completes "The server …".
+pub fn describe_exit(status: io::Result<ExitStatus>) -> String {
     match status {
         Ok(status) => match status.code() {
             Some(code) => format!("exited with status {code}"),

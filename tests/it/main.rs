@@ -17,6 +17,7 @@ mod outages;
 mod principals;
 mod probe;
 mod proofs;
+mod record;
 mod reference;
 mod reports;
 mod requirement_ids;

@@ -1,0 +1,191 @@
+//! Starts the server, and copies its input and output.
+//!
+//! It stays in our process group and writes to our standard error, as if the host had started it.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::{self, ExitStatus};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+use std::{env, thread};
+
+use bytes::Bytes;
+use tokio::process::{Child, Command};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+
+use super::recorder::{Recorder, Reporter, Seen};
+use super::runtime;
+use crate::config::Launch;
+use crate::outcome::Problem;
+use crate::secrets::{Collector, Secrets};
+use crate::trace::file::{Entry, EntryKind};
+use crate::trace::{ConnectionInfo, Party};
+use crate::transport::{EXIT_NOTICE, describe_exit, not_started, program};
+
+/// After the server's exit, output that is silent this long is only held open by a child of it.
+const OUTPUT_WAIT: Duration = Duration::from_secs(1);
+
+/// Returns when the server has ended and its output is passed on.
+pub fn record_stdio(out: &Path, command: &[OsString]) -> Result<ExitStatus, Problem> {
+    let words: Vec<_> = command.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let launch = Launch { command: words.clone(), ..Launch::default() };
+    let secrets = secrets_of(&words);
+    // Each word is masked alone too, since quoting may change how a secret is spelt.
+    let target = shell_words::join(words.iter().map(|word| secrets.mask(word)));
+    let info = ConnectionInfo { target, loopback: true, ..ConnectionInfo::default() };
+    runtime()?.block_on(async {
+        let mut signals = forwarded_signals();
+        let (mut child, input, output) =
+            start(command).map_err(|cause| not_started(&launch, &cause))?;
+        let recorder = Recorder::start(out, secrets, info);
+        let reporter = recorder.open(0);
+        copy_input(input, reporter.clone());
+        let (steps, mut copied) = copy_output(output, reporter.clone());
+        let status = loop {
+            tokio::select! {
+                biased;
+                Some(signal) = signals.recv() => forward(signal, &child, &reporter),
+                status = child.wait() => break status,
+            }
+        };
+        let rest = async {
+            let mut before = None;
+            while timeout(OUTPUT_WAIT, &mut copied).await.is_err() {
+                let now = steps.load(Ordering::Relaxed);
+                if now.is_multiple_of(2) && before.replace(now) == Some(now) {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            () = rest => {}
+            Some(_) = signals.recv() => {}
+        }
+        let status = status.map_err(|cause| Problem::new(format!("The server is lost: {cause}.")));
+        let problem = status.as_ref().ok().map(|status| describe_exit(Ok(*status)));
+        let exit = Entry { problem, ..Entry::new(Party::Server, EntryKind::Exit, None) };
+        reporter.report(Seen::Entry(exit.into()));
+        recorder.finish();
+        status
+    })
+}
+
+/// Ends this process as the server ended: with its status, or by its signal.
+pub fn exit_as(status: ExitStatus) -> ! {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        process::exit(128 + signal);
+    }
+    process::exit(status.code().unwrap_or(1))
+}
+
+/// The server inherits our whole environment.
+fn secrets_of(command: &[String]) -> Secrets {
+    let mut secrets = Collector::default();
+    secrets.command(command);
+    for (name, value) in env::vars_os() {
+        secrets.variable(&name.to_string_lossy(), &value.to_string_lossy());
+    }
+    secrets.finish()
+}
+
+fn start(command: &[OsString]) -> io::Result<(Child, io::PipeWriter, io::PipeReader)> {
+    let ((stdin, input), (output, stdout)) = (io::pipe()?, io::pipe()?);
+    let name = command[0].to_str().map_or_else(|| command[0].clone().into(), program);
+    let child = Command::new(name).args(&command[1..]).stdin(stdin).stdout(stdout).spawn()?;
+    Ok((child, input, output))
+}
+
+fn copy_input(mut input: io::PipeWriter, reporter: Reporter) {
+    thread::spawn(move || {
+        let pass_on = |bytes: &[u8]| input.write_all(bytes);
+        if copy(io::stdin().lock(), Party::Client, &reporter, pass_on).is_err() {
+            close_later(Party::Client);
+        }
+    });
+}
+
+/// Returns a count that is odd while the host is being written to, and notice of the end.
+fn copy_output(
+    output: io::PipeReader,
+    reporter: Reporter,
+) -> (Arc<AtomicU64>, oneshot::Receiver<()>) {
+    let (steps, (done, is_done)) = (Arc::new(AtomicU64::new(0)), oneshot::channel());
+    let counted = steps.clone();
+    thread::spawn(move || {
+        let mut host = io::stdout().lock();
+        let pass_on = |bytes: &[u8]| {
+            counted.fetch_add(1, Ordering::Relaxed);
+            let written = host.write_all(bytes).and_then(|()| host.flush());
+            counted.fetch_add(1, Ordering::Relaxed);
+            written
+        };
+        if copy(&output, Party::Server, &reporter, pass_on).is_err() {
+            // The host has stopped reading, so the server's next write brings it SIGPIPE.
+            report_signal(&reporter);
+        }
+        drop((output, done));
+        close_later(Party::Server);
+    });
+    (steps, is_done)
+}
+
+/// Fails if the receiver is gone.
+fn copy(
+    mut source: impl Read,
+    from: Party,
+    reporter: &Reporter,
+    mut pass_on: impl FnMut(&[u8]) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut buffer = vec![0; 64 << 10];
+    loop {
+        let bytes = match source.read(&mut buffer) {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+            read => &buffer[..read.unwrap_or(0)],
+        };
+        reporter.report(Seen::Bytes(from, Bytes::copy_from_slice(bytes)));
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        pass_on(bytes)?;
+    }
+}
+
+/// Closes our stream for what `from` sends, as a server that lives on has closed its own.
+///
+/// If the server is exiting instead, the host must not see that before the trace is complete.
+fn close_later(_: Party) {
+    thread::sleep(EXIT_NOTICE);
+}
+
+fn report_signal(reporter: &Reporter) {
+    reporter.report(Seen::Entry(Entry::new(Party::Client, EntryKind::Signal, None).into()));
+}
+
+#[cfg(unix)]
+fn forwarded_signals() -> mpsc::UnboundedReceiver<i32> {
+    let (received, signals) = mpsc::unbounded_channel();
+    for number in [1, 2, 3, 15, 14, 10, 12_i32] {
+        let Ok(mut signal) = tokio::signal::unix::signal(number.into()) else { continue };
+        let received = received.clone();
+        tokio::spawn(async move {
+            while signal.recv().await.is_some() && received.send(number).is_ok() {}
+        });
+    }
+    signals
+}
+
+/// A console sends its events to the server as well as to us.
+#[cfg(not(unix))]
+fn forwarded_signals() -> mpsc::UnboundedReceiver<i32> {
+    mpsc::unbounded_channel().1
+}
+
+fn forward(signal: i32, child: &Child, reporter: &Reporter) {
+    report_signal(reporter);
+    #[cfg(unix)]
+    process_wrap::tokio::ChildWrapper::signal(child, signal).ok();
+}
