@@ -28,7 +28,7 @@ pub enum HeaderFlaw {
     Missing(&'static str),
     /// It stands for another value than it has to.
     Wrong(&'static str),
-    /// It may be legal, but is needless, repeated or oddly spelt.
+    /// It may be legal, but is needless, repeated, wrapped in Base64 or oddly spelt.
     Unusual(&'static str),
 }
 
@@ -139,7 +139,8 @@ impl HttpRequest {
         if !stands_for_it {
             return Some(HeaderFlaw::Wrong(name));
         }
-        (found != usual.as_bytes() || values.next().is_some()).then_some(HeaderFlaw::Unusual(name))
+        let is_wrapped = found.starts_with(b"=?");
+        (is_wrapped || found != usual.as_bytes() || values.next().is_some()).then_some(HeaderFlaw::Unusual(name))
     }
 }
 
