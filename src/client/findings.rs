@@ -120,8 +120,7 @@ impl Findings {
         own.for_each(|one| one.tentative |= one.is_finding());
     }
 
-    /// Drops this case's findings on these requirements, for a caller that reports their cause.
-    pub fn retract(&mut self, ids: &[&str]) {
+    pub(super) fn retract(&mut self, ids: &[&str]) {
         self.seen.retain(|_, one| {
             !(one.owner == self.owner && one.is_finding() && ids.contains(&&*one.requirement))
         });

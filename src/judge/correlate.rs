@@ -167,7 +167,7 @@ impl Correlator {
             }
             Event::Received(None, frame) => self.owner_of(frame).map(|track| named(track.sent.seq)),
             Event::Unterminated(seq) | Event::GaveUp(seq, _) => seq.map(named),
-            Event::InputClosed | Event::Signalled | Event::Exited(_) => None,
+            Event::InputClosed | Event::Signalled | Event::Explained(..) | Event::Exited(_) => None,
         }
     }
 

@@ -44,6 +44,9 @@ pub enum Event {
     GaveUp(Option<SeqNo>, Duration),
     /// The client sent the server a signal to end it.
     Signalled,
+    /// A case of ours has found the cause of what broke these requirements since this message, and
+    /// reports that in their place.
+    Explained(SeqNo, Vec<String>),
     /// The server is gone.
     Exited(Exit),
 }

@@ -140,7 +140,8 @@ impl HttpRequest {
             return Some(HeaderFlaw::Wrong(name));
         }
         let is_wrapped = found.starts_with(b"=?");
-        (is_wrapped || found != usual.as_bytes() || values.next().is_some()).then_some(HeaderFlaw::Unusual(name))
+        (is_wrapped || found != usual.as_bytes() || values.next().is_some())
+            .then_some(HeaderFlaw::Unusual(name))
     }
 }
 

@@ -50,7 +50,7 @@ pub async fn ids(session: &mut Session, _: &Value) -> Flow {
 
 /// For a request that was served with another id.
 pub fn report_refusal(session: &mut Session, what: &str, refused: &Exchange) {
-    session.findings().retract(&SYMPTOMS);
+    session.retract(&SYMPTOMS);
     session.findings().broke(ANY_ID, flaw(what, refused), refused);
 }
 

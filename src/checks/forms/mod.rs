@@ -99,7 +99,7 @@ impl Baseline {
         session.pump(session.harness.timeouts.grace(), |_| false).await;
         let is_served = self.is_served(session).await?;
         if is_served {
-            session.findings().retract(&SYMPTOMS);
+            session.retract(&SYMPTOMS);
         }
         Ok(is_served)
     }

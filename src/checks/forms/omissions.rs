@@ -39,7 +39,7 @@ pub async fn finish_handshake(session: &mut Session) -> Flow {
     let again = session.ask(again).await?;
     let is_taken = again.answer.is_none() && again.status().is_none_or(|status| status < 400);
     if is_taken && session.sync().await?.result().is_some() {
-        session.findings().retract(&super::SYMPTOMS);
+        session.retract(&super::SYMPTOMS);
         let flaw = "notifications/initialized is taken only if it has `params`";
         session.findings().broke(PARAMS_OPTIONAL, flaw, [&done, &next]);
     }

@@ -142,6 +142,7 @@ impl Session {
             self.forget(seq);
         }
         self.unrouted.clear();
+        self.case_start = self.next_seq;
         self.handshake.iter_mut().for_each(|handshake| handshake.has_state = false);
     }
 

@@ -114,6 +114,8 @@ pub struct Session {
     first_stray: Option<String>,
     deferred: Vec<lifecycle::Deferred>,
     next_seq: SeqNo,
+    /// That of the first message of the case under way.
+    case_start: SeqNo,
     next_id: u64,
     server_requests: usize,
     opened: Instant,
@@ -202,6 +204,7 @@ impl Session {
             first_stray: None,
             deferred: Vec::new(),
             next_seq: 0,
+            case_start: 0,
             next_id: FIRST_ID,
             server_requests: 0,
             opened: Instant::now(),
@@ -232,6 +235,13 @@ impl Session {
 
     pub fn findings(&mut self) -> &mut Findings {
         &mut self.findings
+    }
+
+    /// Drops this case's findings on these requirements, for a caller that reports their cause.
+    pub fn retract(&mut self, ids: &[&str]) {
+        self.findings.retract(ids);
+        let ids = ids.iter().map(ToString::to_string).collect();
+        self.absorb(Event::Explained(self.case_start, ids));
     }
 
     /// The `Mcp-Session-Id` that the handshake gave.

@@ -39,6 +39,13 @@ impl Observed {
     /// Judges both parties by `event`, and returns what is new.
     pub fn judge(&mut self, judge: &mut Judge, event: &Event) -> &[Seen] {
         let known = |state: &State| state.knows_revision.then_some(state.revision);
+        if let Event::Explained(since, ids) = event {
+            self.kinds.retain(|(_, id, mark, _)| *mark < Mark::Warn || !ids.contains(id));
+            self.seen.retain(|(_, _, it)| {
+                let is_earlier = it.seq().is_some_and(|seq| seq < *since);
+                is_earlier || !it.is_finding() || !ids.contains(&it.requirement)
+            });
+        }
         let before = self.seen.len();
         let of_client = self.client.observe(event, judge, self.position);
         // Our own jobs send faults to learn how the server takes them.

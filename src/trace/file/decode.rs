@@ -80,6 +80,7 @@ impl Decoder {
             EntryKind::Unterminated => Event::Unterminated(seq),
             EntryKind::CloseInput => Event::InputClosed,
             EntryKind::GiveUp => Event::GaveUp(seq, wait.unwrap_or_default()),
+            EntryKind::Explain => Event::Explained(named()?, entry.requirements.clone()),
             EntryKind::Signal => Event::Signalled,
             EntryKind::Exit => {
                 let [how, stderr] =

@@ -34,6 +34,8 @@ pub enum EntryKind {
     /// `waited_ms`.
     GiveUp,
     Signal,
+    /// `requirements`, whose findings since `exchange` a case has traced to another cause.
+    Explain,
     /// `problem` says how the server ended; also `stderr`.
     Exit,
     Close,
@@ -84,6 +86,8 @@ pub struct Entry<'a> {
     pub waited_ms: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stderr: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub requirements: Vec<String>,
 }
 
 impl<'a> Entry<'a> {
@@ -161,6 +165,9 @@ impl<'a> Entry<'a> {
             Event::InputClosed => client(EntryKind::CloseInput, None),
             Event::GaveUp(seq, wait) => {
                 Self { waited_ms: millis(wait), ..client(EntryKind::GiveUp, *seq) }
+            }
+            Event::Explained(since, ids) => {
+                Self { requirements: ids.clone(), ..client(EntryKind::Explain, Some(*since)) }
             }
             Event::Signalled => client(EntryKind::Signal, None),
             Event::Exited(exit) => Self {
