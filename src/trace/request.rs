@@ -139,9 +139,12 @@ impl HttpRequest {
         if !stands_for_it {
             return Some(HeaderFlaw::Wrong(name));
         }
-        let is_wrapped = found.starts_with(b"=?");
-        (is_wrapped || found != usual.as_bytes() || values.next().is_some())
-            .then_some(HeaderFlaw::Unusual(name))
+        let is_respelt = name == METHOD && self.headers.iter().all(|(own, _)| own != name);
+        (is_respelt
+            || found.starts_with(b"=?")
+            || found != usual.as_bytes()
+            || values.next().is_some())
+        .then_some(HeaderFlaw::Unusual(name))
     }
 }
 
