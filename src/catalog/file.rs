@@ -14,6 +14,7 @@ use super::{Case, Catalog, Check, ItemKind, Need, Opening, Requirement, Step};
 use crate::files::{UsageError, yaml_cause};
 use crate::outcome::{Impact, Level, Party};
 use crate::protocol::Revision;
+use crate::protocol::era::Era;
 
 const FORMAT: u32 = 1;
 
@@ -71,14 +72,6 @@ impl TryFrom<u32> for Format {
             || format!("this mcp-conform reads format {FORMAT}, not {format}; upgrade it");
         (format == FORMAT).then_some(Self).ok_or_else(unknown)
     }
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum Era {
-    Modern,
-    Legacy,
-    Both,
 }
 
 #[derive(Deserialize)]
@@ -169,10 +162,10 @@ impl Item {
     }
 
     fn revisions(&self) -> RangeInclusive<Revision> {
-        let (first, last) = match self.era.unwrap_or(Era::Both) {
+        let (first, last) = match self.era.unwrap_or_default() {
             Era::Modern => (Revision::V2026_07_28, Revision::MODERN),
             Era::Legacy => (Revision::ALL[0], Revision::LEGACY),
-            Era::Both => (Revision::ALL[0], Revision::MODERN),
+            Era::Dual => (Revision::ALL[0], Revision::MODERN),
         };
         first.max(self.since.unwrap_or(first))..=last.min(self.until.unwrap_or(last))
     }

@@ -70,6 +70,11 @@ impl Catalog {
         Ok(self)
     }
 
+    /// Panics on an id that no suite declares. That is a bug of ours, which would otherwise hide a finding.
+    pub fn assert_declares(&self, id: &str) {
+        assert!(self.requirements.contains_key(id), "no suite declares the requirement `{id}`");
+    }
+
     /// The ids of all cases and requirements.
     pub fn ids(&self) -> impl Iterator<Item = &str> {
         self.cases.iter().map(|case| &case.id).chain(self.requirements.keys()).map(String::as_str)

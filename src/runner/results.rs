@@ -56,6 +56,7 @@ impl Results<'_> {
                 .push((observation, None));
         }
         let catalog = &self.plan.catalog;
+        by_requirement.keys().for_each(|(_, id)| catalog.assert_declares(id));
         let mut requirements: Vec<_> =
             unspoken.iter().map(|(revision, said)| self.unspoken(*revision, said)).collect();
         let cases = self.cases(observed);
@@ -158,7 +159,7 @@ impl Results<'_> {
         for (index, case_run) in self.case_runs.iter().enumerate() {
             let own = observed.iter().filter(|one| one.owner == index && !one.watched).filter_map(
                 |one| {
-                    let requirement = self.plan.catalog.requirements.get(&one.requirement)?;
+                    let requirement = &self.plan.catalog.requirements[&one.requirement];
                     let applies = case_run.subject.is_bound_by(requirement);
                     applies.then(|| (verdict_of(one.mark, requirement.level), one.detail.clone()))
                 },
