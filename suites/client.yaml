@@ -196,7 +196,7 @@
   legacy_spec: basic/lifecycle#shutdown
   about: A client ends a server by closing its standard input before it sends any signal.
   fix: Close the input, wait a little for the server to exit, and only then send SIGTERM.
-  ruling: A signal to a server that still owes an answer is not held against the client. A recording cannot tell who sent a signal, so a Ctrl-C in a terminal also warns.
+  ruling: A signal to a server that was only probed, or still owes an answer, is not held against the client. A recording cannot tell who sent a signal, so a Ctrl-C in a terminal also warns.
   enable: The traffic does not show how the client ended the server.
 
 - requirement: client.http.post-per-message

@@ -227,7 +227,7 @@ fn options_and_a_baseline_narrow_what_counts() {
     judge(&["--update-baseline", "--baseline=known.toml"]).0.exits(0).says("2 added");
     sandbox.write("mcp-conform.toml", "baseline = 'known.toml'");
     judge(&[]).0.exits(0).says("2 known");
-    sandbox.write("trace.jsonl", trace("$PROBE\n! signal", '-'));
+    sandbox.write("trace.jsonl", trace("$STDIO_SESSION\n! signal", '-'));
     judge(&[]).0.exits(0);
     judge(&["--strict"]).0.exits(1);
 }
@@ -247,6 +247,24 @@ fn a_run_judges_no_client_but_its_trace_shows_our_own_faults() {
     assert!(rows(&run).all(|row| row["party"] == "server") && run.get("client").is_none());
     let (output, _) = sandbox.report(["judge", "trace.jsonl"]);
     output.exits(1).says("FAIL client.meta.required-fields").says("on purpose");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_message_that_record_saw_on_several_lines_is_put_together() {
+    let sandbox = Sandbox::new();
+    sandbox.write("input", "{\n  \"jsonrpc\": \"2.0\",\n  \"id\": 1,\n  \"method\": \"ping\"\n}\n");
+    let mut record =
+        sandbox.command(["record", "--out=trace.jsonl", "--", "sh", "-c", "cat >/dev/null"]);
+    assert!(
+        record
+            .stdin(std::fs::File::open(sandbox.path("input")).unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let (_, report) = sandbox.report(["judge", "trace.jsonl", "--party=client"]);
+    assert_eq!(findings(&report), ["fail client.stdio.one-per-line".to_owned()].into());
 }
 
 #[test]

@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod cases;
+mod client_rules;
 mod config;
 mod features;
 mod formats;

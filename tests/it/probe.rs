@@ -91,5 +91,3 @@ fn a_server_that_holds_one_session_is_started_anew_for_each_client() {
     output.exits(0).says("one legacy client for each start");
     assert_eq!(report["clients"], json!({"legacy": true, "modern": false, "dual": true}));
 }
-#[path = "client_rules.rs"]
-mod client_rules;

@@ -19,6 +19,8 @@ const CLOSES_INPUT: &str = "client.stdio.closes-input-first";
 #[derive(Default)]
 pub struct Progress {
     has_requested: bool,
+    /// Whether it has sent anything but probes.
+    has_worked: bool,
     has_spoken_modern: bool,
     /// The warning that is due if the client turns out to speak the other era too.
     skipped_probe: Option<InRevision>,
@@ -73,6 +75,7 @@ impl Handshake {
 pub fn call(watch: &mut Watch, call: Call) {
     let is_first =
         call.id.is_some() && !std::mem::replace(&mut watch.memory.lifecycle.has_requested, true);
+    watch.memory.lifecycle.has_worked |= call.method != "server/discover";
     if call.method == "initialize" {
         initialize(watch, call);
     } else if watch.is_modern() {
@@ -178,8 +181,9 @@ pub fn shutdown(watch: &mut Watch, event: &Event) {
     if !is_end || std::mem::replace(&mut watch.memory.lifecycle.has_ended, true) {
         return;
     }
-    // A server that hangs, or sends junk, may be stopped in any way.
-    let is_excused = watch.memory.server_faults.has_garbled
+    // A server that was only probed, hangs or sends junk may be stopped in any way.
+    let is_excused = !watch.memory.lifecycle.has_worked
+        || watch.memory.server_faults.has_garbled
         || watch.correlator.open_tracks().any(|track| !track.sent.is_listen());
     match event {
         Event::InputClosed => watch.held(CLOSES_INPUT),
