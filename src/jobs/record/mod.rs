@@ -23,7 +23,8 @@ fn runtime() -> Result<tokio::runtime::Runtime, Problem> {
     // Unhandled, the signal for a file that reaches its size limit would end us.
     #[cfg(unix)]
     runtime.block_on(async {
-        tokio::signal::unix::signal(25_i32.into()).ok();
+        const SIGXFSZ: i32 = 25;
+        tokio::signal::unix::signal(SIGXFSZ.into()).ok();
     });
     Ok(runtime)
 }

@@ -23,7 +23,7 @@ use crate::outcome::Problem;
 use crate::secrets::{Collector, Secrets};
 use crate::trace::file::{Entry, EntryKind};
 use crate::trace::{ConnectionInfo, Party};
-use crate::transport::{EXIT_NOTICE, describe_exit, not_started, program};
+use crate::transport::{describe_exit, not_started, program};
 
 /// After the server's exit, output that is silent this long is only held open by a child of it.
 const OUTPUT_WAIT: Duration = Duration::from_secs(1);
@@ -77,6 +77,9 @@ pub fn record_stdio(out: &Path, command: &[OsString]) -> Result<ExitStatus, Prob
 pub fn exit_as(status: ExitStatus) -> ! {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        use std::os::unix::process::CommandExt;
+        // Tokio never gives a signal back, but a new program in this process has no handlers.
+        let _ = process::Command::new("/bin/sh").args(["-c", &format!("kill -{signal} $$")]).exec();
         process::exit(128 + signal);
     }
     process::exit(status.code().unwrap_or(1))
@@ -101,10 +104,7 @@ fn start(command: &[OsString]) -> io::Result<(Child, io::PipeWriter, io::PipeRea
 
 fn copy_input(mut input: io::PipeWriter, reporter: Reporter) {
     thread::spawn(move || {
-        let pass_on = |bytes: &[u8]| input.write_all(bytes);
-        if copy(io::stdin().lock(), Party::Client, &reporter, pass_on).is_err() {
-            close_later(Party::Client);
-        }
+        copy(io::stdin().lock(), Party::Client, &reporter, |bytes| input.write_all(bytes))
     });
 }
 
@@ -128,7 +128,6 @@ fn copy_output(
             report_signal(&reporter);
         }
         drop((output, done));
-        close_later(Party::Server);
     });
     (steps, is_done)
 }
@@ -154,21 +153,17 @@ fn copy(
     }
 }
 
-/// Closes our stream for what `from` sends, as a server that lives on has closed its own.
-///
-/// If the server is exiting instead, the host must not see that before the trace is complete.
-fn close_later(_: Party) {
-    thread::sleep(EXIT_NOTICE);
-}
-
 fn report_signal(reporter: &Reporter) {
     reporter.report(Seen::Entry(Entry::new(Party::Client, EntryKind::Signal, None).into()));
 }
 
 #[cfg(unix)]
 fn forwarded_signals() -> mpsc::UnboundedReceiver<i32> {
+    use tokio::signal::unix::SignalKind as Kind;
     let (received, signals) = mpsc::unbounded_channel();
-    for number in [1, 2, 3, 15, 14, 10, 12_i32] {
+    let stop = [Kind::hangup(), Kind::interrupt(), Kind::quit(), Kind::terminate()];
+    let other = [Kind::alarm(), Kind::user_defined1(), Kind::user_defined2()];
+    for number in stop.into_iter().chain(other).map(i32::from) {
         let Ok(mut signal) = tokio::signal::unix::signal(number.into()) else { continue };
         let received = received.clone();
         tokio::spawn(async move {

@@ -105,17 +105,23 @@ fn a_credential_in_a_log_or_a_link_is_still_found() {
 #[test]
 fn over_http_a_log_is_blamed_for_the_token_and_not_for_an_argument() {
     let [secret, argument] = [1, 2].map(token);
-    for (logged, is_blamed) in [(&secret, true), (&argument, false)] {
+    for (logged, verdict) in [(&secret, "fail"), (&argument, "pass")] {
         let sandbox = Sandbox::new();
         let ends = Ends::new(&sandbox, "");
-        let headers = format!("Authorization: Bearer {secret}\r\nMcp-Param-Key: {argument}\r\n");
+        let headers = format!(
+            "Authorization: Bearer {secret}\r\nMcp-Param-Key: {argument}\r\nMcp-Name: get\r\n\
+             Mcp-Method: tools/call\r\nMCP-Protocol-Version: 2026-07-28\r\n\
+             Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"
+        );
+        let mut call: Value = serde_json::from_str(&request(1, "tools/call")).unwrap();
+        call["params"]["name"] = "get".into();
+        call["params"]["arguments"] = json!({"key": argument});
         let events = format!("data: {}\n\n", log(logged));
         let answer = response("Content-Type: text/event-stream\r\n", events.as_bytes());
-        ends.exchange("POST /mcp", &headers, request(1, "tools/list").as_bytes(), &answer);
+        ends.exchange("POST /mcp", &headers, call.to_string().as_bytes(), &answer);
         ends.record.stop();
         let (_, report) = sandbox.report(["judge", TRACE]);
-        let verdict = verdicts(&report, LOGGING)[0];
-        assert!(if is_blamed { ["fail", "warn"].contains(&verdict) } else { verdict == "pass" });
+        assert_eq!(verdicts(&report, LOGGING), [verdict]);
     }
 }
 

@@ -1,6 +1,7 @@
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 
 use super::*;
 use crate::support::{BINARY, verdicts, with_verdict};
@@ -63,7 +64,7 @@ fn a_signal_reaches_the_server_and_its_death_reaches_the_host() {
     running.signal("USR1");
     assert_eq!(read_exactly(&mut running.0, 1), b"b");
     running.signal("TERM");
-    assert_eq!(running.0.wait().unwrap().code(), Some(128 + 15));
+    assert_eq!(running.0.wait().unwrap().signal(), Some(15));
     assert!(events(&sandbox).contains(&"client signal".to_owned()));
 }
 
