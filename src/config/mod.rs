@@ -22,6 +22,8 @@ pub use crate::secrets::Secrets;
 #[cfg(feature = "cli")]
 pub use file::{configured_suites, configured_verdicts};
 pub use options::{Options, parse_duration, parse_jobs};
+#[cfg(feature = "cli")]
+pub use secrets::Collector;
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.
 #[derive(Clone, Debug)]

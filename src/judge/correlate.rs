@@ -156,9 +156,13 @@ impl Correlator {
                 let by_id = self
                     .by_id(id)
                     .filter(|track| !(id.is_null() || track.answered && self.may_be_coerced(id)));
+                // In a partial trace it may as well answer a message that is missing.
+                let is_likely = |track: &&Tracked| {
+                    !self.is_partial || (id.is_null() && track.sent.validity != Validity::Valid)
+                };
                 let guess = || {
                     self.guess(frame)
-                        .filter(|_| id.is_null() || !self.is_partial)
+                        .filter(is_likely)
                         .map(|track| Route { guessed: true, ..named(track.sent.seq) })
                 };
                 let route =

@@ -52,9 +52,13 @@ impl Liveness {
             return;
         }
         // A server may shut down by itself. Our jobs leave it no idle time for that.
-        let is_busy =
-            watch.correlator.open_tracks().any(|it| !it.cancelled && !it.sent.is_listen());
-        if is_busy || !exit.is_success() || watch.state.connection.purpose.is_some() {
+        let is_owed = |it: &Tracked| {
+            let is_ignored_probe = it.sent.revision.is_modern() && !watch.revision().is_modern();
+            !it.cancelled && !it.sent.is_listen() && !is_ignored_probe
+        };
+        let is_busy = watch.correlator.open_tracks().any(is_owed);
+        let has_failed = (is_busy || !exit.is_success()) && !was_told_to_stop(exit);
+        if has_failed || watch.state.connection.purpose.is_some() {
             self.lose(watch, &exit.how, shown(likely_cause(watch.correlator)).and(exit));
         }
     }
@@ -101,6 +105,11 @@ impl Liveness {
         }
         self.loss = Some((how.to_owned(), evidence));
     }
+}
+
+/// Whether it was ended by a signal that a person or a supervisor sends, unlike that of a crash.
+fn was_told_to_stop(exit: &Exit) -> bool {
+    ["SIGTERM", "SIGINT", "SIGHUP"].iter().any(|signal| exit.how.contains(signal))
 }
 
 fn dropped(watch: &mut Watch, request: &Exchange) {

@@ -11,6 +11,7 @@ mod inventory;
 mod liveness;
 mod observation;
 mod rules;
+mod saved;
 mod state;
 mod subject;
 
@@ -30,6 +31,8 @@ pub use self::observation::{
     drop_explained_refusals, rests_on,
 };
 use self::rules::{Memory, Watch};
+use self::saved::SavedSink;
+pub use self::saved::concerns_transport;
 pub use self::state::{ServerState, State, nearest_legacy};
 pub use self::subject::{CHEAP_PAGE_BYTES, Circumstances, NOT_ON_STDIO, Subject};
 use crate::trace::{ConnectionInfo, Event, HttpRequest, Sent, SeqNo, Validity};
@@ -40,6 +43,8 @@ pub struct Judge {
     correlator: Correlator,
     liveness: Liveness,
     memory: Memory,
+    /// Set if the traffic comes from a file: the findings that have not been taken yet.
+    findings: Option<Vec<Observation>>,
 }
 
 impl Judge {
@@ -47,7 +52,19 @@ impl Judge {
     pub fn new(server: Rc<ServerState>, connection: ConnectionInfo) -> Self {
         let correlator = Correlator::new(connection.partial);
         let (liveness, memory) = Default::default();
-        Self { state: State::new(server, connection), correlator, liveness, memory }
+        Self { state: State::new(server, connection), correlator, liveness, memory, findings: None }
+    }
+
+    /// For traffic from a file. Of one that `is_logged`, only the messages are known.
+    pub fn of_saved(server: Rc<ServerState>, connection: ConnectionInfo, is_logged: bool) -> Self {
+        let mut judge = Self { findings: Some(Vec::new()), ..Self::new(server, connection) };
+        judge.state.is_logged = is_logged;
+        judge
+    }
+
+    /// The findings in saved traffic that the sink has kept since the last call.
+    pub fn take_findings(&mut self) -> Vec<Observation> {
+        self.findings.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Reads the client's next message by the rules that hold on this connection now.
@@ -61,6 +78,10 @@ impl Judge {
         let route = self.correlator.route(event);
         let track = route.and_then(|route| self.correlator.get(route.seq));
         self.state.observe(event, track);
+        let sink: &mut dyn Sink = match &mut self.findings {
+            Some(findings) => &mut SavedSink { sink, is_logged: self.state.is_logged, findings },
+            None => sink,
+        };
         let mut watch = Watch {
             state: &self.state,
             correlator: &self.correlator,
@@ -75,6 +96,11 @@ impl Judge {
         self.liveness.observe(event, &mut watch);
         self.correlator.record(event, route);
         route
+    }
+
+    /// From here on, a message may follow from one that the judge was not shown.
+    pub fn note_missing_message(&mut self) {
+        self.correlator.is_partial = true;
     }
 
     pub fn state(&self) -> &State {

@@ -76,6 +76,8 @@ pub struct State {
     pub session: SessionHeaders,
     /// The capabilities that the client declared in its latest `initialize`.
     pub client_capabilities: Option<Value>,
+    /// Whether the messages were picked out of a log, so that the transport is not known.
+    pub is_logged: bool,
     offer: Offer,
     awaits_handshake: bool,
 }
@@ -87,6 +89,7 @@ impl State {
             knows_revision: connection.revision.is_some(),
             session: SessionHeaders::default(),
             client_capabilities: None,
+            is_logged: false,
             offer: Offer::default(),
             awaits_handshake: false,
             server,

@@ -1,7 +1,7 @@
 //! Takes secrets out of a report. Ids and our own fixed wording are left alone, so that a secret
 //! such as `pass` cannot corrupt them.
 
-use super::{Job, Judged, Report};
+use super::{Job, Judged, Line, Report};
 use crate::config::Secrets;
 
 impl Report {
@@ -23,6 +23,10 @@ impl Report {
         if let Some(problem) = &mut self.problem {
             texts.push(&mut problem.message);
             texts.extend(problem.hint.iter_mut().chain(&mut problem.stderr));
+        }
+        for event in self.conversation.iter_mut().flat_map(|it| &mut it.events) {
+            texts.push(&mut event.file);
+            texts.extend(event.lines.iter_mut().flat_map(Line::foreign_text));
         }
         self.job.foreign_text(&mut texts);
         texts
@@ -65,13 +69,18 @@ impl Job {
 
 impl Judged {
     fn foreign_text(&mut self) -> impl Iterator<Item = &mut String> {
-        let evidence =
-            self.evidence.iter_mut().flat_map(|line| line.head.iter_mut().chain([&mut line.text]));
+        let evidence = self.evidence.iter_mut().flat_map(Line::foreign_text);
         [&mut self.reason, &mut self.context, &mut self.rerun, &mut self.known]
             .into_iter()
             .flatten()
             .chain(&mut self.notes)
             .chain(evidence)
+    }
+}
+
+impl Line {
+    fn foreign_text(&mut self) -> impl Iterator<Item = &mut String> {
+        self.head.iter_mut().chain([&mut self.text])
     }
 }
 

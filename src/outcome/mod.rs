@@ -2,6 +2,7 @@
 
 mod baseline;
 mod conclusion;
+mod conversation;
 mod grades;
 mod mask;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use crate::protocol::Revision;
 pub use crate::trace::{Party, Transport};
 pub use baseline::Baseline;
 pub use conclusion::{Conclusion, INTERRUPTED_STATUS};
+pub use conversation::{Conversation, RowKey, ShownEvent};
 pub use grades::{Impact, UntestedBecause};
 
 /// The outcome of one job on one server; serialised, it is the JSON report.
@@ -40,6 +42,9 @@ pub struct Report {
     pub cut_short: bool,
     pub duration_ms: u64,
     pub process_starts: usize,
+    /// The traffic that `judge` read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<Conversation>,
     #[serde(flatten)]
     pub job: Job,
 }
@@ -61,6 +66,7 @@ impl Report {
             cut_short: false,
             duration_ms: 0,
             process_starts: 0,
+            conversation: None,
             job,
         }
     }

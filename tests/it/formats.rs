@@ -92,3 +92,14 @@ fn snapshots_under_names_that_hold_hashes() {
     let same: Vec<_> = same.map(|file| format!("snapshots/{}", file.as_str().unwrap())).collect();
     assert_eq!(same, samples);
 }
+
+#[test]
+fn a_trace_with_every_kind_of_event() {
+    let (output, report) =
+        with_samples(&["trace.jsonl"]).report(["judge", "trace.jsonl", "--party=server"]);
+    output.exits(1);
+    let failed =
+        ["jsonrpc.result-id", "jsonrpc.utf8", "stdio.one-line-messages", "stdio.stdout-clean"];
+    assert_eq!(with_verdict(&report, "fail"), failed);
+    assert_eq!(with_verdict(&report, "warn"), ["hazard.no-exit-on-eof"]);
+}

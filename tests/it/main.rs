@@ -19,6 +19,7 @@ mod principals;
 mod probe;
 mod proofs;
 mod record;
+mod recordings;
 mod reference;
 mod reports;
 mod requirement_ids;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::protocol::headers::{METHOD, SESSION_ID};
+use crate::protocol::headers::{METHOD, PROTOCOL_VERSION, SESSION_ID};
 use crate::trace::Frame;
 use crate::trace::file::Entry;
 
@@ -16,6 +16,12 @@ pub struct Client {
     /// Its credentials, which are a digest by now.
     pub caller: String,
     pub opens_session: bool,
+    /// The server's URL.
+    target: String,
+    /// Its credentials and its software: all that tells clients without a session id apart.
+    identity: String,
+    /// The version that its `initialize` asks for.
+    version: String,
 }
 
 #[derive(Default)]
@@ -26,26 +32,35 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn of_request(&mut self, request: &Entry) -> Client {
-        let caller = header(request, "authorization").unwrap_or_default().to_owned();
+    pub fn of_request(&mut self, target: &str, request: &Entry) -> Client {
+        let text = |name| header(request, name).unwrap_or_default();
+        let caller = text("authorization").to_owned();
+        let identity = format!("{target} {caller} {}", text("user-agent"));
         let bytes = request.bytes().unwrap_or_default();
         let has = |word: &[u8]| memchr::memmem::find(&bytes, word).is_some();
-        let opens_session =
-            has(b"initialize\"") && Frame::read(&bytes).method() == Some("initialize");
+        let opening = has(b"initialize\"").then(|| Frame::read(&bytes));
+        let opening = opening.filter(|frame| frame.method() == Some("initialize"));
         let is_modern =
             header(request, METHOD).is_some() || has(b"io.modelcontextprotocol/protocolVersion");
+        let known = |key: &String| self.sessions.get(key).cloned();
         let name = match header(request, SESSION_ID) {
-            _ if opens_session => {
+            _ if opening.is_some() => {
                 self.handshakes += 1;
                 format!("handshake {}", self.handshakes)
             }
-            None if is_modern => format!("modern {caller}"),
-            session => {
-                let key = session_key(session, &caller);
-                self.sessions.get(&key).cloned().unwrap_or(key)
+            Some(id) => {
+                let key = session_key(target, id);
+                known(&key).unwrap_or(key)
+            }
+            None if is_modern => format!("modern {identity}"),
+            None => {
+                let [exact, latest] = sessionless_keys(&identity, text(PROTOCOL_VERSION));
+                known(&exact).or_else(|| known(&latest)).unwrap_or(exact)
             }
         };
-        Client { name, caller, opens_session }
+        let version = opening.as_ref().and_then(|it| it.params()["protocolVersion"].as_str());
+        let (target, version) = (target.to_owned(), version.unwrap_or_default().to_owned());
+        Client { name, caller, opens_session: opening.is_some(), target, identity, version }
     }
 
     /// Notes the response to the `initialize` of `client`.
@@ -53,13 +68,21 @@ impl Clients {
         if self.sessions.len() >= MAX_SESSIONS {
             self.sessions.clear();
         }
-        let key = session_key(header(response, SESSION_ID), &client.caller);
-        self.sessions.insert(key, client.name.clone());
+        let keys = match header(response, SESSION_ID) {
+            Some(id) => vec![session_key(&client.target, id)],
+            None => sessionless_keys(&client.identity, &client.version).into(),
+        };
+        self.sessions.extend(keys.into_iter().map(|key| (key, client.name.clone())));
     }
 }
 
-fn session_key(session_id: Option<&str>, caller: &str) -> String {
-    session_id.map_or_else(|| format!("legacy {caller}"), |id| format!("session {id}"))
+fn session_key(target: &str, id: &str) -> String {
+    format!("session {target} {id}")
+}
+
+/// For the latest handshake that asked for this version, and for the latest of all.
+fn sessionless_keys(identity: &str, version: &str) -> [String; 2] {
+    [format!("legacy {version} {identity}"), format!("latest {identity}")]
 }
 
 fn header<'a>(entry: &'a Entry, name: &str) -> Option<&'a str> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use super::clients::{Client, Clients};
+use super::excerpt::{Excerpt, Place, Source};
 use super::verdicts::{Observed, Verdicts};
 use crate::judge::{Judge, ServerState};
 use crate::trace::file::{Decoded, Decoder, Entry, EntryKind};
@@ -18,6 +19,9 @@ const MAX_CLIENTS: usize = 256;
 #[derive(Default)]
 pub struct Replay {
     pub verdicts: Verdicts,
+    pub excerpt: Excerpt,
+    file: Rc<str>,
+    is_log: bool,
     /// By their command line or URL.
     servers: HashMap<String, Rc<ServerState>>,
     conversations: IndexMap<String, Conversation>,
@@ -26,6 +30,7 @@ pub struct Replay {
     clients: Clients,
     /// The number of the entry being judged, over all files.
     position: usize,
+    conversations_begun: u64,
 }
 
 struct HttpConnection {
@@ -36,6 +41,8 @@ struct HttpConnection {
 
 /// All that passes between one client and the server.
 struct Conversation {
+    /// Of its latest entry.
+    source: Source,
     judge: Judge,
     decoder: Decoder,
     observed: Observed,
@@ -43,7 +50,18 @@ struct Conversation {
 }
 
 impl Replay {
-    pub fn take(&mut self, entry: &Entry) -> Result<(), String> {
+    pub fn begin_file(&mut self, name: &str, is_log: bool) {
+        (self.file, self.is_log) = (name.into(), is_log);
+    }
+
+    /// From here on, a message on this connection may follow from one that the input lacks.
+    pub fn note_missing_message(&mut self, connection: &str) {
+        if let Some(conversation) = self.conversations.get_mut(connection) {
+            conversation.judge.note_missing_message();
+        }
+    }
+
+    pub fn take(&mut self, place: Place, entry: &Entry) -> Result<(), String> {
         self.position += 1;
         let name = &*entry.connection;
         if let Some(info) = entry.info.as_deref().filter(|_| entry.event == EntryKind::Open) {
@@ -54,14 +72,15 @@ impl Replay {
                 self.begin(name, info.clone());
             }
         } else if self.http.contains_key(name) {
-            self.take_http(entry)?;
+            self.take_http(place, entry)?;
         } else {
             if !self.conversations.contains_key(name) {
                 let is_http = entry.method.is_some() || entry.status.is_some();
                 let transport = if is_http { Transport::Http } else { Transport::Stdio };
                 self.begin(name, ConnectionInfo { transport, partial: true, ..Default::default() });
             }
-            self.conversations[name].take(entry, entry.exchange, self.position)?;
+            let conversation = &mut self.conversations[name];
+            conversation.take(entry, entry.exchange, (self.position, place), &mut self.excerpt)?;
             if entry.event == EntryKind::Close {
                 self.end(name);
             }
@@ -69,7 +88,7 @@ impl Replay {
         Ok(())
     }
 
-    fn take_http(&mut self, entry: &Entry) -> Result<(), String> {
+    fn take_http(&mut self, place: Place, entry: &Entry) -> Result<(), String> {
         let name = &*entry.connection;
         if entry.event == EntryKind::Close {
             self.http.remove(name);
@@ -77,15 +96,15 @@ impl Replay {
         }
         let exchange = entry.exchange.ok_or("names no `exchange`")?;
         if (entry.from, entry.event) == (Party::Client, EntryKind::Message) {
-            let client = self.clients.of_request(entry);
+            let info = &self.http[name].info;
+            let client = self.clients.of_request(&info.target, entry);
             if !self.conversations.contains_key(&client.name) {
-                let (caller, partial) = (client.caller.clone(), !client.opens_session);
-                self.begin(
-                    &client.name,
-                    ConnectionInfo { caller, partial, ..self.http[name].info.clone() },
-                );
+                let (caller, partial) =
+                    (client.caller.clone(), info.partial || !client.opens_session);
+                self.begin(&client.name, ConnectionInfo { caller, partial, ..info.clone() });
             }
-            let seq = self.conversations[&client.name].next_seq;
+            // Unique even if the conversation is forgotten, and begun again, while this is open.
+            let seq = self.position as SeqNo;
             self.http.get_mut(name).map(|it| it.exchanges.insert(exchange, (client, seq)));
         }
         let Some(exchanges) = self.http.get_mut(name).map(|it| &mut it.exchanges) else {
@@ -96,7 +115,7 @@ impl Replay {
             self.clients.opened(client, entry);
         }
         if let Some(conversation) = self.conversations.get_mut(&client.name) {
-            conversation.take(entry, Some(*seq), self.position)?;
+            conversation.take(entry, Some(*seq), (self.position, place), &mut self.excerpt)?;
         }
         if matches!(entry.event, EntryKind::End | EntryKind::Abandon) {
             exchanges.remove(&exchange);
@@ -113,8 +132,16 @@ impl Replay {
         }
         let server = self.servers.entry(info.target.clone()).or_default().clone();
         let (decoder, observed) = (Decoder::default(), Observed::at(self.position));
-        let conversation =
-            Conversation { judge: Judge::new(server, info), decoder, observed, next_seq: 0 };
+        self.conversations_begun += 1;
+        let (file, connection) = (self.file.clone(), self.conversations_begun);
+        let source = Source { file, place: Place::default(), time: 0.0, connection };
+        let conversation = Conversation {
+            source,
+            judge: Judge::of_saved(server, info, self.is_log),
+            decoder,
+            observed,
+            next_seq: 0,
+        };
         self.conversations.insert(name.to_owned(), conversation);
     }
 
@@ -134,8 +161,15 @@ impl Replay {
 }
 
 impl Conversation {
-    fn take(&mut self, entry: &Entry, seq: Option<SeqNo>, position: usize) -> Result<(), String> {
-        self.observed.position = position;
+    fn take(
+        &mut self,
+        entry: &Entry,
+        seq: Option<SeqNo>,
+        (position, place): (usize, Place),
+        excerpt: &mut Excerpt,
+    ) -> Result<(), String> {
+        (self.observed.position, self.source.place, self.source.time) =
+            (position, place, entry.time);
         for decoded in self.decoder.decode(entry, seq)? {
             let event = match decoded {
                 Decoded::Event(event) => event,
@@ -151,6 +185,8 @@ impl Conversation {
                 }
             };
             self.observed.judge(&mut self.judge, &event);
+            let findings = self.judge.take_findings();
+            excerpt.add(event, &self.source, self.judge.state(), findings);
         }
         Ok(())
     }

@@ -56,6 +56,8 @@ pub struct Entry {
     pub notes: Vec<Text>,
     /// The file that it is about, and the line in it.
     pub place: Option<(Text, usize)>,
+    /// The number of its event in the conversation.
+    pub event: Option<u64>,
 }
 
 impl Entry {

@@ -1,5 +1,6 @@
 //! What there is to say about a report, whichever job made it and whichever format shows it.
 
+mod conversation;
 mod entry;
 mod jobs;
 mod requirements;
@@ -15,6 +16,7 @@ use super::text::{Text, count, join};
 use crate::judge::List;
 use crate::outcome::{Conclusion, Era, Job, Report, Server, Transport};
 use crate::protocol::json::shorten;
+use conversation::Timeline;
 pub use entry::{Entry, Tone, Turn};
 pub use requirements::requirements;
 pub use summaries::Reason;
@@ -41,6 +43,8 @@ pub struct Digest {
     pub entries: Vec<Entry>,
     /// Who sees what.
     pub views: Option<Table>,
+    /// The traffic that `judge` read.
+    pub timeline: Timeline,
     /// What stands in for the counts when there is no entry.
     pub when_empty: &'static str,
     pub duration_ms: u64,
@@ -99,7 +103,7 @@ impl Digest {
             command: "",
             name: name(server),
             target: Text::new(&server.target),
-            traits: traits(server),
+            traits: traits(report),
             conclusion: report.status(),
             cut_short: report.cut_short && report.problem.is_none(),
             problem: trouble(report),
@@ -107,13 +111,18 @@ impl Digest {
             facts: Vec::new(),
             entries: Vec::new(),
             views: None,
+            timeline: Timeline::default(),
             when_empty: "",
             duration_ms: report.duration_ms,
             effort: effort(report),
             version: Text::new(&report.version),
         };
         match &report.job {
-            Job::Run(run) | Job::Judge(run) => digest.add_run(run, report),
+            Job::Run(run) => digest.add_run(run, report),
+            Job::Judge(run) => {
+                digest.add_run(run, report);
+                digest.add_conversation(run, report);
+            }
             Job::Fuzz(fuzz) => digest.add_fuzz(fuzz, report),
             Job::Probe(probe) => digest.add_probe(probe),
             Job::Migrate(migrate) => digest.add_migrate(migrate),
@@ -139,6 +148,7 @@ impl Digest {
             Conclusion::Passed => (Tone::Pass, "Passed"),
             Conclusion::Failed => (Tone::Fail, "Failed"),
             Conclusion::Untestable if self.cut_short => (Tone::Fail, "Cut short"),
+            Conclusion::Untestable if self.command == "judge" => (Tone::Fail, "Nothing to judge"),
             Conclusion::Untestable => (Tone::Fail, "Could not be tested"),
             Conclusion::Interrupted => (Tone::Warn, "Interrupted"),
         }
@@ -146,7 +156,7 @@ impl Digest {
 
     /// Whether the entries are all the requirements, not only the broken ones.
     pub fn has_coverage(&self) -> bool {
-        self.command == "run" && !self.entries.is_empty()
+        matches!(self.command, "run" | "judge") && !self.entries.is_empty()
     }
 
     /// The entries of each area, by its name.
@@ -183,8 +193,10 @@ fn noun(kind: &str) -> &str {
     List::ALL.into_iter().find(|list| list.member() == kind).map_or(kind, |list| list.noun())
 }
 
-fn traits(server: &Server) -> Text {
+fn traits(report: &Report) -> Text {
+    let server = &report.server;
     let transport = match server.transport {
+        _ if report.conversation.as_ref().is_some_and(|it| !it.knows_transport) => "from a log",
         Transport::Stdio => "stdio",
         Transport::Http => "HTTP",
     };

@@ -69,10 +69,11 @@ impl Digest {
 
     /// How many are untested with no remedy, and why.
     pub fn without_remedy(&self) -> Vec<(usize, &'static str)> {
-        let kinds = [
-            (FeatureUnused, "for features that the server showed no sign of"),
-            (NotObservable, "that no run can observe"),
-        ];
+        let unused = match self.command {
+            "judge" => "that the traffic does not exercise",
+            _ => "for features that the server showed no sign of",
+        };
+        let kinds = [(FeatureUnused, unused), (NotObservable, "that no run can observe")];
         let number =
             |why| self.entries.iter().filter(|it| it.untested_because == Some(why)).count();
         let numbers = kinds.into_iter().map(|(why, words)| (number(why), words));

@@ -7,7 +7,7 @@ mod write;
 
 pub use self::decode::{Decoded, Decoder};
 pub use self::entry::{Entry, EntryKind};
-pub use self::read::read_entries;
+pub use self::read::{ReadError, is_trace, read_entries, read_lines};
 pub use self::write::{ConnectionWriter, Writer};
 
 const FORMAT: u32 = 1;

@@ -61,7 +61,9 @@ fn misuse(watch: &Watch, sent: &Sent, code: i64, data: &Value) -> Option<String>
         let name = sent.params()["name"].as_str();
         name.is_some_and(|name| !watch.state.listed(list, name).is_empty())
     };
-    let runs_a_tool = method == "tools/call" && is_listed(List::Tools);
+    // A real client may call a tool that it has from a list which the trace lacks.
+    let is_recorded = !watch.state.connection.is_ours();
+    let runs_a_tool = method == "tools/call" && (is_recorded || is_listed(List::Tools));
     // A list has no name to mirror, however wrong its parameters are.
     let headers_agree = names_revision
         && !sent.has_odd_headers()
@@ -71,6 +73,7 @@ fn misuse(watch: &Watch, sent: &Sent, code: i64, data: &Value) -> Option<String>
         || matches!(method, "resources/read" | "subscriptions/listen")
         || method.starts_with("tasks/");
     match code {
+        code::HEADER_MISMATCH if watch.state.is_logged => None,
         code::HEADER_MISMATCH if !watch.state.is_http() => {
             Some("got -32020 over stdio, which has no headers".to_owned())
         }

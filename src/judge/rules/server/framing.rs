@@ -17,7 +17,8 @@ pub fn frame(watch: &mut Watch, frame: &Frame) {
     }
     if frame.framing == Framing::InBatch {
         let asked = watch.sent().is_some_and(|sent| sent.kind == Kind::Batch);
-        let allowed = asked || watch.revision() <= Revision::V2025_03_26;
+        let allowed =
+            asked || watch.revision() <= Revision::V2025_03_26 || !watch.state.knows_revision;
         watch.require(
             "jsonrpc.envelope",
             allowed,
@@ -116,7 +117,11 @@ pub fn http(watch: &mut Watch, event: &Event) {
             let may_resume = track.is_resumable
                 && !watch.revision().is_modern()
                 && watch.state.connection.purpose.is_none();
+            let mut later = watch.correlator.tracks().take_while(|it| it.sent.seq > track.sent.seq);
+            let session_was_ended = later
+                .any(|it| it.sent.http.as_ref().is_some_and(|it| it.verb == http::Method::DELETE));
             if accepted
+                && !session_was_ended
                 && !may_resume
                 && !track.cancelled
                 && !(track.sent.is_listen() && track.notified)

@@ -59,7 +59,8 @@ impl<'a> Watch<'a> {
     /// Whether it may belong to a message of the client that the trace lacks.
     fn lacks_context(&self, frame: &Frame) -> bool {
         let is_log = frame.method() == Some("notifications/message") && !self.state.is_http();
-        self.correlator.is_partial && (self.route.is_none() || is_log)
+        let is_unplaced = self.track.is_none() || self.route.is_some_and(|route| route.guessed);
+        self.correlator.is_partial && (is_unplaced || is_log)
     }
 
     /// Whether the HTTP layer turned the message away, so that its body is free.

@@ -68,7 +68,7 @@ fn result_type(watch: &mut Watch, result: &Value) {
         capabilities["extensions"].as_object().is_some_and(|all| !all.is_empty())
     };
     let extended = watch.sent().is_some_and(|sent| declared(sent.capabilities()))
-        && declared(watch.state.capabilities());
+        && (watch.state.capabilities().is_null() || declared(watch.state.capabilities()));
     let known = matches!(kind, "complete" | "input_required" | "task") || extended;
     watch.require("jsonrpc.result-type-known", known, || {
         format!("resultType is {}", brief(&result["resultType"]))

@@ -25,6 +25,11 @@ pub fn report(watch: &mut Watch, params: &Value) {
         let flaw = "a progress report came on a subscription";
         return watch.broke("subscriptions.no-request-scoped", flaw);
     }
+    // A GET stream may carry the progress of a request that the trace lacks.
+    let is_on_get = watch.sent().is_some_and(|sent| sent.is_get());
+    if owner.is_none() && is_on_get && watch.correlator.is_partial {
+        return;
+    }
     watch.require("progress.known-token", owner.is_some(), || {
         format!("no request supplied the token {}", brief(token))
     });
