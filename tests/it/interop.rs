@@ -4,6 +4,8 @@
 //! `tests/lab/install DIR`. `MCP_LAB_RUNS=N` repeats each run and requires the same verdicts.
 
 mod bare;
+#[cfg(unix)]
+mod clients;
 mod mocks;
 
 use std::process::Command;
