@@ -1,8 +1,10 @@
 //! How long a job takes beside what the server itself costs, in one run. Needs Linux and the lab:
 //! `tests/lab/install DIR && MCP_LAB=DIR cargo bench`.
+//! `cargo bench --bench speed -- recording` measures only `record` and `judge`.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -14,6 +16,13 @@ const REPEATS: usize = 3;
 const HTTP_TRIALS: usize = 5;
 const FUZZ_INPUTS: usize = 100_000;
 const IN_FLIGHT: usize = 32;
+const RECORDED_REQUESTS: usize = 50_000;
+const JUDGED_MESSAGES: usize = 1_000_000;
+const BINARY: &str = env!("CARGO_BIN_EXE_mcp-conform");
+
+// The binary's own, so that parsing costs the same here as there.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> io::Result<()> {
     if let [_, command, count] = &env::args().collect::<Vec<_>>()[..]
@@ -24,8 +33,11 @@ fn main() -> io::Result<()> {
     println!(
         "| Work | mcp-conform | Compared with | Ratio | Starts | Peak memory |\n|---|---|---|---|---|---|"
     );
+    if env::args().any(|word| word == "recording") {
+        return recording();
+    }
     for server in ["ts2", "py2", "rmcp"] {
-        let alone = median(|| list_tools(server, 1).0);
+        let alone = median(|| list_tools(&[&launcher(server)], 1).0);
         let run = job(&["run", "--", &launcher(server)]);
         run.print(
             &format!("`run`, stdio, {server}"),
@@ -36,7 +48,7 @@ fn main() -> io::Result<()> {
     over_http()?;
     scale()?;
     fuzz();
-    Ok(())
+    recording()
 }
 
 /// The official suite mostly waits on timers, so a busy moment slows our side only. Hence several trials.
@@ -88,7 +100,8 @@ fn scale() -> io::Result<()> {
 }
 
 fn fuzz() {
-    let own_rate = FUZZ_INPUTS as f64 / median(|| list_tools("ts2", FUZZ_INPUTS).1).as_secs_f64();
+    let own_rate = FUZZ_INPUTS as f64
+        / median(|| list_tools(&[&launcher("ts2")], FUZZ_INPUTS).1).as_secs_f64();
     let [short, fuzz] = [FUZZ_INPUTS / 10, FUZZ_INPUTS]
         .map(|runs| job(&["fuzz", "--seed=1", &format!("--runs={runs}"), "--", &launcher("ts2")]));
     let rate = FUZZ_INPUTS as f64 / fuzz.took.as_secs_f64();
@@ -96,6 +109,53 @@ fn fuzz() {
     fuzz.print(&work, &format!("{own_rate:.0} pipelined `tools/list` a second"), rate / own_rate);
     let tenth = format!("{} with a tenth of the inputs", mebibytes(short.peak_kib));
     fuzz.print("The same, by memory", &tenth, fuzz.peak_kib as f64 / short.peak_kib as f64);
+}
+
+fn recording() -> io::Result<()> {
+    let (folder, ts2) = (tempfile::tempdir()?, launcher("ts2"));
+    let path = folder.path().join("trace.jsonl");
+    let trace = path.to_str().unwrap();
+    let record = |requests| {
+        fs::remove_file(trace).ok();
+        // With a credential to look for, as most servers have.
+        let token = "SERVICE_TOKEN=k3Jx9QvB7mZt2LwR8dYc5NhP4sGf6TaE";
+        list_tools(&["env", token, BINARY, "record", "--out", trace, "--", &ts2], requests).1
+    };
+    let rate = |took: Duration| RECORDED_REQUESTS as f64 / took.as_secs_f64();
+    let own = rate(median(|| list_tools(&[&ts2], RECORDED_REQUESTS).1));
+    let through = rate(median(|| record(RECORDED_REQUESTS)));
+    println!(
+        "| `record`, ts2 | {through:.0} pipelined `tools/list` a second | {own:.0} without it | {:.2} | 1 | |",
+        through / own
+    );
+
+    let short = job(&["judge", trace]);
+    let parsing = median(|| parse_lines(&path).unwrap());
+    short.print(
+        &format!("`judge`, {} messages", 2 * RECORDED_REQUESTS),
+        &format!("{} to parse each line with serde_json", seconds(parsing)),
+        short.took.div_duration_f64(parsing),
+    );
+
+    record(JUDGED_MESSAGES / 2);
+    let long = once(&["judge", trace]);
+    long.print(
+        &format!("`judge`, {JUDGED_MESSAGES} messages, by memory"),
+        &format!("{} with {}", mebibytes(short.peak_kib), 2 * RECORDED_REQUESTS),
+        long.peak_kib as f64 / short.peak_kib as f64,
+    );
+    Ok(())
+}
+
+fn parse_lines(path: &Path) -> io::Result<Duration> {
+    let began = Instant::now();
+    let (mut file, mut line) =
+        (BufReader::with_capacity(1 << 16, fs::File::open(path)?), Vec::new());
+    while file.read_until(b'\n', &mut line)? > 0 {
+        std::hint::black_box(serde_json::from_slice::<Value>(&line)?);
+        line.clear();
+    }
+    Ok(began.elapsed())
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -122,7 +182,7 @@ fn job(args: &[&str]) -> Cost {
 
 fn once(args: &[&str]) -> Cost {
     let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-conform"));
+    let mut command = Command::new(BINARY);
     command.current_dir(&folder).args([args[0], "--report=report.json"]).args(&args[1..]);
     let cost = measure(&mut command);
     let report: Value =
@@ -149,9 +209,10 @@ fn measure(command: &mut Command) -> Cost {
 }
 
 /// The time from a server's start to its exit, and the part from its first answer to its last.
-fn list_tools(server: &str, count: usize) -> (Duration, Duration) {
+fn list_tools(command: &[&str], count: usize) -> (Duration, Duration) {
     let began = Instant::now();
-    let mut child = Command::new(launcher(server))
+    let mut child = Command::new(command[0])
+        .args(&command[1..])
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
