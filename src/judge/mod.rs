@@ -9,9 +9,9 @@ pub mod excuse;
 mod expected;
 mod inventory;
 mod liveness;
+mod logged;
 mod observation;
 mod rules;
-mod saved;
 mod state;
 mod subject;
 
@@ -26,13 +26,13 @@ pub use self::evidence::Evidence;
 pub use self::expected::judge_expectations;
 pub use self::inventory::{End, Inventory, Item, List, Listing};
 pub use self::liveness::Liveness;
+use self::logged::LogSink;
+pub use self::logged::concerns_transport;
 pub use self::observation::{
     Mark, ONE_RESPONSE, Observation, Origin, SURVIVES, Sink, VALID_REFUSED,
     drop_explained_refusals, rests_on,
 };
 use self::rules::{Memory, Watch};
-use self::saved::SavedSink;
-pub use self::saved::concerns_transport;
 pub use self::state::{ServerState, State, nearest_legacy};
 pub use self::subject::{CHEAP_PAGE_BYTES, Circumstances, NOT_ON_STDIO, Subject};
 use crate::trace::{ConnectionInfo, Event, HttpRequest, Sent, SeqNo, Validity};
@@ -43,8 +43,6 @@ pub struct Judge {
     correlator: Correlator,
     liveness: Liveness,
     memory: Memory,
-    /// Set if the traffic comes from a file: the findings that have not been taken yet.
-    findings: Option<Vec<Observation>>,
 }
 
 impl Judge {
@@ -52,19 +50,14 @@ impl Judge {
     pub fn new(server: Rc<ServerState>, connection: ConnectionInfo) -> Self {
         let correlator = Correlator::new(connection.partial);
         let (liveness, memory) = Default::default();
-        Self { state: State::new(server, connection), correlator, liveness, memory, findings: None }
+        Self { state: State::new(server, connection), correlator, liveness, memory }
     }
 
     /// For traffic from a file. Of one that `is_logged`, only the messages are known.
     pub fn of_saved(server: Rc<ServerState>, connection: ConnectionInfo, is_logged: bool) -> Self {
-        let mut judge = Self { findings: Some(Vec::new()), ..Self::new(server, connection) };
+        let mut judge = Self::new(server, connection);
         judge.state.is_logged = is_logged;
         judge
-    }
-
-    /// The findings in saved traffic that the sink has kept since the last call.
-    pub fn take_findings(&mut self) -> Vec<Observation> {
-        self.findings.as_mut().map(std::mem::take).unwrap_or_default()
     }
 
     /// Reads the client's next message by the rules that hold on this connection now.
@@ -78,10 +71,7 @@ impl Judge {
         let route = self.correlator.route(event);
         let track = route.and_then(|route| self.correlator.get(route.seq));
         self.state.observe(event, track);
-        let sink: &mut dyn Sink = match &mut self.findings {
-            Some(findings) => &mut SavedSink { sink, is_logged: self.state.is_logged, findings },
-            None => sink,
-        };
+        let sink: &mut dyn Sink = if self.state.is_logged { &mut LogSink(sink) } else { sink };
         let mut watch = Watch {
             state: &self.state,
             correlator: &self.correlator,

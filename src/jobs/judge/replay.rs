@@ -184,8 +184,8 @@ impl Conversation {
                     Event::Sent(Arc::new(sent))
                 }
             };
-            self.observed.judge(&mut self.judge, &event);
-            let findings = self.judge.take_findings();
+            let seen = self.observed.judge(&mut self.judge, &event).iter().map(|(.., it)| it);
+            let findings = seen.filter(|it| it.is_finding()).cloned().collect();
             excerpt.add(event, &self.source, self.judge.state(), findings);
         }
         Ok(())

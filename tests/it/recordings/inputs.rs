@@ -97,3 +97,13 @@ fn a_file_with_nothing_to_judge_is_no_pass() {
         judge(content).0.exits(3).says("NOTHING TO JUDGE");
     }
 }
+
+#[test]
+fn a_finding_on_the_client_has_its_line_too() {
+    let (_, report) = judge(trace("stdio\nlegacy {}\n> 1 ping\n> 1 ping"));
+    let found = findings(&report, "client");
+    assert!(
+        !found.is_empty() && found.iter().all(|it| it.ends_with("At line 7 of input.")),
+        "{found:?}"
+    );
+}
