@@ -116,7 +116,7 @@ fn a_dropped_request_is_found_beside_another_fault_and_a_wrong_id_is_not_one() {
     assert_eq!(ids_found("set: { reply/id: other }"), ["jsonrpc.result-id".to_owned()].into());
 }
 
-/// Ctrl-C ends each campaign at its first finding, and must keep that.
+/// Ctrl-C ends each campaign at its first failure, and must keep that.
 #[cfg(unix)]
 #[test]
 fn every_deep_fault_is_found() {
@@ -130,7 +130,13 @@ fn every_deep_fault_is_found() {
         let mut command =
             sandbox.command([&options[..], &["--reference", "--fault", &fault]].concat());
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
-        while !sandbox.path("mcp-conform-findings").exists() {
+        // A crash may be found first on a message without `jsonrpc`, where it only warns.
+        let has_failure = || {
+            let files = sandbox.path("mcp-conform-findings").read_dir().into_iter().flatten();
+            let mut cases = files.filter_map(|it| std::fs::read_to_string(it.ok()?.path()).ok());
+            cases.any(|case| case.contains("steps:") && !case.contains("jsonrpc: $absent"))
+        };
+        while !has_failure() {
             assert!(child.try_wait().unwrap().is_none(), "{fault} was not found");
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
