@@ -10,6 +10,7 @@ mod source;
 mod step;
 mod template;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
@@ -32,6 +33,8 @@ const CLIENT_SUITE: &str = "client.yaml";
 pub struct Catalog {
     pub requirements: IndexMap<String, Requirement>,
     pub cases: Vec<Case>,
+    /// The ids of the requirements that [`Self::select`] has left out.
+    unselected: HashSet<String>,
 }
 
 impl Catalog {
@@ -70,9 +73,16 @@ impl Catalog {
         Ok(self)
     }
 
+    /// Keeps only the requirements that pass `test`.
+    pub fn select(&mut self, test: impl Fn(&Requirement) -> bool) {
+        let left_out = self.requirements.extract_if(.., |_, requirement| !test(requirement));
+        self.unselected.extend(left_out.map(|(id, _)| id));
+    }
+
     /// Panics on an id that no suite declares. That is a bug of ours, which would otherwise hide a finding.
     pub fn assert_declares(&self, id: &str) {
-        assert!(self.requirements.contains_key(id), "no suite declares the requirement `{id}`");
+        let is_declared = self.requirements.contains_key(id) || self.unselected.contains(id);
+        assert!(is_declared, "no suite declares the requirement `{id}`");
     }
 
     /// The ids of all cases and requirements.

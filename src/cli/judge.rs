@@ -78,8 +78,9 @@ impl RequirementArgs {
             let hint = "`mcp-conform explain '*'` describes them all";
             return Err(error.hint(hint).suggesting(glob, catalog.ids()));
         }
-        catalog.requirements.retain(|id, requirement| {
-            let is_among = |globs: &[String]| globs.iter().any(|glob| matches(glob, id));
+        catalog.select(|requirement| {
+            let is_among =
+                |globs: &[String]| globs.iter().any(|glob| matches(glob, &requirement.id));
             self.party.is_none_or(|party| party == requirement.party)
                 && (self.only.is_empty() || is_among(&self.only))
                 && !is_among(&self.skip)

@@ -22,4 +22,3 @@ pub fn quoted_code(exchange: &Exchange, subject: &Subject) -> Option<String> {
     (is_judged && exchange.error()?["code"].is_string())
         .then(|| rests_on("jsonrpc.error-code-integer"))
 }
-pub use super::rules::ClientJudge;

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::protocol::Revision;
+pub use crate::protocol::era::Era;
 pub use crate::trace::{Party, Transport};
 pub use baseline::Baseline;
 pub use conclusion::{Conclusion, INTERRUPTED_STATUS};
@@ -116,31 +117,6 @@ pub struct Server {
     pub version: Option<String>,
     /// The revisions in which it was driven, newest first.
     pub revisions: Vec<Revision>,
-}
-
-/// Which generations of the protocol a server or a client speaks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Era {
-    Modern,
-    Dual,
-    Legacy,
-}
-
-impl Era {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Modern => "modern",
-            Self::Dual => "dual-era",
-            Self::Legacy => "legacy",
-        }
-    }
-}
-
-impl From<Revision> for Era {
-    fn from(revision: Revision) -> Self {
-        if revision.is_modern() { Self::Modern } else { Self::Legacy }
-    }
 }
 
 /// The one message about a server that could not be tested.

@@ -16,6 +16,17 @@ pub enum Era {
     Legacy,
 }
 
+impl Era {
+    /// How a report names it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Modern => "modern",
+            Self::Dual => "dual-era",
+            Self::Legacy => "legacy",
+        }
+    }
+}
+
 impl From<Revision> for Era {
     fn from(revision: Revision) -> Self {
         if revision.is_modern() { Self::Modern } else { Self::Legacy }

@@ -8,8 +8,8 @@ use indexmap::IndexMap;
 
 use crate::catalog::{Catalog, Check, Requirement};
 use crate::judge::{
-    Circumstances, Evidence, Judge, Mark, Observation, Origin, SURVIVES, ServerState, Sink, State,
-    Subject, excuse::ClientJudge,
+    Circumstances, ClientJudge, Evidence, Judge, Mark, Observation, Origin, SURVIVES, ServerState,
+    Sink, State, Subject,
 };
 use crate::outcome::{Client, Era, Judged, Party, Run, Server, UntestedBecause, Verdict};
 use crate::protocol::Revision;

@@ -21,6 +21,8 @@ use crate::trace::{Frame, Head, Sent, Validity};
 /// How many later messages of ours may leave before the output that one caused has come.
 const MAX_OVERTAKEN: usize = 3;
 
+type Readings = Vec<Result<Validator, Unusable>>;
+
 /// What watchers keep between events.
 #[derive(Debug, Default)]
 pub struct Memory {
@@ -32,7 +34,7 @@ pub struct Memory {
     /// The ids of the server's own requests, newest first.
     server_requests: VecDeque<Value>,
     /// For each listed tool that was called, the readings of its `outputSchema`, if it has one.
-    output_schemas: HashMap<String, (Item, Option<Vec<Result<Validator, Unusable>>>)>,
+    output_schemas: HashMap<String, (Item, Option<Readings>)>,
 }
 
 /// One event, all that is known about it, and the means to judge it.
@@ -122,9 +124,12 @@ impl<'a> Watch<'a> {
             None => (mark, detail),
         };
         let (sent, head, frame) = (junk.or(self.sent()), self.head(), self.frame);
-        // Whatever is wrong with a message that comes as the server shuts down has that one cause.
+        // Whatever is wrong with an error that comes as the server shuts down has that one cause.
         let input_closed = self.correlator.input_closed;
-        if mark >= Mark::Warn && input_closed && std::mem::replace(&mut self.has_finding, true) {
+        let is_parting_error =
+            input_closed && frame.is_some_and(|it| it.json.get("error").is_some());
+        if mark >= Mark::Warn && is_parting_error && std::mem::replace(&mut self.has_finding, true)
+        {
             return;
         }
         let cancellation = self.track.and_then(|track| track.cancellation.as_deref());

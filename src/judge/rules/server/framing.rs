@@ -120,12 +120,10 @@ pub fn http(watch: &mut Watch, event: &Event) {
             let mut later = watch.correlator.tracks().take_while(|it| it.sent.seq > track.sent.seq);
             let session_was_ended = later
                 .any(|it| it.sent.http.as_ref().is_some_and(|it| it.verb == http::Method::DELETE));
-            if accepted
-                && !session_was_ended
-                && !may_resume
-                && !track.cancelled
-                && !(track.sent.is_listen() && track.notified)
-            {
+            let has_begun_listening = track.sent.is_listen() && track.notified;
+            let is_excused =
+                session_was_ended || may_resume || track.cancelled || has_begun_listening;
+            if accepted && !is_excused {
                 let detail = "the response ended without an answer to the request";
                 match track.sent.validity {
                     Validity::Valid => watch.broke(ONE_RESPONSE, detail),

@@ -2,7 +2,8 @@
 
 use super::Watch;
 use crate::judge::List;
-use crate::trace::{Ending, Event, Head, Kind, Sent, Validity};
+use crate::protocol::headers::METHOD;
+use crate::trace::{Ending, Event, Head, HeaderFlaw, Kind, Sent, Validity};
 
 const ACCEPTED: &str = "http.notification-accepted";
 const REFUSED: &str = "http.notification-refused";
@@ -66,7 +67,7 @@ fn offered_method(watch: &mut Watch, sent: &Sent, head: &Head) {
         return;
     };
     match head.status {
-        _ if sent.has_odd_headers() => {}
+        _ if sent.header_flaws.iter().any(|flaw| *flaw != HeaderFlaw::Unusual(METHOD)) => {}
         200 => watch.held("http.single-endpoint"),
         status @ (300..400 | 405) => watch.broke(
             "http.single-endpoint",
