@@ -79,10 +79,11 @@ impl Catalog {
         self.unselected.extend(left_out.map(|(id, _)| id));
     }
 
-    /// Panics on an id that no suite declares. That is a bug of ours, which would otherwise hide a finding.
-    pub fn assert_declares(&self, id: &str) {
-        let is_declared = self.requirements.contains_key(id) || self.unselected.contains(id);
-        assert!(is_declared, "no suite declares the requirement `{id}`");
+    /// Complains of an id that no suite declares, and the tests fail on that complaint. A user's run goes on.
+    pub fn check_declared(&self, id: &str) {
+        if !(self.requirements.contains_key(id) || self.unselected.contains(id)) {
+            eprintln!("This is a bug in mcp-conform: no suite declares the requirement `{id}`.");
+        }
     }
 
     /// The ids of all cases and requirements.

@@ -56,7 +56,7 @@ impl Results<'_> {
                 .push((observation, None));
         }
         let catalog = &self.plan.catalog;
-        by_requirement.keys().for_each(|(_, id)| catalog.assert_declares(id));
+        by_requirement.keys().for_each(|(_, id)| catalog.check_declared(id));
         let mut requirements: Vec<_> =
             unspoken.iter().map(|(revision, said)| self.unspoken(*revision, said)).collect();
         let cases = self.cases(observed);

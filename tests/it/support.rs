@@ -72,11 +72,13 @@ impl Sandbox {
     /// Runs the binary to its end.
     pub fn run(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Output {
         let output = self.command(args).output().unwrap();
-        Output {
+        let output = Output {
             status: output.status.code(),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
-        }
+        };
+        output.never_says("This is a bug in mcp-conform");
+        output
     }
 
     /// Runs a subcommand with `--report`, and reads the JSON report.
@@ -97,7 +99,8 @@ impl Sandbox {
     /// Asserts that `judge` finds in the trace of a run what its watchers found, and no more.
     #[track_caller]
     pub fn assert_trace_agrees(&self, run: &Value) {
-        let (_, judged) = self.report(["judge", "trace.jsonl"]);
+        self.run(["judge", "--report=judged.json", "trace.jsonl"]);
+        let judged = self.json("judged.json");
         let is_servers = |row: &&Value| row["party"] != "client";
         let gravity = |row: &Value| ["warn", "fail"].iter().position(|it| row["verdict"] == *it);
         let gravest = |report: &Value, id: &Value| {

@@ -143,7 +143,7 @@ impl<'a> Pair<'a> {
                 return self.blame(INDEPENDENT, list, theirs, &third).await;
             }
         }
-        self.session.findings().held(&format!("{}.{INDEPENDENT}", list.area()), both(ours, theirs));
+        self.session.findings().held(&format!("{}{INDEPENDENT}", list.area()), both(ours, theirs));
         Ok(())
     }
 

@@ -160,7 +160,7 @@ impl Verdicts {
         });
         let mut rows: IndexMap<(Revision, &str), Judged> = IndexMap::new();
         for ((party, _, revision, _, is_known), group) in &mut self.groups {
-            group.seen.values().for_each(|it| catalog.assert_declares(&it.requirement));
+            group.seen.values().for_each(|it| catalog.check_declared(&it.requirement));
             group.subject.era = group.server.era();
             // A run that cannot restart its server takes a loss as it is.
             group.seen.retain(|_, it| {

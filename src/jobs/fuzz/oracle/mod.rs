@@ -120,8 +120,8 @@ impl<'a> Oracle<'a> {
 
     /// A warning or a failure; `None` if it is neither, or its requirement does not apply.
     pub fn verdict(&self, observation: &Observation) -> Option<Verdict> {
-        self.catalog.assert_declares(&observation.requirement);
-        let requirement = &self.catalog.requirements[&observation.requirement];
+        self.catalog.check_declared(&observation.requirement);
+        let requirement = self.catalog.requirements.get(&observation.requirement)?;
         let applies = requirement.revisions.contains(&self.model.revision())
             && self.model.subject.unmet(&requirement.needs).is_none();
         (applies && observation.is_finding())
