@@ -14,7 +14,9 @@
   spec: schema#requestmetaobject
   about: A request whose `_meta`, or a field that MCP defines in it, has the wrong type is refused.
   fix: Check the type of `_meta` and of each field that MCP defines in it, and answer -32602 if one is wrong.
-  ruling: The text covers only missing fields, so serving a mistyped one warns.
+  ruling: >-
+    The text covers only missing fields, so serving a mistyped one warns. A server need not read a progress token, or
+    look inside the capabilities and the client's details, so serving a wrong type there is only a note.
 
 - requirement: meta.client-info-optional
   level: must
@@ -326,7 +328,12 @@
     - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: true }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: 5 }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: all }, expect: *mistyped }
-    - { request: $any_list, meta: { io.modelcontextprotocol/clientCapabilities: { sampling: true } }, expect: *mistyped }
+    - request: $any_list
+      meta: { io.modelcontextprotocol/clientCapabilities: { sampling: true } }
+      expect: &may-be-unread
+        meta.field-types:
+          - { error: { code: -32602 } }
+          - { result: $any, then: note, because: It serves a request with a wrong type in a part that a list does not need. }
     - request: $any_list
       meta: { io.modelcontextprotocol/protocolVersion: 20260728 }
       expect: &mistyped-version
@@ -356,17 +363,17 @@
     - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: 5 }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: a-client }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: [] }, expect: *mistyped }
-    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: { name: 5, version: 1 } }, expect: *mistyped }
+    - { request: $any_list, meta: { io.modelcontextprotocol/clientInfo: { name: 5, version: 1 } }, expect: *may-be-unread }
     - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: null }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: true }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: 5 }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: [info] }, expect: *mistyped }
     - { request: $any_list, meta: { io.modelcontextprotocol/logLevel: {} }, expect: *mistyped }
-    - { request: $any_list, meta: { progressToken: null }, expect: *mistyped }
-    - { request: $any_list, meta: { progressToken: true }, expect: *mistyped }
-    - { request: $any_list, meta: { progressToken: 1.5 }, expect: *mistyped }
-    - { request: $any_list, meta: { progressToken: [] }, expect: *mistyped }
-    - { request: $any_list, meta: { progressToken: {} }, expect: *mistyped }
+    - { request: $any_list, meta: { progressToken: null }, expect: *may-be-unread }
+    - { request: $any_list, meta: { progressToken: true }, expect: *may-be-unread }
+    - { request: $any_list, meta: { progressToken: 1.5 }, expect: *may-be-unread }
+    - { request: $any_list, meta: { progressToken: [] }, expect: *may-be-unread }
+    - { request: $any_list, meta: { progressToken: {} }, expect: *may-be-unread }
     # A server need not read the trace context at all.
     - { request: $any_list, meta: { traceparent: 5 } }
     - { request: $any_list, meta: { tracestate: [] } }
