@@ -40,7 +40,7 @@ impl Gate<'_> {
                 let runs = |message: &&Value| {
                     by_header
                         || members(message, "method")
-                            .any(|found| folded(&found.to_string()).contains(method))
+                            .any(|found| folded(found.to_string()).contains(method))
                 };
                 for message in messages.iter().filter(runs) {
                     self.check_message(list, message, name_header.as_deref())?;
@@ -91,7 +91,7 @@ impl Gate<'_> {
             _ => self.permissions.allows_prompt(name),
         };
         let wanted = folded(name);
-        let real: Vec<_> = self.real_names(list).filter(|real| folded(real) == wanted).collect();
+        let real: Vec<_> = self.real_names(list).filter(|real| folded(*real) == wanted).collect();
         // Another principal may see what this one's list leaves out.
         let known_absent =
             self.inventory.of(list).end == End::Complete && self.principals.len() < 2;
@@ -112,8 +112,8 @@ impl Gate<'_> {
     fn check_text(&self, list: List, text: &str) -> Result<(), String> {
         let harmless = text.replace(MADE_UP, "");
         let is_word = |name: &&str| {
-            harmless.split(['"', '\'', ' ', '\n']).any(|word| word == folded(name))
-                || (name.contains([' ', '"', '\'']) && harmless.contains(&folded(name)))
+            harmless.split(['"', '\'', ' ', '\n']).any(|word| word == folded(*name))
+                || (name.contains([' ', '"', '\'']) && harmless.contains(&folded(*name)))
         };
         match self.real_names(list).filter(|name| !name.is_empty()).find(is_word) {
             Some(real) => Err(refusal(list, real)),
@@ -139,7 +139,7 @@ fn refusal(list: List, name: &str) -> String {
 /// Some decoders match member names in any letter case.
 fn members<'a>(object: &'a Value, name: &'a str) -> impl Iterator<Item = &'a Value> {
     let all = object.as_object().into_iter().flatten();
-    all.filter(move |(key, _)| folded(key) == name).map(|(_, value)| value)
+    all.filter(move |(key, _)| folded(*key) == name).map(|(_, value)| value)
 }
 
 /// Every string in `value`: a lenient server may read `["add"]` as `add`.
@@ -153,12 +153,11 @@ fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
 }
 
 /// What a server that trims, drops control characters or ignores letter case would compare.
-fn folded(text: &str) -> String {
-    fold_case(text.trim().to_owned())
-}
-
-fn fold_case(mut text: String) -> String {
+fn folded(text: impl Into<String>) -> String {
     // Every message comes through here. Nearly all are plain, and some are too large to copy.
+    let mut text = text.into();
+    text.truncate(text.trim_end().len());
+    text.drain(..text.len() - text.trim_start().len());
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         text.make_ascii_lowercase();
         return text;
@@ -171,7 +170,7 @@ fn fold_case(mut text: String) -> String {
 /// The bytes as folded text, with JSON's escapes resolved wherever they stand.
 fn unescaped(bytes: &[u8]) -> String {
     let text = String::from_utf8_lossy(bytes);
-    let mut parts = text.trim().split("\\u");
+    let mut parts = text.split("\\u");
     let mut plain = parts.next().unwrap_or_default().to_owned();
     for part in parts {
         let character = part
@@ -182,7 +181,7 @@ fn unescaped(bytes: &[u8]) -> String {
         plain.push_str(if character.is_some() { &part[4..] } else { part });
     }
     plain.retain(|character| character != '\\');
-    fold_case(plain)
+    folded(plain)
 }
 
 #[cfg(test)]
@@ -257,6 +256,16 @@ mod tests {
         ];
         for body in disguises {
             assert!(!passes(&body, &[], End::Complete), "{body}");
+        }
+    }
+
+    #[test]
+    fn escaped_white_space_around_a_malformed_message_is_trimmed() {
+        for body in [
+            r"tools/call mcp-conform-no-such-thing wipe\u00a0",
+            r"\u2003wipe tools/call mcp-conform-no-such-thing",
+        ] {
+            assert!(!passes(body, &[], End::Complete), "{body}");
         }
     }
 
