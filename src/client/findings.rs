@@ -189,21 +189,11 @@ impl Sink for Findings {
     fn observe(
         &mut self,
         id: &str,
+        item: Option<&ItemName>,
         mark: Mark,
         origin: Origin,
         what: &mut dyn FnMut() -> (String, Evidence),
     ) {
-        self.add(id, None, mark, origin, what);
-    }
-
-    fn observe_item(
-        &mut self,
-        id: &str,
-        item: &ItemName,
-        mark: Mark,
-        origin: Origin,
-        what: &mut dyn FnMut() -> (String, Evidence),
-    ) {
-        self.add(id, Some(item), mark, origin, what);
+        self.add(id, item, mark, origin, what);
     }
 }

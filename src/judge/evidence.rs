@@ -82,6 +82,15 @@ impl Evidence {
         }
     }
 
+    /// A message and what came back, as far as each is known.
+    pub(super) fn of(sent: Option<&Sent>, head: Option<&Head>, frame: Option<&Frame>) -> Self {
+        sent.map(Self::from).unwrap_or_default().and(Self::response(head, frame))
+    }
+
+    pub(super) fn input_closed() -> Self {
+        Self::remark("the client closed the server's standard input")
+    }
+
     /// What came back: either part may be missing.
     pub fn response(head: Option<&Head>, frame: Option<&Frame>) -> Self {
         if head.is_none() && frame.is_none() {

@@ -14,7 +14,7 @@ pub fn judge_expectations(
 ) {
     let untested = |sink: &mut dyn Sink, id: &str, reason: &str| {
         let mut what = || (reason.to_owned(), Evidence::default());
-        sink.observe(id, Mark::Untested, Origin::Case, &mut what);
+        sink.observe(id, None, Mark::Untested, Origin::Case, &mut what);
     };
     let comparison = Comparison { exchange, subject, variables };
     let outage = exchange.is_unavailable().then(|| excuse::outage(exchange));
@@ -38,7 +38,7 @@ pub fn judge_expectations(
         if wrong_kind {
             off_course = Some(rests_on(id));
         }
-        sink.observe(id, mark, Origin::Case, &mut || {
+        sink.observe(id, None, mark, Origin::Case, &mut || {
             let impact =
                 comparison.first_match(&expectation.alternatives).and_then(|one| one.impact);
             let mut evidence = Evidence::from(exchange);

@@ -45,9 +45,10 @@ impl Liveness {
 
     fn on_exit(&mut self, watch: &mut Watch, exit: &Exit) {
         if watch.correlator.input_closed {
-            let ended = input_closed().and(Evidence::remark(format!("the server {}", exit.how)));
+            let ended =
+                Evidence::input_closed().and(Evidence::remark(format!("the server {}", exit.how)));
             if self.has_answered {
-                record(watch, exit_requirement(watch), Mark::Held, Origin::Rule, "", &ended);
+                watch.report(exit_requirement(watch), Mark::Held, Origin::Rule, "", &ended);
             }
             return;
         }
@@ -107,7 +108,7 @@ impl Liveness {
         let (mark, excuse) = Self::mark_of_loss(watch.correlator.worst_sent);
         if !self.left_its_era {
             let detail = format!("the server {how}{excuse}");
-            record(watch, SURVIVES, mark, Origin::Liveness, &detail, &evidence);
+            watch.report(SURVIVES, mark, Origin::Liveness, &detail, &evidence);
         }
         self.loss = Some((how.to_owned(), evidence));
     }
@@ -129,22 +130,18 @@ fn dropped(watch: &mut Watch, request: &Exchange) {
     let flawed = before.filter(|track| track.sent.validity != Validity::Valid);
     let is_excused = flawed.is_some() || request.sent.validity == Validity::Extreme;
     let mark = if is_excused { Mark::Warn } else { Mark::Broken };
-    record(watch, ONE_RESPONSE, mark, Origin::Liveness, &detail, &shown(flawed).and(request));
+    watch.report(ONE_RESPONSE, mark, Origin::Liveness, &detail, &shown(flawed).and(request));
 }
 
 fn no_exit(watch: &mut Watch, wait: Duration) {
     let wait = humantime::format_duration(wait);
     let detail = format!("the server was still running {wait} after its standard input was closed");
     let id = exit_requirement(watch);
-    record(watch, id, Mark::Broken, Origin::UnsureRule, &detail, &input_closed());
+    watch.report(id, Mark::Broken, Origin::UnsureRule, &detail, &Evidence::input_closed());
 }
 
 fn exit_requirement(watch: &Watch) -> &'static str {
     if watch.revision().is_modern() { "stdio.exit-on-eof" } else { "hazard.no-exit-on-eof" }
-}
-
-fn input_closed() -> Evidence {
-    Evidence::remark("the client closed the server's standard input")
 }
 
 /// Whether the era gives the server no duty towards this message.
@@ -174,11 +171,5 @@ fn likely_cause(correlator: &Correlator) -> Option<&Tracked> {
 }
 
 fn shown(track: Option<&Tracked>) -> Evidence {
-    let shown =
-        |it: &Tracked| Evidence::from(&*it.sent).and(Evidence::response(it.head.as_deref(), None));
-    track.map(shown).unwrap_or_default()
-}
-
-fn record(watch: &mut Watch, id: &str, mark: Mark, origin: Origin, detail: &str, shown: &Evidence) {
-    watch.sink.observe(id, mark, origin, &mut || (detail.to_owned(), shown.clone()));
+    track.map(|it| Evidence::of(Some(&it.sent), it.head.as_deref(), None)).unwrap_or_default()
 }

@@ -10,7 +10,6 @@ mod expected;
 mod inventory;
 mod item;
 mod liveness;
-mod logged;
 mod observation;
 mod rules;
 mod state;
@@ -28,10 +27,8 @@ pub use self::evidence::Evidence;
 pub use self::expected::judge_expectations;
 pub use self::inventory::{End, Inventory, Item, List, Listing};
 pub use self::liveness::Liveness;
-use self::logged::LogSink;
-pub use self::logged::concerns_transport;
 pub use self::observation::{
-    Mark, ONE_RESPONSE, Observation, Origin, SURVIVES, Sink, VALID_REFUSED,
+    Mark, ONE_RESPONSE, Observation, Origin, SURVIVES, Sink, VALID_REFUSED, concerns_transport,
     drop_explained_refusals, rests_on,
 };
 pub use self::rules::{ClientJudge, SignIn, SignInHistory, SignInJudge};
@@ -77,7 +74,6 @@ impl Judge {
         let route = self.correlator.route(event);
         let track = route.and_then(|route| self.correlator.get(route.seq));
         self.state.observe(event, track);
-        let sink: &mut dyn Sink = if self.state.is_logged { &mut LogSink(sink) } else { sink };
         let mut watch = Watch {
             state: &self.state,
             correlator: &self.correlator,

@@ -15,6 +15,11 @@ pub fn rests_on(id: &str) -> String {
     format!("It rests on {id}, which did not hold.")
 }
 
+/// Whether the requirement with this id is about how messages travel, which a log does not show.
+pub fn concerns_transport(id: &str) -> bool {
+    id.split('.').any(|part| matches!(part, "stdio" | "http" | "utf8"))
+}
+
 /// What one look at a requirement showed, from least to most telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
@@ -112,23 +117,13 @@ pub enum Origin {
 /// Takes the judge's observations.
 pub trait Sink {
     /// `what` gives the detail and the evidence, and need not be called for a repeat.
+    /// A finding on an `item` repeats only those on the same item.
     fn observe(
         &mut self,
         id: &str,
+        item: Option<&ItemName>,
         mark: Mark,
         origin: Origin,
         what: &mut dyn FnMut() -> (String, Evidence),
     );
-
-    /// Like [`Self::observe`], for a finding that repeats only those on the same `item`.
-    fn observe_item(
-        &mut self,
-        id: &str,
-        _item: &ItemName,
-        mark: Mark,
-        origin: Origin,
-        what: &mut dyn FnMut() -> (String, Evidence),
-    ) {
-        self.observe(id, mark, origin, what);
-    }
 }

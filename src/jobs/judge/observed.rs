@@ -64,17 +64,7 @@ impl Sink for ServerSink<'_> {
     fn observe(
         &mut self,
         id: &str,
-        mark: Mark,
-        origin: Origin,
-        what: &mut dyn FnMut() -> (String, Evidence),
-    ) {
-        self.observe_item(id, &ItemName::default(), mark, origin, what);
-    }
-
-    fn observe_item(
-        &mut self,
-        id: &str,
-        item: &ItemName,
+        item: Option<&ItemName>,
         mark: Mark,
         origin: Origin,
         what: &mut dyn FnMut() -> (String, Evidence),
@@ -85,7 +75,7 @@ impl Sink for ServerSink<'_> {
             && client.faults.excuse(self.event, origin, what().1.seq);
         let mark = if is_excused { Mark::Untested } else { mark };
         let tentative = origin != Origin::Rule;
-        let item = if kinds.len() < MAX_KINDS { item.clone() } else { ItemName::default() };
+        let item = item.filter(|_| kinds.len() < MAX_KINDS).cloned().unwrap_or_default();
         if kinds.insert((self.revision, id.to_owned(), mark, tentative, item)) {
             let (mut detail, evidence) = what();
             if is_excused {

@@ -13,7 +13,7 @@ use serde_json::Value;
 pub use self::client::{ClientJudge, SignIn, SignInHistory, SignInJudge};
 use super::correlate::{Correlator, Route, Tracked};
 use super::item::{concerns_items, requested};
-use super::{Evidence, InputSchema, Item, Mark, Origin, Sink, State};
+use super::{Evidence, InputSchema, Item, Mark, Origin, Sink, State, concerns_transport};
 use crate::outcome::ItemName;
 use crate::protocol::Revision;
 use crate::protocol::shapes::Flaw;
@@ -80,9 +80,19 @@ impl<'a> Watch<'a> {
 
     /// Broken, if that shows again.
     pub fn timed_out(&mut self, id: &'static str, detail: &str) {
-        let shown = evidence(self.sent(), self.head(), None);
-        let mut what = || (detail.to_owned(), shown.clone());
-        self.sink.observe(id, Mark::Broken, Origin::UnsureRule, &mut what);
+        let shown = Evidence::of(self.sent(), self.head(), None);
+        self.report(id, Mark::Broken, Origin::UnsureRule, detail, &shown);
+    }
+
+    /// For an observation whose evidence is not the event under watch.
+    pub fn report(&mut self, id: &str, mark: Mark, origin: Origin, detail: &str, shown: &Evidence) {
+        if self.can_judge(id) {
+            self.sink.observe(id, None, mark, origin, &mut || (detail.to_owned(), shown.clone()));
+        }
+    }
+
+    fn can_judge(&self, id: &str) -> bool {
+        !(self.state.is_logged && concerns_transport(id))
     }
 
     pub fn warn(&mut self, id: &'static str, detail: impl Into<String>) {
@@ -159,8 +169,7 @@ impl<'a> Watch<'a> {
         let shown = || {
             let ours =
                 sent.into_iter().chain(cancellation).fold(Evidence::default(), Evidence::and);
-            let closed = input_closed
-                .then(|| Evidence::remark("the client closed the server's standard input"));
+            let closed = input_closed.then(Evidence::input_closed);
             let seq = sent.map(|sent| sent.seq);
             Evidence {
                 seq,
@@ -173,10 +182,9 @@ impl<'a> Watch<'a> {
         } else {
             Origin::Rule
         };
-        let mut what = || (detail.clone(), shown());
-        match item.as_ref().filter(|_| mark >= Mark::Warn) {
-            Some(item) => self.sink.observe_item(id, item, mark, origin, &mut what),
-            None => self.sink.observe(id, mark, origin, &mut what),
+        if self.can_judge(id) {
+            let item = item.as_ref().filter(|_| mark >= Mark::Warn);
+            self.sink.observe(id, item, mark, origin, &mut || (detail.clone(), shown()));
         }
     }
 
@@ -204,8 +212,4 @@ fn describe<'f>(flaws: impl IntoIterator<Item = &'f Flaw>) -> Option<String> {
     let shown: Vec<_> = flaws.by_ref().take(3).map(ToString::to_string).collect();
     let more = if flaws.next().is_some() { "; and more" } else { "" };
     (!shown.is_empty()).then(|| format!("{}{more}", shown.join("; ")))
-}
-
-fn evidence(sent: Option<&Sent>, head: Option<&Head>, frame: Option<&Frame>) -> Evidence {
-    sent.map(Evidence::from).unwrap_or_default().and(Evidence::response(head, frame))
 }

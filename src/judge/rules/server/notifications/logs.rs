@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::{is_surely_modern, rides_on_subscription};
 use crate::judge::correlate::Tracked;
+use crate::judge::rules::Watch;
 use crate::judge::rules::server::asks::leaks_credential;
-use crate::judge::rules::{Watch, evidence};
-use crate::judge::{Mark, Origin};
+use crate::judge::{Evidence, Mark, Origin};
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
 use crate::trace::Validity;
 
@@ -19,7 +19,7 @@ pub fn log(watch: &mut Watch, params: &Value) {
     if watch.memory.early_log.is_none() && is_modern == watch.revision().is_modern() {
         let flawed = watch.possible_cause(|sent| sent.validity != Validity::Valid);
         let mark = if flawed.is_some() { Mark::Warn } else { Mark::Broken };
-        let seen = evidence(flawed.or(watch.sent()), watch.head(), watch.frame);
+        let seen = Evidence::of(flawed.or(watch.sent()), watch.head(), watch.frame);
         watch.memory.early_log = Some((mark, seen));
     }
     if is_modern {
@@ -33,10 +33,8 @@ pub fn early_log(watch: &mut Watch) {
         && let Some((mark, seen)) = watch.memory.early_log.take()
     {
         let mark = if watch.state.declares("/logging") { Mark::Held } else { mark };
-        let detail = || "the server sent a log without declaring the logging capability".to_owned();
-        watch.sink.observe("logging.capability-declared", mark, Origin::Rule, &mut || {
-            (detail(), seen.clone())
-        });
+        let detail = "the server sent a log without declaring the logging capability";
+        watch.report("logging.capability-declared", mark, Origin::Rule, detail, &seen);
     }
 }
 
