@@ -1,12 +1,10 @@
 //! Legal input at the limits of parsers. Whatever it causes only warns.
 
-use serde_json::Value;
-
 use crate::client::Findings;
 use crate::client::{Draft, Flow, Session};
 use crate::trace::Exchange;
 
-pub async fn send(session: &mut Session, _: &Value) -> Flow {
+pub async fn send(session: &mut Session) -> Flow {
     let deep = format!("{}{}", "[".repeat(125), "]".repeat(125));
     let probes = [
         ("an id above 2^53", session.control().id((1_u64 << 53) + 1)),

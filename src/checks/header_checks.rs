@@ -15,7 +15,7 @@ const MARKERS: &str = "http.base64-markers-exact";
 const CHARACTERS: &str = "http.header-invalid-characters";
 
 /// A server that serves 2025-03-26, which had no version header, may take the request for one of those.
-pub async fn omit_version_header(session: &mut Session, _: &Value) -> Flow {
+pub async fn omit_version_header(session: &mut Session) -> Flow {
     let exchange = session.ask(session.control().without_header(headers::PROTOCOL_VERSION)).await?;
     if is_mismatch(&exchange) || session.subject().is_gateway_refusal(&exchange) {
         session.findings().held(VERSION_REQUIRED, &exchange);
@@ -40,7 +40,7 @@ async fn serves_headerless_clients(session: &Session) -> Flow<bool> {
 }
 
 /// Tries `Mcp-Name` in each encoding, wherever the server compares that header at all.
-pub async fn encode_name_header(session: &mut Session, _: &Value) -> Flow {
+pub async fn encode_name_header(session: &mut Session) -> Flow {
     let subject = session.subject();
     let offered = [List::Tools, List::Resources, List::Prompts];
     let mut compared = false;

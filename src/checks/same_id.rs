@@ -13,7 +13,7 @@ const CONNECTIONS: usize = 6;
 const SESSIONS: usize = 2;
 
 /// The clients are sessions of their own, so that a crossed answer is this one finding and no watcher's.
-pub async fn at_once(session: &mut Session, _: &Value) -> Flow {
+pub async fn at_once(session: &mut Session) -> Flow {
     let mut clients = Vec::new();
     let judged = judge(session, &mut clients).await;
     for client in &mut clients {

@@ -1,6 +1,6 @@
 //! What a request says about itself must not change what the server offers.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::features::lists::changes_by_itself;
 use crate::client::{Flow, Session};
@@ -10,7 +10,7 @@ use crate::protocol::meta::CLIENT_INFO;
 const REQUIREMENT: &str = "meta.client-info-no-behaviour";
 
 /// Lists as another client; on a difference, as both twice over, since a list may also change by itself.
-pub async fn compare_client_names(session: &mut Session, _: &Value) -> Flow {
+pub async fn compare_client_names(session: &mut Session) -> Flow {
     let subject = session.subject();
     let other = json!({"name": "another-client", "version": "9.9.9"});
     for list in subject.inventory.ending_in(End::Complete) {

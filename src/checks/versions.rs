@@ -13,7 +13,7 @@ use crate::protocol::{Revision, code, json};
 const REQUIREMENT: &str = "discover.versions-truthful";
 const MAX_TRIED: usize = 4;
 
-pub async fn compare(session: &mut Session, _: &Value) -> Flow {
+pub async fn compare(session: &mut Session) -> Flow {
     let subject = session.subject();
     let listed = modern_versions(&subject.introduction["supportedVersions"]);
     // We cannot speak a revision that we do not know, but -32022 is plain in any of them.

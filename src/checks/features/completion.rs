@@ -17,7 +17,7 @@ const VALIDATES: &str = "completion.validate-input";
 const SERVED: &str = "hazard.completions-not-served";
 const TARGETS_PER_LIST: usize = 8;
 
-pub async fn probe(session: &mut Session, _: &Value) -> Flow {
+pub async fn probe(session: &mut Session) -> Flow {
     require_capabilities(session)?;
     let subject = session.subject();
     let targets = targets(&subject);

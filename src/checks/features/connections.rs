@@ -159,7 +159,7 @@ impl<'a> Pair<'a> {
     }
 }
 
-pub async fn compare(session: &mut Session, _: &Value) -> Flow {
+pub async fn compare(session: &mut Session) -> Flow {
     skip_without_pages(session, AFFINITY);
     match session.subject().inventory.of(List::Tools).end {
         End::Complete => session.findings().skip(ORDER, "The server lists fewer than two tools."),

@@ -72,7 +72,7 @@ fn inspect_tools(
     Ok(())
 }
 
-pub async fn names(session: &mut Session, _: &Value) -> Flow {
+pub async fn names(session: &mut Session) -> Flow {
     inspect_tools(session, (&[LENGTH, CHARACTERS, UNIQUE], NO_TOOL), |inspection, tool| {
         let Some(name) = tool["name"].as_str() else { return };
         let length = name.chars().count();
@@ -113,7 +113,7 @@ fn repeated(listing: &Listing) -> BTreeSet<&str> {
     listing.names().filter(|name| !name.is_empty() && !seen.insert(*name)).collect()
 }
 
-pub async fn schemas(session: &mut Session, _: &Value) -> Flow {
+pub async fn schemas(session: &mut Session) -> Flow {
     let revision = session.revision();
     inspect_tools(
         session,
@@ -181,7 +181,7 @@ fn check_schema(inspection: &mut Inspection, member: &str, found: &Value, revisi
     inspection.check(VALID, mark, flaw);
 }
 
-pub async fn header_annotations(session: &mut Session, _: &Value) -> Flow {
+pub async fn header_annotations(session: &mut Session) -> Flow {
     let rules = [TOKEN, HEADER_UNIQUE, PRIMITIVE, SAFE_INTEGER, REACHABLE, NOT_SENSITIVE];
     let reason = "No tool has an x-mcp-header that this applies to.";
     // Clients on other transports may ignore the annotation.

@@ -108,7 +108,7 @@ async fn undeclared(session: &mut Session, list: List) -> Flow {
     Ok(())
 }
 
-pub async fn pages(session: &mut Session, _: &Value) -> Flow {
+pub async fn pages(session: &mut Session) -> Flow {
     let subject = session.subject();
     for id in [STABLE, SAME_SCOPE] {
         skip_without_pages(session, id);

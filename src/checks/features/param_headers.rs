@@ -29,7 +29,7 @@ struct Parameter {
     value: Value,
 }
 
-pub async fn probe(session: &mut Session, _: &Value) -> Flow {
+pub async fn probe(session: &mut Session) -> Flow {
     let subject = session.subject();
     let tools = subject.inventory.of(List::Tools);
     let mut annotated = tools.items.iter().filter(|tool| tool.text.contains("x-mcp-header"));

@@ -1,7 +1,5 @@
 //! Real requests for the prompts that the user allows. The watchers judge what they return.
 
-use serde_json::Value;
-
 use super::{answered, expect_error, wants_input};
 use crate::client::required_arguments;
 use crate::client::{Flow, Halt, Session};
@@ -10,7 +8,7 @@ use crate::protocol::code;
 
 const MAX_PROMPTS: usize = 100;
 
-pub async fn get_each(session: &mut Session, _: &Value) -> Flow {
+pub async fn get_each(session: &mut Session) -> Flow {
     let subject = session.subject();
     let allowed: Vec<_> = subject.allowed_prompts().take(MAX_PROMPTS).collect();
     if allowed.is_empty() {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use iri_string::template::UriTemplateStr;
 use iri_string::types::UriStr;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{answered, expect_error, require_served, wants_input};
 use crate::client::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
@@ -20,7 +20,7 @@ const VALIDATES: &str = "resources.validate-uri";
 const NONE_LISTED: &str = "The server lists no resource.";
 const MAX_READS: usize = 8;
 
-pub async fn uris(session: &mut Session, _: &Value) -> Flow {
+pub async fn uris(session: &mut Session) -> Flow {
     let subject = session.subject();
     let [resources, templates] =
         [List::Resources, List::Templates].map(|list| subject.inventory.of(list));
@@ -49,7 +49,7 @@ pub async fn uris(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// Reads a few small resources, first the last and one of each media type. A listed one may be gone, but not all.
-pub async fn listed(session: &mut Session, _: &Value) -> Flow {
+pub async fn listed(session: &mut Session) -> Flow {
     let subject = session.subject();
     let mut media_types = HashSet::new();
     let mut candidates: Vec<_> = subject
@@ -84,7 +84,7 @@ pub async fn listed(session: &mut Session, _: &Value) -> Flow {
     Err(Halt::new(rests_on(VALID_REFUSED)))
 }
 
-pub async fn missing(session: &mut Session, _: &Value) -> Flow {
+pub async fn missing(session: &mut Session) -> Flow {
     let subject = session.subject();
     let (not_found, code) = match subject.revision.is_modern() {
         true => ("resources.not-found-code", code::INVALID_PARAMS),

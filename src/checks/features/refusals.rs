@@ -133,7 +133,7 @@ fn valid_only_in_draft_7(schema: &Value, generator: &Generator) -> Option<Value>
     drawn.filter(tells).min_by_key(|value| value.to_string().len())
 }
 
-pub async fn flipped_name(session: &mut Session, _: &Value) -> Flow {
+pub async fn flipped_name(session: &mut Session) -> Flow {
     let subject = session.subject();
     let mut candidates = allowed(session)?;
     candidates.retain(|Callable { name, any_arguments, .. }| {
@@ -171,7 +171,7 @@ fn flip(name: &str) -> String {
     name.chars().map(other).collect()
 }
 
-pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
+pub async fn unsupported_version(session: &mut Session) -> Flow {
     const ID: &str = "version.unsupported-error";
     let callable = working(session, allowed(session)?).await?;
     let draft = callable.draft(session).meta(PROTOCOL_VERSION, MADE_UP_VERSION);
@@ -185,7 +185,7 @@ pub async fn unsupported_version(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-pub async fn mismatched_headers(session: &mut Session, _: &Value) -> Flow {
+pub async fn mismatched_headers(session: &mut Session) -> Flow {
     let callable = working(session, allowed(session)?).await?;
     let mismatches = [
         (NAME_MATCHES, headers::NAME, MADE_UP),

@@ -2,8 +2,6 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-
 use super::calling::{IN_RESULT, allowed, call};
 use super::{answered, connections, refusals};
 use crate::client::{Callable, Flow, Session};
@@ -15,7 +13,7 @@ const MAX_SLOW_CALLS: usize = 2;
 const OVERLAPPED_CALLS: usize = 6;
 const QUICK: Duration = Duration::from_millis(300);
 
-pub async fn call_each(session: &mut Session, _: &Value) -> Flow {
+pub async fn call_each(session: &mut Session) -> Flow {
     let callables = allowed(session)?;
     let before = if session.revision().is_modern() {
         connections::views(session).await?

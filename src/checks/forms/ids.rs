@@ -37,7 +37,7 @@ const TOKENS: &[Form] = &[
     ("the empty string as its progress token", |draft| draft.meta(PROGRESS_TOKEN, "")),
 ];
 
-pub async fn ids(session: &mut Session, _: &Value) -> Flow {
+pub async fn ids(session: &mut Session) -> Flow {
     if Baseline::new(ANY_ID, session.control()).vary(session, IDS).await? {
         // Errors are often written by other code than results.
         for id in [json!("an error's id"), json!(MAX_SAFE_INTEGER - 1)] {
@@ -54,7 +54,7 @@ pub fn report_refusal(session: &mut Session, what: &str, refused: &Exchange) {
 }
 
 /// An id is the one text that every server sends back, so it shows how the server decodes.
-pub async fn beyond_ascii(session: &mut Session, _: &Value) -> Flow {
+pub async fn beyond_ascii(session: &mut Session) -> Flow {
     let whole: Form = ("non-ASCII characters in its id", with_unicode_id);
     let split: Form = ("its bytes in two parts, cut inside a character,", |draft| {
         let mut draft = with_unicode_id(draft);
@@ -66,7 +66,7 @@ pub async fn beyond_ascii(session: &mut Session, _: &Value) -> Flow {
     baseline.vary(session, &[whole, split]).await.map(drop)
 }
 
-pub async fn progress_tokens(session: &mut Session, _: &Value) -> Flow {
+pub async fn progress_tokens(session: &mut Session) -> Flow {
     let (requirement, forms) = match session.revision().is_modern() {
         true => ("meta.other-keys-accepted", TOKENS.to_vec()),
         false => {

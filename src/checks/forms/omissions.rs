@@ -15,7 +15,7 @@ const ARGUMENTS_OPTIONAL: &str = "jsonrpc.arguments-optional";
 const NO_PARAMS: Form = ("no `params`", without_params);
 const NO_ARGUMENTS: Form = ("no `arguments`", without_arguments);
 
-pub async fn params(session: &mut Session, _: &Value) -> Flow {
+pub async fn params(session: &mut Session) -> Flow {
     let subject = session.subject();
     for method in subject.inventory.served().map(List::method).chain(["ping"]) {
         let baseline = Baseline::new(PARAMS_OPTIONAL, session.request(method, Value::Null));
@@ -45,7 +45,7 @@ pub async fn finish_handshake(session: &mut Session) -> Flow {
     Ok(())
 }
 
-pub async fn arguments(session: &mut Session, _: &Value) -> Flow {
+pub async fn arguments(session: &mut Session) -> Flow {
     let subject = session.subject();
     for list in [List::Tools, List::Prompts].into_iter().filter(|list| subject.offers(*list)) {
         missing_item(session, list).await?;

@@ -1,7 +1,5 @@
 //! Requests past the usual buffers, but within the 1 MiB above which anything only warns.
 
-use serde_json::Value;
-
 use super::{Baseline, flaw, has_own_id};
 use crate::client::{Flow, Session};
 use crate::judge::Mark;
@@ -14,7 +12,7 @@ const REQUIREMENT: &str = "jsonrpc.large-request";
 const USUAL_LIMIT: usize = 100_000;
 const SIZES: [usize; 3] = [5_000, 70_000, 1_040_000];
 
-pub async fn probe(session: &mut Session, _: &Value) -> Flow {
+pub async fn probe(session: &mut Session) -> Flow {
     let baseline = Baseline::new(REQUIREMENT, session.control().meta(PADDING, "x"));
     if !baseline.is_served(session).await? {
         return Ok(());

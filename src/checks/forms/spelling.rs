@@ -67,7 +67,7 @@ const HEADERS: &[Form] = &[
     }),
 ];
 
-pub async fn json(session: &mut Session, _: &Value) -> Flow {
+pub async fn json(session: &mut Session) -> Flow {
     let plain = [PLAIN, &[if session.is_http() { ON_HTTP } else { ON_STDIO }]].concat();
     let with_note = |draft: Draft| draft.meta(NOTE, json!({"text": "plain"}));
     let groups: [(Change, &[Form]); 3] =
@@ -81,7 +81,7 @@ pub async fn json(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-pub async fn headers(session: &mut Session, _: &Value) -> Flow {
+pub async fn headers(session: &mut Session) -> Flow {
     let baseline = Baseline::new("hazard.header-spelling", session.control());
     baseline.vary(session, HEADERS).await.map(drop)
 }

@@ -5,8 +5,6 @@ mod search;
 #[cfg(test)]
 mod tests;
 
-use serde_json::Value;
-
 use self::search::Tool;
 use super::features::require_served;
 use crate::catalog::Finds;
@@ -17,7 +15,7 @@ use crate::trace::abridge;
 
 const PLACES_SHOWN: usize = 3;
 
-pub async fn inspect(session: &mut Session, _: &Value) -> Flow {
+pub async fn inspect(session: &mut Session) -> Flow {
     require_served(session, List::Tools)?;
     let (subject, harness) = (session.subject(), session.harness.clone());
     let requirements = harness.catalog.get().into_iter().flat_map(|it| it.requirements.values());

@@ -6,7 +6,7 @@ use crate::client::{Draft, Flow, Session};
 use crate::protocol::json::same;
 use crate::trace::Exchange;
 
-pub async fn send(session: &mut Session, _: &Value) -> Flow {
+pub async fn send(session: &mut Session) -> Flow {
     let requests = [session.control().json, session.control().json];
     let served = |exchange: &Exchange| {
         let frames = || exchange.answer.iter().chain(&exchange.others);

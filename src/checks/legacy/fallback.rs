@@ -13,7 +13,7 @@ use crate::trace::{Ending, Exchange};
 const PROBE: &str = "hazard.era-probe";
 const FALLBACK: &str = "hazard.fallback-after-probe";
 
-pub async fn probe_then_fall_back(session: &mut Session, _: &Value) -> Flow {
+pub async fn probe_then_fall_back(session: &mut Session) -> Flow {
     let legacy_only = session.subject().era == Some(Era::Legacy);
     let opened = probe_and_greet(session, legacy_only).await;
     let (probe, opening) = charge(session, if legacy_only { PROBE } else { FALLBACK }, opened)?;

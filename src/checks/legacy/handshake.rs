@@ -15,7 +15,7 @@ const FUTURE_VERSION: &str = "2999-01-01";
 const WAITS: &str = "legacy.waits-for-initialized";
 
 /// Opens as real hosts do: with id 0 and experimental capabilities, and on stdio a second time.
-pub async fn as_hosts_do(session: &mut Session, _: &Value) -> Flow {
+pub async fn as_hosts_do(session: &mut Session) -> Flow {
     session.declare(host_capabilities());
     let spoken = agreed_in(&session.subject().introduction).unwrap_or(session.revision());
     let draft = session.request("initialize", json!({ "protocolVersion": spoken })).id(0);
@@ -131,7 +131,7 @@ async fn pause_before_initialized(session: &mut Session, opening: &Exchange) -> 
     Ok(())
 }
 
-pub async fn counter_offer(session: &mut Session, _: &Value) -> Flow {
+pub async fn counter_offer(session: &mut Session) -> Flow {
     let opening = session.call("initialize", json!({"protocolVersion": MADE_UP_VERSION})).await?;
     let Some(result) = opening.result() else {
         control_handshake(session).await?;

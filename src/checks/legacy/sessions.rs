@@ -49,7 +49,7 @@ pub async fn try_bodiless(
 }
 
 /// Any refusal will do, since the server need not offer either method.
-pub async fn foreign_origin(session: &mut Session, _: &Value) -> Flow {
+pub async fn foreign_origin(session: &mut Session) -> Flow {
     const ORIGIN: &str = "http.origin-403";
     session.warm_up().await?;
     for draft in bodiless_requests(session) {
@@ -67,7 +67,7 @@ pub async fn foreign_origin(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-pub async fn get(session: &mut Session, _: &Value) -> Flow {
+pub async fn get(session: &mut Session) -> Flow {
     session.warm_up().await?;
     let exchange = send_get(session, get_request()).await?;
     let Some(head) = &exchange.head else {
@@ -85,7 +85,7 @@ pub async fn get(session: &mut Session, _: &Value) -> Flow {
     Ok(())
 }
 
-pub async fn end(session: &mut Session, _: &Value) -> Flow {
+pub async fn end(session: &mut Session) -> Flow {
     session.warm_up().await?;
     let first = session.session_id().map(str::to_owned);
     let deleted = session.ask(Draft::bodiless(Method::DELETE, None)).await?;
@@ -113,7 +113,7 @@ pub async fn end(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// Ends the session, and comes back as a new client. The session reports a refusal.
-pub async fn reconnect(session: &mut Session, _: &Value) -> Flow {
+pub async fn reconnect(session: &mut Session) -> Flow {
     session.reopen(0).await?;
     let served = session.sync().await?;
     let evidence = Evidence::remark("in a new session, after we had ended one").and(&served);

@@ -12,7 +12,7 @@ const NO_BROADCAST: &str = "legacy.no-broadcast";
 const OWN_STREAM: &str = "legacy.replay-own-stream";
 
 /// Makes the allowed calls beside two GET streams. A watcher reports progress that comes twice.
-pub async fn broadcast(session: &mut Session, _: &Value) -> Flow {
+pub async fn broadcast(session: &mut Session) -> Flow {
     let callables = Callable::at_least_one(session)?;
     session.warm_up().await?;
     let first = send_get(session, get_request()).await?;
@@ -68,7 +68,7 @@ fn notices(session: &Session, get: SeqNo) -> Vec<Value> {
 }
 
 /// Resumes the stream of one request after another request has had its own.
-pub async fn replay(session: &mut Session, _: &Value) -> Flow {
+pub async fn replay(session: &mut Session) -> Flow {
     session.warm_up().await?;
     let Some((resumed, event_id)) = stream_with_event_id(session).await? else {
         session.findings().skip(OWN_STREAM, "The server gives its events no ids.");

@@ -1,6 +1,6 @@
 //! The tasks of 2025-11-25: one followed to its end, and one cancelled. A watcher judges their shape.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::client::{Callable, Flow, Halt, Session};
 use crate::judge::{excuse, rests_on};
@@ -16,7 +16,7 @@ const MAX_TOOLS: usize = 3;
 const MAX_PAGES: usize = 20;
 const TTL_MS: u64 = 60_000;
 
-pub async fn follow(session: &mut Session, _: &Value) -> Flow {
+pub async fn follow(session: &mut Session) -> Flow {
     let mut tools = Callable::all(session);
     tools.retain(|tool| {
         matches!(

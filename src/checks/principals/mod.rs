@@ -8,8 +8,6 @@ mod isolation;
 mod view;
 mod visit;
 
-use serde_json::Value;
-
 use self::census::{Caller, PrincipalViews};
 use self::view::{Seen, Topic};
 use self::visit::Connections;
@@ -29,7 +27,7 @@ struct Audit<'a> {
     findings: &'a mut Findings,
 }
 
-pub async fn compare(session: &mut Session, _: &Value) -> Flow {
+pub async fn compare(session: &mut Session) -> Flow {
     check_credentials_differ(session)?;
     let connections = Connections::new(session);
     // Some servers allow one process at a time.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::caller::{Caller, FinishedCall};
 use crate::checks::features::calling::allowed;
@@ -42,7 +42,7 @@ struct Attempt {
     outcome: Option<ToolOutcome>,
 }
 
-pub async fn compare(session: &mut Session, _: &Value) -> Flow {
+pub async fn compare(session: &mut Session) -> Flow {
     let modern = session.subject();
     let callables = allowed(session)?;
     let subjects = session.harness.subjects.borrow().clone();

@@ -14,7 +14,7 @@ use crate::trace::{Exchange, Frame, SeqNo};
 const NOTHING_FOUND: &str =
     "No allowed call asked the client for anything; allow one with --allow-tool or --fixtures.";
 
-pub async fn explore(session: &mut Session, _: &Value) -> Flow {
+pub async fn explore(session: &mut Session) -> Flow {
     let calls = Call::at_least_one(session)?;
     let (plain, all) = (plain_capabilities(), capabilities(session.revision(), everything()));
     let has_parts = all != plain;

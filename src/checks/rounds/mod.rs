@@ -14,8 +14,6 @@ mod state;
 mod strangers;
 mod tasks;
 
-use serde_json::Value;
-
 use self::call::{Call, Trip};
 use self::tasks::Task;
 use crate::client::{Flow, Halt, Session};
@@ -28,7 +26,7 @@ const MAX_SETBACKS: usize = 2;
 
 const NOTHING_FOUND: &str = "No allowed call asked for input or made a task.";
 
-pub async fn explore(session: &mut Session, _: &Value) -> Flow {
+pub async fn explore(session: &mut Session) -> Flow {
     let calls = Call::at_least_one(session)?;
     let (mut trips, mut tasks, mut halts) = (Vec::new(), Vec::new(), Halts::default());
     for call in &calls {

@@ -45,7 +45,7 @@ fn heard_on(session: &Session, stream: Option<SeqNo>) -> usize {
 }
 
 /// A listen never ends by itself, so an answer to it now is an answer to the cancellation.
-pub async fn listen(session: &mut Session, _: &Value) -> Flow {
+pub async fn listen(session: &mut Session) -> Flow {
     let none_open =
         || Halt::feature_unused("The server keeps no subscriptions/listen request open.");
     let seq = listen::to_everything(session).await?.ok_or_else(none_open)?;
@@ -71,7 +71,7 @@ pub async fn listen(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// Cancels calls as they begin, as they finish and after that. The case then sees if the server is well.
-pub async fn race(session: &mut Session, _: &Value) -> Flow {
+pub async fn race(session: &mut Session) -> Flow {
     if session.subject().declares("/tools") {
         let call = session.call("tools/call", json!({"name": MADE_UP, "arguments": {}})).await?;
         let params = json!({"requestId": call.sent.id()});
@@ -89,7 +89,7 @@ pub async fn race(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// Cancels the slowest allowed call, and the slowest that changes something, soon after each began.
-pub async fn slow_call(session: &mut Session, _: &Value) -> Flow {
+pub async fn slow_call(session: &mut Session) -> Flow {
     let callables = Callable::at_least_one(session)?;
     let listen = if session.is_http() { listen::to_everything(session).await? } else { None };
     let mut uncancelled_calls = Vec::new();

@@ -87,7 +87,7 @@ impl Listener {
 }
 
 /// Makes every allowed call while listening, and compares what changed with what was announced.
-pub async fn announce(session: &mut Session, _: &Value) -> Flow {
+pub async fn announce(session: &mut Session) -> Flow {
     let callables = Callable::at_least_one(session)?;
     let cancelled = cancelled_listen(session).await?;
     let mut listener = match session.revision().is_modern() {
@@ -235,7 +235,7 @@ async fn unsubscribe(session: &mut Session, topics: &[Topic]) -> Flow {
 }
 
 /// Subscribes to a resource in a legacy session, and takes that back.
-pub async fn subscribe(session: &mut Session, _: &Value) -> Flow {
+pub async fn subscribe(session: &mut Session) -> Flow {
     const REQUIREMENT: &str = "legacy.subscribe-served";
     let uri = listed_uris(session, 1).pop().unwrap_or_else(|| MADE_UP_URI.to_owned());
     for method in ["resources/subscribe", "resources/unsubscribe"] {

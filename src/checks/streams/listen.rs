@@ -15,7 +15,7 @@ pub const WATCHED_RESOURCES: usize = 8;
 pub const LISTS: [List; 3] = [List::Tools, List::Prompts, List::Resources];
 
 /// Three listens at once, with a full, a partial and an empty filter, and a request beside them.
-pub async fn open_several(session: &mut Session, _: &Value) -> Flow {
+pub async fn open_several(session: &mut Session) -> Flow {
     let full = open_widest(session).await?;
     judge_opening(session, &full)?;
     judge_grant(session, &full);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{is_call, listen, notifications, repeatable_requests};
 use crate::client::{Draft, Flow, Halt, Session};
@@ -20,7 +20,7 @@ async fn ask_at(session: &mut Session, level: LogLevel, request: &Draft) -> Flow
 }
 
 /// In the modern era each request sets its own level. The watchers judge the logs that come.
-pub async fn per_request(session: &mut Session, _: &Value) -> Flow {
+pub async fn per_request(session: &mut Session) -> Flow {
     let mut logging = Vec::new();
     for request in repeatable_requests(session) {
         let verbose = ask_at(session, LogLevel::Debug, &request).await?;
@@ -51,7 +51,7 @@ pub async fn per_request(session: &mut Session, _: &Value) -> Flow {
 }
 
 /// In the legacy era the level belongs to the session.
-pub async fn per_session(session: &mut Session, _: &Value) -> Flow {
+pub async fn per_session(session: &mut Session) -> Flow {
     if session.is_http() && session.session_id().is_none() {
         session
             .findings()

@@ -1,6 +1,6 @@
 //! Asks for progress, so that the watchers have reports to judge.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{is_call, listen, new_token, notifications, repeatable_requests, settle, with_token};
 use crate::client::{Flow, Session};
@@ -9,7 +9,7 @@ use crate::protocol::json::MAX_SAFE_INTEGER;
 /// How many of the requests that report progress are looked at more closely.
 const MAX_REPORTING: usize = 3;
 
-pub async fn provoke(session: &mut Session, _: &Value) -> Flow {
+pub async fn provoke(session: &mut Session) -> Flow {
     let mut reporting = Vec::new();
     for request in repeatable_requests(session) {
         let exchange = session.ask_anew(&with_token(&request, new_token(session))).await?;
