@@ -4,68 +4,41 @@ use serde_json::Value;
 
 use super::misaddressed::{NAME_MATCHES, judge_mismatch};
 use crate::client::{Draft, Flow, Halt, MADE_UP_URI, MADE_UP_VERSION, Session};
-use crate::protocol::code::{
-    HEADER_MISMATCH, INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION,
-};
-use crate::protocol::{headers, meta};
+use crate::protocol::code::{INVALID_PARAMS, INVALID_REQUEST, UNSUPPORTED_VERSION};
+use crate::protocol::{headers, json, meta};
 
 /// One change to a request that the server serves.
-struct Probe {
-    requirement: &'static str,
-    change: fn(Draft) -> Draft,
-    /// The error that is due, or `None` if it has to be served all the same.
-    refusal: Option<i64>,
-}
+type Change = fn(Draft) -> Draft;
 
-const PROBES: [Probe; 8] = [
-    Probe {
-        requirement: "version.unsupported-error",
-        change: |draft| draft.meta(meta::PROTOCOL_VERSION, MADE_UP_VERSION),
-        refusal: Some(UNSUPPORTED_VERSION),
-    },
-    Probe {
-        requirement: "meta.required-fields",
-        change: |draft| draft.without_meta(meta::CLIENT_CAPABILITIES),
-        refusal: Some(INVALID_PARAMS),
-    },
-    Probe {
-        requirement: "meta.client-info-optional",
-        change: |draft| draft.without_meta(meta::CLIENT_INFO),
-        refusal: None,
-    },
-    Probe {
-        requirement: "meta.other-keys-accepted",
-        change: |draft| draft.meta("org.example/note", true),
-        refusal: None,
-    },
-    Probe {
-        requirement: "http.version-header-match",
-        change: |draft| draft.header(headers::PROTOCOL_VERSION, MADE_UP_VERSION),
-        refusal: Some(HEADER_MISMATCH),
-    },
-    Probe {
-        requirement: "http.method-header-required",
-        change: |draft| draft.without_header(headers::METHOD),
-        refusal: Some(HEADER_MISMATCH),
-    },
-    Probe {
-        requirement: "http.method-header-match",
-        change: |draft| draft.header(headers::METHOD, "server/discover"),
-        refusal: Some(HEADER_MISMATCH),
-    },
-    Probe {
-        requirement: NAME_MATCHES,
-        change: |draft| draft.header(headers::NAME, MADE_UP_URI),
-        refusal: Some(HEADER_MISMATCH),
-    },
+const OTHER_KEYS: &str = "meta.other-keys-accepted";
+/// Each with the error that is due, or `None` if the request has to be served all the same.
+const IN_META: [(&str, Change, Option<i64>); 4] = [
+    (
+        "version.unsupported-error",
+        |draft| draft.meta(meta::PROTOCOL_VERSION, MADE_UP_VERSION),
+        Some(UNSUPPORTED_VERSION),
+    ),
+    (
+        "meta.required-fields",
+        |draft| draft.without_meta(meta::CLIENT_CAPABILITIES),
+        Some(INVALID_PARAMS),
+    ),
+    ("meta.client-info-optional", |draft| draft.without_meta(meta::CLIENT_INFO), None),
+    (OTHER_KEYS, |draft| draft.meta("org.example/note", true), None),
+];
+/// Each makes the headers contradict the body.
+const IN_HEADERS: [(&str, Change); 4] = [
+    ("http.version-header-match", |draft| draft.header(headers::PROTOCOL_VERSION, MADE_UP_VERSION)),
+    ("http.method-header-required", |draft| draft.without_header(headers::METHOD)),
+    ("http.method-header-match", |draft| draft.header(headers::METHOD, "server/discover")),
+    (NAME_MATCHES, |draft| draft.header(headers::NAME, MADE_UP_URI)),
 ];
 
 /// Makes the probes for `requirements`. How a refusal has to look is left to the scripted cases.
 pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
     let is_modern = session.revision().is_modern();
-    let is_wanted = |probe: &&Probe| {
-        requirements.as_array().is_some_and(|all| all.contains(&probe.requirement.into()))
-            && (is_modern || probe.requirement == "meta.other-keys-accepted")
+    let is_wanted = |id: &str| {
+        json::items(requirements).contains(&id.into()) && (is_modern || id == OTHER_KEYS)
     };
     let requests = served_requests(session).await?;
     if requests.is_empty() {
@@ -74,16 +47,10 @@ pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
         ));
     }
     for request in requests {
-        let is_named = request.json["method"] == "resources/read";
-        let fits = |probe: &&Probe| is_named || probe.requirement != NAME_MATCHES;
-        for probe in PROBES.iter().filter(is_wanted).filter(fits) {
-            let exchange = session.ask_anew(&(probe.change)(request.clone())).await?;
-            if probe.refusal == Some(HEADER_MISMATCH) {
-                judge_mismatch(session, probe.requirement, &exchange, "");
-                continue;
-            }
+        for (id, change, refusal) in IN_META.into_iter().filter(|(id, ..)| is_wanted(id)) {
+            let exchange = session.ask_anew(&change(request.clone())).await?;
             let (is_served, code) = (exchange.result().is_some(), exchange.error_code());
-            let expected = match probe.refusal {
+            let expected = match refusal {
                 Some(due) if is_served => Some(format!("error {due}")),
                 Some(due) if code == Some(due) => None,
                 None if is_served => None,
@@ -95,7 +62,12 @@ pub async fn probe(session: &mut Session, requirements: &Value) -> Flow {
                 _ => continue,
             };
             let flaw = expected.map(|it| format!("expected {it}, got {}", exchange.outcome()));
-            session.findings().check(probe.requirement, flaw, &exchange);
+            session.findings().check(id, flaw, &exchange);
+        }
+        let fits = |id: &str| id != NAME_MATCHES || request.json["method"] == "resources/read";
+        for (id, change) in IN_HEADERS.into_iter().filter(|(id, _)| is_wanted(id) && fits(id)) {
+            let exchange = session.ask_anew(&change(request.clone())).await?;
+            judge_mismatch(session, id, &exchange, "");
         }
     }
     Ok(())
