@@ -8,7 +8,6 @@ use serde_json::Value;
 
 use crate::client::{Callable, Draft, Flow, Halt, MADE_UP, MADE_UP_VERSION, Session};
 use crate::judge::{Evidence, List, excuse};
-use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::{code, headers};
 use crate::trace::Exchange;
 
@@ -117,7 +116,7 @@ impl Probe<'_> {
         if self.looks_up_before_any_header(list).await? {
             let reason =
                 format!("The server looks up the name before it checks the headers; {remedy}.");
-            self.session.findings().untested_because(id, NeedsSetup, reason);
+            self.session.findings().needs_setup(id, reason);
             return Ok(());
         }
         let detail = format!(

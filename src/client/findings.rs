@@ -65,6 +65,16 @@ impl Findings {
         self.record(id, Mark::Untested, || (reason.into(), Evidence::default()));
     }
 
+    /// Untested until the user gives what `hint` names.
+    pub fn needs_setup(&mut self, id: &str, hint: impl Into<String>) {
+        self.untested_because(id, UntestedBecause::NeedsSetup, hint);
+    }
+
+    /// Untested, since the server shows no sign of what it is about.
+    pub fn feature_unused(&mut self, id: &str, reason: impl Into<String>) {
+        self.untested_because(id, UntestedBecause::FeatureUnused, reason);
+    }
+
     /// Like [`Self::untested`], where running again would not help.
     pub fn untested_because(&mut self, id: &str, why: UntestedBecause, reason: impl Into<String>) {
         let key = (self.owner, id.to_owned(), Mark::Untested, self.tentative, None);

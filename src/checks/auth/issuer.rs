@@ -5,7 +5,6 @@ use serde_json::Value;
 use crate::client::{Findings, Session};
 use crate::judge::{Evidence, rests_on};
 use crate::oauth::{Fetched, Shown};
-use crate::outcome::UntestedBecause::{FeatureUnused, NeedsSetup};
 use crate::protocol::json::{brief, quoted};
 use crate::protocol::oauth::{
     PKCE_METHODS, PROMISES_ISS, TAKES_URL_IDS, is_plain_and_remote, lists,
@@ -31,7 +30,7 @@ pub async fn judge(client: &Session, findings: &mut Findings) {
     if accounts.peek().is_none() {
         let hint = "Sign in with --login, so that the authorization server may be contacted.";
         for id in [METADATA, MATCHES].into_iter().chain(OF_CODE_FLOW) {
-            findings.untested_because(id, NeedsSetup, hint);
+            findings.needs_setup(id, hint);
         }
     }
     for account in accounts {
@@ -40,7 +39,7 @@ pub async fn judge(client: &Session, findings: &mut Findings) {
             Some(metadata) => {
                 judge_metadata(&shown, metadata, client.revision().is_modern(), findings);
             }
-            None => findings.untested_because(METADATA, FeatureUnused, "It publishes no metadata."),
+            None => findings.feature_unused(METADATA, "It publishes no metadata."),
         }
         judge_refresh(&shown, findings);
     }
@@ -116,7 +115,7 @@ fn judge_iss(shown: &Shown, metadata: &Fetched, findings: &mut Findings) {
     let Some(has_iss) = shown.has_iss else {
         let hint = "Sign in with --login: client credentials need no browser and no refresh token.";
         for id in [ISS_SENT, ISS_ADVERTISED, REFRESH, ROTATED] {
-            findings.untested_because(id, NeedsSetup, hint);
+            findings.needs_setup(id, hint);
         }
         return;
     };

@@ -10,7 +10,6 @@ use self::tokens::Prober;
 use crate::client::Findings;
 use crate::client::{Flow, Session};
 use crate::judge::Evidence;
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::oauth::Challenge;
 use crate::protocol::{Revision, json};
 use crate::trace::Exchange;
@@ -85,11 +84,8 @@ async fn probe(client: &mut Session, findings: &mut Findings) -> Flow {
 
 fn judge_scopes(challenge: Option<&Challenge>, refusal: &Exchange, findings: &mut Findings) {
     let Some(scopes) = challenge.map(Challenge::scopes) else {
-        return findings.untested_because(
-            "auth.challenge-scope",
-            FeatureUnused,
-            "The server sent no Bearer challenge.",
-        );
+        return findings
+            .feature_unused("auth.challenge-scope", "The server sent no Bearer challenge.");
     };
     let flaw = scopes.is_empty().then(|| "the challenge names no scope".to_owned());
     findings.check("auth.challenge-scope", flaw, refusal);

@@ -6,8 +6,6 @@ use crate::checks::legacy::sessions::{bodiless_requests, try_bodiless};
 use crate::client::Findings;
 use crate::client::{Callable, Draft, Flow, MADE_UP, Session};
 use crate::judge::{List, rests_on};
-use crate::outcome::UntestedBecause::FeatureUnused;
-use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::trace::Exchange;
 
 const AUTHORIZATION: &str = "Authorization";
@@ -182,11 +180,8 @@ impl<'a> Prober<'a> {
 
     async fn judge_audience(&mut self, findings: &mut Findings) -> Flow {
         let Some(token) = self.client.harness.settings.target.tokens.wrong_audience.clone() else {
-            findings.untested_because(
-                AUDIENCE,
-                NeedsSetup,
-                "Set wrong_audience under [tokens] in mcp-conform.toml.",
-            );
+            findings
+                .needs_setup(AUDIENCE, "Set wrong_audience under [tokens] in mcp-conform.toml.");
             return Ok(());
         };
         let foreign = self.bearing(self.protected.clone(), &token).await?;
@@ -208,7 +203,7 @@ impl<'a> Prober<'a> {
         };
         [WEAK, WEAK_CHALLENGE, CONSISTENT]
             .into_iter()
-            .for_each(|id| findings.untested_because(id, NeedsSetup, &reason));
+            .for_each(|id| findings.needs_setup(id, &reason));
         Ok(())
     }
 
@@ -269,9 +264,8 @@ fn judge_bogus(bogus: &Exchange, is_open: bool, findings: &mut Findings) -> bool
             Some("invalid_token") => findings.broke(INVALID, flaw, bogus),
             _ => findings.warn(INVALID, flaw, bogus),
         }
-        findings.untested_because(
+        findings.feature_unused(
             CHALLENGE,
-            FeatureUnused,
             "The invalid token got status 400, which needs no challenge.",
         );
         return true;

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use super::calling::{IN_RESULT, allowed, call};
 use super::{answered, connections, refusals};
 use crate::client::{Callable, Flow, Session};
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::code;
 use crate::protocol::json::quoted;
 
@@ -52,7 +51,7 @@ async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
             "The tool {name} got -32603; if the tool itself failed, it should return an \
              isError result instead."
         );
-        session.findings().untested_because(IN_RESULT, FeatureUnused, reason);
+        session.findings().feature_unused(IN_RESULT, reason);
     }
     if callable.any_arguments {
         refusals::invalid_arguments(session, callable, &valid).await?;

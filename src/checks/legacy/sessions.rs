@@ -5,7 +5,6 @@ use serde_json::Value;
 
 use crate::client::{Draft, Flow, Halt, Session};
 use crate::judge::{Evidence, excuse};
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::trace::Exchange;
 
 const GET: &str = "legacy.get-stream-or-405";
@@ -97,11 +96,9 @@ pub async fn end(session: &mut Session) -> Flow {
     if accepted {
         check_gone(session, &deleted).await?;
     } else {
-        session.findings().untested_because(
-            ENDED,
-            FeatureUnused,
-            "The server does not let a client end its session.",
-        );
+        session
+            .findings()
+            .feature_unused(ENDED, "The server does not let a client end its session.");
     }
     session.reopen_cold(0).await?;
     let opening = session.call("initialize", Value::Null).await?;

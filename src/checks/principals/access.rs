@@ -13,8 +13,6 @@ use super::{Audit, Caller, HIDDEN};
 use crate::client::required_arguments;
 use crate::client::{Callable, Draft, Flow, Session};
 use crate::judge::{Evidence, Inventory, List, Listing, rests_on};
-use crate::outcome::UntestedBecause::FeatureUnused;
-use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::json::shorten;
 use crate::trace::Exchange;
 
@@ -78,7 +76,7 @@ impl<'a> Audit<'a> {
                     (&before[at], &owned[at], &after[at])
                 else {
                     let hint = self.how_to_try(target);
-                    self.findings.untested_because(target.row(), NeedsSetup, &hint);
+                    self.findings.needs_setup(target.row(), &hint);
                     hints.extend(target.declared.then_some(hint));
                     continue;
                 };
@@ -97,7 +95,7 @@ impl<'a> Audit<'a> {
         for id in ["tools.access-control", "resources.access-control", CACHE] {
             let reason =
                 "No principal lacks something that another can use; declare it with `hidden`.";
-            self.findings.untested_because(id, FeatureUnused, reason);
+            self.findings.feature_unused(id, reason);
         }
         Ok(())
     }

@@ -6,7 +6,6 @@ use super::{Audit, Caller};
 use crate::checks::features::completion;
 use crate::client::{Flow, MADE_UP, Session};
 use crate::judge::{Evidence, List};
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::protocol::json;
 use crate::protocol::json::shorten;
 use crate::trace::Exchange;
@@ -39,7 +38,7 @@ impl Audit<'_> {
         }
         let reason = "To test this, declare as `hidden` a prompt that has arguments, or a \
                  resource that fits a template.";
-        self.findings.untested_because(DISCLOSURE, FeatureUnused, reason);
+        self.findings.feature_unused(DISCLOSURE, reason);
         Ok(())
     }
 

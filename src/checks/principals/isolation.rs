@@ -6,7 +6,6 @@ use super::view::Topic;
 use super::{Audit, Caller};
 use crate::client::{Draft, Flow, Session};
 use crate::judge::{Evidence, List};
-use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::trace::Exchange;
 
 const ISOLATED: &str = "principals.isolated";
@@ -48,9 +47,8 @@ impl Audit<'_> {
         });
         match (apart, self.connections.restarts()) {
             (Some(evidence), _) => self.findings.held(ISOLATED, evidence),
-            (None, true) => self.findings.untested_because(
+            (None, true) => self.findings.needs_setup(
                 ISOLATED,
-                NeedsSetup,
                 "All principals get the same results; configure two whose permissions differ.",
             ),
             (None, false) => self.findings.untested(

@@ -14,7 +14,6 @@ use self::visit::Connections;
 use crate::client::Findings;
 use crate::client::{Flow, Halt, Session};
 use crate::judge::{Evidence, List, rests_on};
-use crate::outcome::UntestedBecause::NeedsSetup;
 use crate::protocol::json::shorten;
 
 const SCOPE: &str = "cache.scope-truthful";
@@ -135,7 +134,7 @@ impl<'a> Audit<'a> {
                     "An item in `hidden` is listed to no principal; check its spelling.".to_owned();
             }
         }
-        self.findings.untested_because(HIDDEN, NeedsSetup, reason);
+        self.findings.needs_setup(HIDDEN, reason);
     }
 
     fn is_listed_to_others(&self, caller: &Caller, list: List, name: &str) -> bool {

@@ -7,7 +7,6 @@ use crate::client;
 use crate::client::{Flow, MADE_UP, Session};
 use crate::generate::Generator;
 use crate::judge::ClientFeature;
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::trace::Exchange;
 
 /// Fits no field, and shows in a result if the server used it all the same.
@@ -110,11 +109,9 @@ impl Round<'_> {
         const ID: &str = "mrtr.ask-again";
         match self.retry(session, |_, answers| *answers = json!({})).await? {
             Some((Reaction::Asked, again)) => session.findings().held(ID, &again),
-            Some((Reaction::Finished, _)) => session.findings().untested_because(
-                ID,
-                FeatureUnused,
-                "The call finished without the answer.",
-            ),
+            Some((Reaction::Finished, _)) => {
+                session.findings().feature_unused(ID, "The call finished without the answer.")
+            }
             Some((_, failed)) => {
                 let detail =
                     format!("expected the input to be requested again, got {}", failed.outcome());

@@ -8,7 +8,6 @@ use tokio::time::Instant;
 use super::{listen, new_token, settle, with_token};
 use crate::client::{Callable, Flow, Halt, MADE_UP, Session};
 use crate::judge::Evidence;
-use crate::outcome::UntestedBecause::FeatureUnused;
 use crate::trace::{Exchange, SeqNo};
 
 const NO_RESPONSE: &str = "cancel.no-response";
@@ -162,7 +161,7 @@ async fn notify(session: &mut Session, uncancelled: &UncancelledCall) -> Flow {
     if settled.result().is_some() {
         let reason = "The call ended before the server showed that it had read the cancellation.";
         for id in [NO_RESPONSE, STOP_WORK] {
-            session.findings().untested_because(id, FeatureUnused, reason);
+            session.findings().feature_unused(id, reason);
         }
     } else if is_plain_body && last.answer.is_some() {
         let note = "A cancelled call was answered, which cannot be avoided when the POST gets a \
