@@ -26,7 +26,7 @@ fn with_raw_meta(session: &Session, value: &str) -> Draft {
 
 fn judge(what: &str, exchange: &Exchange, findings: &mut Findings) {
     // A refusal is fine, and an answer with the wrong id is for the watchers to report.
-    let refused = exchange.status().is_some_and(|status| (400..500).contains(&status));
+    let refused = matches!(exchange.status(), Some(400..500));
     let flaw = (exchange.answer.is_none() && !refused)
         .then(|| format!("a request with {what} got {}", exchange.outcome()));
     findings.check("hazard.extreme-input", flaw, exchange);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::client::{Flow, Halt, MADE_UP, MADE_UP_URI, Session};
-use crate::judge::{Evidence, List, Subject, excuse};
+use crate::judge::{List, Subject, excuse};
 use crate::protocol::{Revision, code, headers};
 use crate::trace::Exchange;
 
@@ -35,7 +35,7 @@ async fn serves_headerless_clients(session: &Session) -> Flow<bool> {
     let mut old_client = session.open_helper(Rc::new(subject)).await?;
     let opening = old_client.call("initialize", Value::Null).await?;
     old_client.close().await;
-    let agreed = opening.result().and_then(|result| result["protocolVersion"].as_str());
+    let agreed = opening.in_result("protocolVersion").as_str();
     Ok(agreed.is_some_and(|version| version < Revision::V2025_06_18.as_str()))
 }
 
@@ -125,11 +125,11 @@ impl<'a> NameProbe<'a> {
         for header in [&latin1, name.as_bytes()] {
             let exchange = self.send(&name, header).await?;
             let by_http_stack = exchange.status() == Some(400) && exchange.answer.is_none();
-            let (findings, evidence) = (self.session.findings(), Evidence::from(&exchange));
+            let findings = self.session.findings();
             if refusal.matches(&exchange) || by_http_stack {
-                findings.held(CHARACTERS, evidence);
+                findings.held(CHARACTERS, &exchange);
             } else {
-                findings.warn(CHARACTERS, expected_mismatch(&exchange), evidence);
+                findings.warn(CHARACTERS, expected_mismatch(&exchange), &exchange);
             }
         }
         Ok(())

@@ -80,7 +80,7 @@ async fn volley(clients: &mut [Session], id: fn(usize) -> usize) -> Flow<Vec<Exc
 fn flaw_of(exchange: &Exchange) -> Option<String> {
     let method = exchange.sent.method().unwrap_or_default();
     let Some(result) = exchange.result() else {
-        return Some(format!("one client's {method} got {}", exchange.outcome()));
+        return Some(format!("one client's {}", exchange.summary()));
     };
     let holds = |list: &List| result.get(list.member()).is_some();
     let asked = List::of_method(Some(method));

@@ -71,6 +71,11 @@ pub fn counter_offer(requested: &str, supported: &[Revision]) -> Option<Revision
     legacy.max_by_key(|&revision| (revision.as_str() == requested, revision))
 }
 
+/// The revision that a result of `initialize` names, if it is a legacy one.
+pub(crate) fn agreed_in(result: &Value) -> Option<Revision> {
+    result["protocolVersion"].as_str()?.parse().ok().filter(|it: &Revision| !it.is_modern())
+}
+
 /// The newest revision that a client shares with a server's list. Unknown entries are passed over.
 pub fn pick<'a>(ours: &[Revision], theirs: impl IntoIterator<Item = &'a str>) -> Option<Revision> {
     let shared = |date| ours.iter().copied().find(|revision| revision.as_str() == date);

@@ -1,6 +1,6 @@
 //! Steps with `answer`: the same answers go to a legacy server's requests and to a modern one's `inputRequests`.
 
-use serde_json::{Map, Value};
+use serde_json::Map;
 
 use super::CaseRun;
 use crate::catalog::{Case, Opening};
@@ -45,13 +45,11 @@ pub async fn warm_up(session: &mut Session, case: &Case) -> Flow {
 pub async fn send_and_answer(session: &mut Session, draft: Draft) -> Flow<SeqNo> {
     let mut seq = session.send_and_follow(draft.clone()).await?;
     for _ in 0..MAX_ROUNDS {
-        let result = session.exchange(seq).and_then(Exchange::result);
-        let asks_for_input = |result: &&Value| result["resultType"] == "input_required";
-        let Some(result) = result.filter(asks_for_input).filter(|_| session.revision().is_modern())
+        let asks = |it: &&Exchange| it.asks_for_input() && session.revision().is_modern();
+        let Some(result) = session.exchange(seq).filter(asks).and_then(Exchange::result).cloned()
         else {
             return Ok(seq);
         };
-        let result = result.clone();
         session.forget(seq);
         let mut retry = draft.clone().id(session.new_id());
         if let Some(state) = result.get("requestState") {

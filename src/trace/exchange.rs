@@ -121,6 +121,15 @@ impl Exchange {
         self.member("result")
     }
 
+    /// A member of the result; null if either is missing.
+    pub fn in_result(&self, member: &str) -> &Value {
+        self.result().map_or(&Value::Null, |result| &result[member])
+    }
+
+    pub fn asks_for_input(&self) -> bool {
+        self.in_result("resultType") == "input_required"
+    }
+
     /// The result, unless it only asks for input or stands for a task.
     pub fn finished(&self) -> Option<&Value> {
         self.result().filter(|it| it["resultType"].as_str().is_none_or(|kind| kind == "complete"))
@@ -161,13 +170,17 @@ impl Exchange {
         listed.into_iter().flat_map(json::items).filter_map(Value::as_str).collect()
     }
 
+    /// Whether it has an answer that names this very message.
+    pub fn has_own_id(&self) -> bool {
+        self.answer.as_ref().is_some_and(|answer| self.sent.has_id(&answer.json["id"]))
+    }
+
     /// Whether a rate limit or an outage kept the message from being handled. A 502, 503 or 504 that
     /// answers this very request comes from the server itself.
     pub fn is_unavailable(&self) -> bool {
-        let is_own_answer = self.answer.as_ref().is_some_and(|it| self.sent.has_id(&it.json["id"]));
         self.head.as_ref().is_some_and(|head| {
             let says_later = head.status == 429 || head.headers.contains_key("retry-after");
-            head.is_unavailable() && (says_later || !is_own_answer)
+            head.is_unavailable() && (says_later || !self.has_own_id())
         })
     }
 
@@ -219,6 +232,20 @@ impl Exchange {
     /// The notifications, and a legacy server's requests, that belong to this message.
     pub fn notifications(&self) -> impl Iterator<Item = &Frame> {
         self.others.iter().map(Arc::as_ref).filter(|frame| frame.is_message() && !frame.is_answer())
+    }
+
+    pub fn notifications_of(&self, method: &str) -> impl Iterator<Item = &Frame> {
+        self.notifications().filter(move |frame| frame.method() == Some(method))
+    }
+
+    /// All that has come, the answer last.
+    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+        self.others.iter().chain(&self.answer).map(Arc::as_ref)
+    }
+
+    /// Such as "tools/list got error -32601".
+    pub fn summary(&self) -> String {
+        format!("{} got {}", self.sent.method().unwrap_or_default(), self.outcome())
     }
 
     /// Like [`Self::outcome`], with an error's message, which may be all that a user is shown.

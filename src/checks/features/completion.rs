@@ -126,7 +126,7 @@ async fn complete(session: &mut Session, params: &Value) -> Flow<Exchange> {
 }
 
 fn suggests(exchange: &Exchange) -> bool {
-    exchange.result().is_some_and(|result| result["completion"]["values"].get(0).is_some())
+    exchange.in_result("completion")["values"].get(0).is_some()
 }
 
 pub fn params(reference: Value, argument: &str) -> Value {

@@ -98,7 +98,7 @@ async fn undeclared(session: &mut Session, list: List) -> Flow {
     let (area, method) = (list.area(), list.method());
     let id = format!("{area}.capability-declared");
     let page = answered(session.call(method, Value::Null).await?)?;
-    if page.result().is_some_and(|result| result[list.member()].get(0).is_some()) {
+    if page.in_result(list.member()).get(0).is_some() {
         let detail = format!("{method} lists a {}, but {area} is not declared", list.noun());
         session.findings().broke(&id, detail, &page);
     } else {
@@ -184,7 +184,7 @@ fn same_scope(session: &mut Session, list: List, listing: &Listing) {
 /// The `params` for the second page, from a first page fetched just now.
 pub async fn second_page(session: &mut Session, list: List) -> Flow<Option<Value>> {
     let first = session.call(list.method(), Value::Null).await?;
-    let cursor = first.result().and_then(|result| result["nextCursor"].as_str());
+    let cursor = first.in_result("nextCursor").as_str();
     Ok(cursor.map(|cursor| json!({ "cursor": cursor })))
 }
 

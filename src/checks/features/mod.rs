@@ -18,16 +18,14 @@ use crate::trace::Exchange;
 
 /// Whether the server asks for input, or would have if we had declared that we can give it.
 fn wants_input(exchange: &Exchange) -> bool {
-    exchange.error_code() == Some(code::MISSING_CAPABILITY)
-        || exchange.result().is_some_and(|result| result["resultType"] == "input_required")
+    exchange.error_code() == Some(code::MISSING_CAPABILITY) || exchange.asks_for_input()
 }
 
 /// Halts on what says nothing of the probe: silence, which is judged elsewhere, or a want of rights.
 fn answered(exchange: Exchange) -> Flow<Exchange> {
     Halt::on(excuse::unauthorized(&exchange))?;
     if exchange.answer.is_none() && exchange.status().is_none_or(|status| status < 400) {
-        let method = exchange.sent.method().unwrap_or_default();
-        return Err(Halt::new(format!("{method} got {}.", exchange.outcome())));
+        return Err(Halt::new(format!("{}.", exchange.summary())));
     }
     Ok(exchange)
 }

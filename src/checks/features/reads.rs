@@ -71,8 +71,7 @@ pub async fn listed(session: &mut Session) -> Flow {
     candidates.sort_by_key(|(is_repeat, _)| *is_repeat);
     let mut reads = Vec::new();
     for (_, uri) in candidates.into_iter().take(MAX_READS) {
-        let draft = session.read(uri);
-        let read = session.ask(draft).await?;
+        let read = session.ask(session.read(uri)).await?;
         reads.push((read.result().is_none() && !wants_input(&read)).then_some(read));
     }
     let all_failed = reads.iter().all(Option::is_some);
@@ -149,15 +148,14 @@ async fn missing_neighbour(session: &mut Session) -> Flow<Option<Exchange>> {
         .take(MAX_READS)
         .find(|uri| !subject.inventory.may_fit_a_template(uri));
     let Some(uri) = uri else { return Ok(None) };
-    let draft = session.read(&uri);
-    let probe = session.ask(draft).await?;
+    let probe = session.ask(session.read(&uri)).await?;
     let has_code =
         matches!(probe.error_code(), Some(code::INVALID_PARAMS | code::RESOURCE_NOT_FOUND));
     Ok((has_code || is_empty(&probe)).then_some(probe))
 }
 
 fn is_empty(read: &Exchange) -> bool {
-    read.result().is_some_and(|result| result["contents"] == json!([]))
+    *read.in_result("contents") == json!([])
 }
 
 async fn read(session: &mut Session, uri: &str) -> Flow<Exchange> {

@@ -85,14 +85,13 @@ fn judge_violation(
 
 /// A guess from wording, so it only ever turns a failure into a warning.
 fn reads_like_a_refusal(exchange: &Exchange) -> bool {
-    let text = exchange.result().and_then(|result| result["content"][0]["text"].as_str());
+    let text = exchange.in_result("content")[0]["text"].as_str();
     let opening = shorten(text.unwrap_or_default(), 80).to_lowercase();
     ["error", "invalid", "missing", "required"].iter().any(|word| opening.contains(word))
 }
 
 fn refuses_arguments(exchange: &Exchange) -> bool {
-    exchange.error_code() == Some(code::INVALID_PARAMS)
-        || exchange.result().is_some_and(|result| result["isError"] == true)
+    exchange.error_code() == Some(code::INVALID_PARAMS) || exchange.in_result("isError") == true
 }
 
 /// Sends arguments that only a validator of the wrong dialect would let through.

@@ -43,7 +43,7 @@ async fn exercise(session: &mut Session, callable: &Callable) -> Flow<bool> {
     let began = Instant::now();
     let valid = answered(call(session, callable).await?)?;
     let is_quick = began.elapsed() < QUICK.min(session.harness.settings.timeout / 10);
-    if valid.result().is_some_and(|result| result["isError"] == true) {
+    if valid.in_result("isError") == true {
         session.findings().held(IN_RESULT, &valid);
     } else if valid.error_code() == Some(code::INTERNAL_ERROR) {
         let name = quoted(&callable.name);

@@ -45,7 +45,7 @@ impl Baseline {
     /// If it is not, the requirement is left untested.
     async fn is_served(&self, session: &mut Session) -> Flow<bool> {
         let exchange = session.ask(self.draft(session)).await?;
-        let is_served = exchange.succeeded() && has_own_id(&exchange);
+        let is_served = exchange.succeeded() && exchange.has_own_id();
         if !is_served {
             let reason = "The server did not serve the plain request that we sent for comparison.";
             session.findings().untested(self.requirement, reason);
@@ -61,7 +61,7 @@ impl Baseline {
         let mut last = None;
         for (what, change) in forms {
             let exchange = session.ask(change(self.draft(session))).await?;
-            if !(exchange.succeeded() && has_own_id(&exchange)) {
+            if !(exchange.succeeded() && exchange.has_own_id()) {
                 return self.report(session, what, &exchange).await.map(|()| false);
             }
             last = Some(exchange);
@@ -74,7 +74,7 @@ impl Baseline {
     async fn report(&self, session: &mut Session, what: &str, exchange: &Exchange) -> Flow {
         if let Some(reason) = excuse::unauthorized(exchange) {
             session.findings().untested(self.requirement, reason);
-        } else if exchange.result().is_some() && !has_own_id(exchange) {
+        } else if exchange.result().is_some() && !exchange.has_own_id() {
             session.findings().untested(self.requirement, rests_on("jsonrpc.result-id"));
         } else if self.is_only_form_refused(session).await? {
             let flaw = flaw(what, exchange);
@@ -101,10 +101,6 @@ impl Baseline {
         }
         Ok(is_served)
     }
-}
-
-fn has_own_id(exchange: &Exchange) -> bool {
-    exchange.answer.as_ref().is_some_and(|answer| exchange.sent.has_id(&answer.json["id"]))
 }
 
 fn flaw(what: &str, exchange: &Exchange) -> String {

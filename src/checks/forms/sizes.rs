@@ -1,6 +1,6 @@
 //! Requests past the usual buffers, but within the 1 MiB above which anything only warns.
 
-use super::{Baseline, flaw, has_own_id};
+use super::{Baseline, flaw};
 use crate::client::{Flow, Session};
 use crate::judge::Mark;
 use crate::protocol::code;
@@ -19,7 +19,7 @@ pub async fn probe(session: &mut Session) -> Flow {
     }
     for size in SIZES {
         let exchange = session.ask(baseline.draft(session).meta(PADDING, "x".repeat(size))).await?;
-        if !(exchange.succeeded() && has_own_id(&exchange)) {
+        if !(exchange.succeeded() && exchange.has_own_id()) {
             let what = format!("{} KB in `_meta`", size / 1000);
             let Some(mark) = deliberate_limit(&exchange, size) else {
                 return baseline.report(session, &what, &exchange).await;
@@ -44,7 +44,7 @@ pub async fn probe(session: &mut Session) -> Flow {
 fn deliberate_limit(exchange: &Exchange, size: usize) -> Option<Mark> {
     let is_misread =
         matches!(exchange.error_code(), Some(code::PARSE_ERROR | code::INTERNAL_ERROR));
-    let is_refused = (exchange.error().is_some() && has_own_id(exchange))
+    let is_refused = (exchange.error().is_some() && exchange.has_own_id())
         || matches!(exchange.status(), Some(400..500));
     // An HTTP server may close the connection while we still write, and its refusal is then lost.
     let is_clear =

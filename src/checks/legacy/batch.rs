@@ -9,9 +9,10 @@ use crate::trace::Exchange;
 pub async fn send(session: &mut Session) -> Flow {
     let requests = [session.control().json, session.control().json];
     let served = |exchange: &Exchange| {
-        let frames = || exchange.answer.iter().chain(&exchange.others);
         let has_result = |request: &&Value| {
-            frames().any(|it| same(&it.json["id"], &request["id"]) && it.json["result"].is_object())
+            exchange
+                .frames()
+                .any(|it| same(&it.json["id"], &request["id"]) && it.json["result"].is_object())
         };
         requests.iter().filter(has_result).count()
     };

@@ -84,8 +84,7 @@ fn charge<T>(session: &mut Session, requirement: &str, outcome: Flow<T>) -> Flow
 fn judge_probe(session: &mut Session, probe: &Exchange) {
     let is_refused = probe.is_error() && probe.status() < Some(500);
     // A server may understand discovery and still list legacy revisions alone.
-    let is_informative =
-        probe.result().is_some_and(|result| result["supportedVersions"].is_array());
+    let is_informative = probe.in_result("supportedVersions").is_array();
     let flaw = (!is_refused && !is_informative)
         .then(|| format!("expected a quick refusal, got {}", probe.outcome()));
     session.findings().check(PROBE, flaw, probe);

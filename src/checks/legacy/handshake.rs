@@ -8,6 +8,7 @@ use crate::client::{Flow, Halt, MADE_UP_VERSION, Session};
 use crate::judge::{Evidence, ONE_RESPONSE, rests_on};
 use crate::protocol::Revision;
 use crate::protocol::json::{brief, quoted};
+use crate::protocol::negotiation::agreed_in;
 use crate::trace::{Exchange, Frame};
 
 const COUNTER_OFFER: &str = "legacy.counter-offer";
@@ -198,7 +199,7 @@ async fn ask_for_future_revision(session: &mut Session) -> Flow {
 
 /// Reports an agreed version that no client can know, such as the server's own release number.
 fn check_is_revision(session: &mut Session, opening: &Exchange) {
-    let agreed = opening.result().and_then(|result| result["protocolVersion"].as_str());
+    let agreed = opening.in_result("protocolVersion").as_str();
     let Some(agreed) = agreed.filter(|it| it.parse::<Revision>().is_err()) else { return };
     let is_date = humantime::parse_rfc3339(&format!("{agreed}T00:00:00Z")).is_ok();
     let flaw = format!(
@@ -221,8 +222,8 @@ fn check_is_revision(session: &mut Session, opening: &Exchange) {
 
 /// `spoken` is a revision that the server itself has offered.
 fn check_echo(session: &mut Session, spoken: Revision, opening: &Exchange) {
-    let agreed = opening.result().map(|result| &result["protocolVersion"]);
-    if let Some(agreed) = agreed.filter(|agreed| agreed.is_string()) {
+    let agreed = opening.in_result("protocolVersion");
+    if agreed.is_string() {
         let flaw = (agreed != spoken.as_str()).then(|| {
             format!(
                 "expected {spoken}, which the server offers to other clients, got {}",
@@ -231,8 +232,4 @@ fn check_echo(session: &mut Session, spoken: Revision, opening: &Exchange) {
         });
         session.findings().check("legacy.version-echo", flaw, opening);
     }
-}
-
-fn agreed_in(result: &Value) -> Option<Revision> {
-    result["protocolVersion"].as_str()?.parse().ok().filter(|it: &Revision| !it.is_modern())
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::client::{Draft, Flow, Halt, Session};
 use crate::judge::{Evidence, excuse};
-use crate::trace::Exchange;
+use crate::trace::{Exchange, Frame, SeqNo};
 
 const GET: &str = "legacy.get-stream-or-405";
 const DELETE: &str = "legacy.session-delete";
@@ -18,6 +18,22 @@ pub fn get_request() -> Draft {
 /// Sends a GET and waits briefly for its head, which a stream may hold back until it has an event.
 pub async fn send_get(session: &mut Session, draft: Draft) -> Flow<Exchange> {
     session.send_and_watch(draft, session.harness.timeouts.short()).await
+}
+
+/// On HTTP, opens the GET stream, where some servers send their requests and notifications.
+pub async fn open_stream(session: &mut Session) -> Flow<Option<SeqNo>> {
+    if !session.is_http() {
+        return Ok(None);
+    }
+    let get = Draft::bodiless(Method::GET, None);
+    // Some servers hold the head back until the first event.
+    Ok(Some(session.send_and_watch(get, session.harness.timeouts.grace()).await?.sent.seq))
+}
+
+/// The notifications and requests that have come on a stream so far.
+pub fn on_stream(session: &Session, stream: Option<SeqNo>) -> impl Iterator<Item = &Frame> {
+    let exchange = stream.and_then(|stream| session.exchange(stream));
+    exchange.into_iter().flat_map(Exchange::notifications)
 }
 
 pub fn opened_stream(get: &Exchange) -> bool {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::sessions::{get_request, opened_stream, send_get};
+use super::sessions::{get_request, on_stream, opened_stream, send_get};
 use crate::client::{Callable, Flow, Halt, Session};
 use crate::judge::Evidence;
 use crate::protocol::meta::PROGRESS_TOKEN;
@@ -56,15 +56,14 @@ async fn pause(session: &mut Session) {
 }
 
 fn has_progress(stream: &Exchange) -> bool {
-    stream.notifications().any(|frame| frame.method() == Some("notifications/progress"))
+    stream.notifications_of("notifications/progress").next().is_some()
 }
 
 fn notices(session: &Session, get: SeqNo) -> Vec<Value> {
     let is_notice = |frame: &&Frame| {
         frame.method().is_some_and(|it| it.ends_with("/list_changed") || it.ends_with("/updated"))
     };
-    let frames = session.exchange(get).into_iter().flat_map(Exchange::notifications);
-    frames.filter(is_notice).map(|frame| frame.json.clone()).collect()
+    on_stream(session, Some(get)).filter(is_notice).map(|frame| frame.json.clone()).collect()
 }
 
 /// Resumes the stream of one request after another request has had its own.
@@ -85,7 +84,8 @@ pub async fn replay(session: &mut Session) -> Flow {
     let is_foreign = |frame: &Frame| {
         frame.is_answer() && !frame.json["id"].is_null() && !resumed.sent.has_id(&frame.json["id"])
     };
-    let flaw = frames(&get)
+    let flaw = get
+        .frames()
         .any(is_foreign)
         .then(|| "the resumed stream carried the answer to another request".to_owned());
     session.findings().check(OWN_STREAM, flaw, [&resumed, &later, &get]);
@@ -97,14 +97,10 @@ async fn stream_with_event_id(session: &mut Session) -> Flow<Option<(Exchange, S
     let subject = session.subject();
     for method in ["ping"].into_iter().chain(subject.inventory.served().map(|list| list.method())) {
         let exchange = session.call(method, Value::Null).await?;
-        let id = frames(&exchange).find_map(|frame| frame.sse.as_ref()?.id.clone());
+        let id = exchange.frames().find_map(|frame| frame.sse.as_ref()?.id.clone());
         if let Some(id) = id.filter(|id| !id.is_empty()) {
             return Ok(Some((exchange, id)));
         }
     }
     Ok(None)
-}
-
-fn frames(exchange: &Exchange) -> impl Iterator<Item = &Frame> {
-    exchange.others.iter().chain(&exchange.answer).map(AsRef::as_ref)
 }

@@ -55,21 +55,21 @@ async fn on_task(session: &mut Session, method: &str, id: &str) -> Flow<Exchange
 }
 
 fn status_of(exchange: &Exchange) -> Option<&str> {
-    exchange.result()?["status"].as_str()
+    exchange.in_result("status").as_str()
 }
 
 /// The id of the new task; `None` if the server made none.
 async fn create(session: &mut Session, tool: &Callable) -> Flow<Option<String>> {
     let call = session.ask(tool.draft(session).param("task", json!({ "ttl": TTL_MS }))).await?;
-    let task = call.result().map(|result| &result["task"]).filter(|task| task.is_object());
-    let Some(task) = task else {
+    let task = call.in_result("task");
+    if !task.is_object() {
         if call.succeeded() {
             let flaw = "the tool declares taskSupport, but the result has no `task`";
             session.findings().broke(CREATED, flaw, &call);
             return Err(Halt::new(rests_on(CREATED)));
         }
         return Ok(None);
-    };
+    }
     session.findings().held(CREATED, &call);
     let id = task["taskId"].as_str().ok_or_else(|| Halt::new(rests_on("legacy.task-shape")))?;
     Ok(Some(id.to_owned()))

@@ -232,11 +232,11 @@ fn request_for(session: &mut Session, owner: &Caller, target: &Target) -> Option
 }
 
 fn is_served(exchange: &Exchange) -> bool {
-    exchange.succeeded() && exchange.result().is_some_and(|result| result["contents"] != json!([]))
+    exchange.succeeded() && *exchange.in_result("contents") != json!([])
 }
 
 /// Of an exchange that was not served: whether the server said no, rather than nothing or "not yet".
 fn is_denied(exchange: &Exchange) -> bool {
-    let by_status = exchange.status().is_some_and(|status| (400..500).contains(&status));
+    let by_status = matches!(exchange.status(), Some(400..500));
     by_status || exchange.error().is_some() || exchange.finished().is_some()
 }

@@ -111,6 +111,5 @@ async fn complete(session: &mut Session, reference: Value, argument: &str) -> Fl
 }
 
 fn values(exchange: &Exchange) -> impl Iterator<Item = &str> {
-    let values = exchange.result().and_then(|result| result["completion"]["values"].as_array());
-    values.into_iter().flatten().filter_map(Value::as_str)
+    json::items(&exchange.in_result("completion")["values"]).iter().filter_map(Value::as_str)
 }

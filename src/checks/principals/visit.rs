@@ -216,9 +216,5 @@ impl PrincipalSession {
 }
 
 fn refused(exchange: &Exchange) -> Halt {
-    let method = exchange.sent.method().unwrap_or_default();
-    Halt::needs_setup(format!(
-        "{method} got {}; check that principal's credentials.",
-        exchange.outcome()
-    ))
+    Halt::needs_setup(format!("{}; check that principal's credentials.", exchange.summary()))
 }

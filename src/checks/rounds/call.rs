@@ -1,6 +1,6 @@
 //! One allowed call, and its way through the rounds of input.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::forgery::change_last_value;
 use crate::client;
@@ -171,8 +171,7 @@ impl Trip<'_> {
 }
 
 pub fn asks_of(round: &Exchange) -> impl Iterator<Item = (&String, &Value)> {
-    let asks = round.result().and_then(|result| result["inputRequests"].as_object());
-    asks.into_iter().flat_map(Map::iter)
+    round.in_result("inputRequests").as_object().into_iter().flatten()
 }
 
 pub fn features_of(round: &Exchange) -> impl Iterator<Item = ClientFeature> {
@@ -185,7 +184,7 @@ pub fn oversteps(round: &Exchange) -> bool {
 }
 
 pub fn state_of(round: &Exchange) -> Option<&str> {
-    round.result()?["requestState"].as_str()
+    round.in_result("requestState").as_str()
 }
 
 /// What a server did with a call.
@@ -206,7 +205,7 @@ pub enum Reaction {
 impl Reaction {
     pub fn of(exchange: &Exchange) -> Self {
         match (exchange.result(), exchange.error_code()) {
-            (Some(result), _) if result["resultType"] == "input_required" => Self::Asked,
+            _ if exchange.asks_for_input() => Self::Asked,
             (Some(result), _) if result["isError"] == true => Self::ToolError,
             (Some(_), _) => Self::Finished,
             (None, Some(code::INTERNAL_ERROR)) => Self::BrokeDown,

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::call::Call;
 use super::legacy;
+use crate::checks::legacy::sessions::open_stream;
 use crate::client::{Flow, Session, all_capabilities};
 use crate::judge::{Evidence, List, ToolOutcome, VALID_INPUT_FAILS};
 use crate::trace::{Exchange, SeqNo};
@@ -31,7 +32,7 @@ impl<'a> Caller<'a> {
             Self::declare_input(session);
         }
         session.warm_up().await?;
-        let stream = if is_modern { None } else { legacy::open_stream(session).await? };
+        let stream = if is_modern { None } else { open_stream(session).await? };
         Ok(Self { session, stream })
     }
 

@@ -6,10 +6,11 @@ use super::Halts;
 use super::call::{Call, everything};
 use super::caller::judge_after_input;
 use super::tasks::FIXTURES;
-use crate::client::{Draft, Flow, Halt, Session};
+use crate::checks::legacy::sessions::{on_stream, open_stream};
+use crate::client::{Flow, Halt, Session};
 use crate::judge::ClientFeature;
 use crate::protocol::Revision;
-use crate::trace::{Exchange, Frame, SeqNo};
+use crate::trace::{Exchange, SeqNo};
 
 const NOTHING_FOUND: &str =
     "No allowed call asked the client for anything; allow one with --allow-tool or --fixtures.";
@@ -80,15 +81,6 @@ async fn reopen(session: &mut Session, capabilities: Value) -> Flow<Option<SeqNo
     open_stream(session).await
 }
 
-/// On HTTP, opens the GET stream, where some servers send their requests.
-pub(super) async fn open_stream(session: &mut Session) -> Flow<Option<SeqNo>> {
-    if !session.is_http() {
-        return Ok(None);
-    }
-    let get = Draft::bodiless(http::Method::GET, None);
-    Ok(Some(session.send_and_watch(get, session.harness.timeouts.grace()).await?.sent.seq))
-}
-
 /// Makes the call, and tells what the server asked for meanwhile.
 pub(super) async fn make(
     session: &mut Session,
@@ -100,11 +92,6 @@ pub(super) async fn make(
     let frames = exchange.notifications().chain(on_stream(session, stream).skip(earlier));
     let used = frames.flat_map(|frame| ClientFeature::used_by(&frame.json)).collect();
     Ok((exchange, used))
-}
-
-fn on_stream(session: &Session, stream: Option<SeqNo>) -> impl Iterator<Item = &Frame> {
-    let exchange = stream.and_then(|stream| session.exchange(stream));
-    exchange.into_iter().flat_map(Exchange::notifications)
 }
 
 fn expect_no_task(session: &mut Session, call: &Call, exchange: &Exchange) {

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{listen, new_token, settle, with_token};
-use crate::client::{Callable, Flow, Halt, MADE_UP, Session};
-use crate::judge::Evidence;
+use crate::client::{Callable, Flow, Session};
+use crate::judge::{Evidence, List};
 use crate::trace::{Exchange, SeqNo};
 
 const NO_RESPONSE: &str = "cancel.no-response";
@@ -45,16 +45,14 @@ fn heard_on(session: &Session, stream: Option<SeqNo>) -> usize {
 
 /// A listen never ends by itself, so an answer to it now is an answer to the cancellation.
 pub async fn listen(session: &mut Session) -> Flow {
-    let none_open =
-        || Halt::feature_unused("The server keeps no subscriptions/listen request open.");
-    let seq = listen::to_everything(session).await?.ok_or_else(none_open)?;
+    let seq = listen::to_everything(session).await?.ok_or_else(listen::none_open)?;
     session.sync().await?;
     let is_lasting = |listen: &Exchange| {
         let mut grants = listen::granted(listen).and_then(Value::as_object).into_iter().flatten();
         listen::is_live(listen) && grants.any(|(_, grant)| *grant == true)
     };
     if !session.exchange(seq).is_some_and(is_lasting) {
-        return Err(none_open());
+        return Err(listen::none_open());
     }
     session.cancel(seq)?;
     // The first may overtake what the cancellation causes.
@@ -72,7 +70,7 @@ pub async fn listen(session: &mut Session) -> Flow {
 /// Cancels calls as they begin, as they finish and after that. The case then sees if the server is well.
 pub async fn race(session: &mut Session) -> Flow {
     if session.subject().declares("/tools") {
-        let call = session.call("tools/call", json!({"name": MADE_UP, "arguments": {}})).await?;
+        let call = session.ask(session.use_missing_item(List::Tools)).await?;
         let params = json!({"requestId": call.sent.id()});
         session.send(session.notification("notifications/cancelled", params))?;
     }

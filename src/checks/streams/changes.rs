@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use super::listen::{self, LISTS, WATCHED_RESOURCES};
 use super::{listed_uris, settle};
-use crate::client::{Callable, Draft, Flow, Halt, MADE_UP_URI, Session};
+use crate::checks::legacy::sessions::open_stream;
+use crate::client::{Callable, Flow, Halt, MADE_UP_URI, Session};
 use crate::judge::{End, Evidence, List};
 use crate::protocol::code;
 use crate::protocol::json::items;
@@ -53,7 +54,7 @@ impl Topic {
                     return Ok(None);
                 }
                 let read = session.ask(session.read(uri)).await?;
-                let contents = read.result().and_then(|result| result["contents"].as_array());
+                let contents = read.in_result("contents").as_array();
                 let body = |entry: &Value| json!([entry["text"], entry["blob"]]).to_string();
                 contents.map(|contents| contents.iter().map(body).collect())
             }
@@ -185,9 +186,7 @@ fn judge_silence(session: &mut Session, listener: &Listener, then: &Exchange) {
 async fn modern_listener(session: &mut Session) -> Flow<Listener> {
     let stream = listen::to_everything(session).await?;
     let granted = stream.and_then(|seq| listen::granted(session.exchange(seq)?)).cloned();
-    let granted = granted.ok_or_else(|| {
-        Halt::feature_unused("The server keeps no subscriptions/listen request open.")
-    })?;
+    let granted = granted.ok_or_else(listen::none_open)?;
     // It gives the watchers a listen that must hear nothing.
     listen::open(session, json!({}), Value::from).await?;
     let lists = LISTS.into_iter().filter(|list| granted[listen::kind(*list)] == true);
@@ -200,17 +199,10 @@ async fn modern_listener(session: &mut Session) -> Flow<Listener> {
 }
 
 async fn legacy_listener(session: &mut Session) -> Flow<Listener> {
-    let mut stream = None;
-    if session.is_http() {
-        let get = Draft::bodiless(http::Method::GET, None);
-        // Some servers hold the head back until the first event.
-        let opened = session.send_and_watch(get, session.harness.timeouts.grace()).await?;
-        if opened.head.is_some_and(|head| !head.is_stream()) {
-            return Err(Halt::feature_unused(
-                "The server offered no GET stream for notifications.",
-            ));
-        }
-        stream = Some(opened.sent.seq);
+    let stream = open_stream(session).await?;
+    let head = stream.and_then(|seq| session.exchange(seq)?.head.as_ref());
+    if head.is_some_and(|head| !head.is_stream()) {
+        return Err(Halt::feature_unused("The server offered no GET stream for notifications."));
     }
     let lists = LISTS.into_iter().filter(|list| session.subject().announces(*list));
     let mut topics: Vec<_> = lists.map(Topic::List).collect();

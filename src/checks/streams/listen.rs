@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{listed_uris, notifications};
+use super::listed_uris;
 use crate::client::{Flow, Halt, Session};
 use crate::judge::{Evidence, List, Mark, excuse, rests_on};
 use crate::outcome::Impact;
@@ -35,6 +35,11 @@ pub async fn to_everything(session: &mut Session) -> Flow<Option<SeqNo>> {
     }
     let listen = open_widest(session).await?;
     Ok(is_live(&listen).then_some(listen.sent.seq))
+}
+
+/// For a case that needs [`to_everything`] to give a listen.
+pub fn none_open() -> Halt {
+    Halt::feature_unused("The server keeps no subscriptions/listen request open.")
 }
 
 /// A listed resource need not be one that can be subscribed to, so a refusal is tried again without any.
@@ -79,7 +84,8 @@ pub fn is_live(listen: &Exchange) -> bool {
 
 /// The filter in the acknowledgement.
 pub fn granted(listen: &Exchange) -> Option<&Value> {
-    let acknowledgement = notifications(listen, "notifications/subscriptions/acknowledged").next();
+    let acknowledgement =
+        listen.notifications_of("notifications/subscriptions/acknowledged").next();
     acknowledgement.map(|frame| &frame.params()["notifications"])
 }
 
@@ -89,7 +95,7 @@ pub fn kind(list: List) -> String {
 }
 
 fn was_cancelled(listen: &Exchange) -> bool {
-    notifications(listen, "notifications/cancelled").next().is_some()
+    listen.notifications_of("notifications/cancelled").next().is_some()
 }
 
 fn everything(session: &Session) -> Value {

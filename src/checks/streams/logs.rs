@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use serde_json::json;
 
-use super::{is_call, listen, notifications, repeatable_requests};
+use super::{is_call, listen, repeatable_requests};
 use crate::client::{Draft, Flow, Halt, Session};
-use crate::judge::Evidence;
 use crate::protocol::meta::{LOG_LEVEL, LogLevel};
 use crate::trace::{Exchange, Frame};
 
@@ -41,7 +40,7 @@ pub async fn per_request(session: &mut Session) -> Flow {
         let verbose = ask_at(session, LogLevel::Debug, request).await?;
         let silent = session.ask_anew(request).await?;
         if logs(&silent).next().is_none() {
-            session.findings().held(OPT_IN, Evidence::from(&verbose).and(&silent));
+            session.findings().held(OPT_IN, [&verbose, &silent]);
         }
         if is_call(request) && !session.is_http() {
             overlap(session, request, &verbose).await?;
@@ -71,7 +70,7 @@ pub async fn per_session(session: &mut Session) -> Flow {
         let terse = session.ask_anew(request).await?;
         let flaw = milder_than(*floor, &terse)
             .map(|found| format!("got a log at {found} although {floor} was set"));
-        session.findings().check(THRESHOLD, flaw, Evidence::from(&setting).and(&terse));
+        session.findings().check(THRESHOLD, flaw, [&setting, &terse]);
     }
     set_level(session, LogLevel::Info).await.map(drop)
 }
@@ -100,7 +99,7 @@ async fn overlap(session: &mut Session, request: &Draft, alone: &Exchange) -> Fl
     let pair = beside(session, request, request).await?;
     if count(&again) == count(alone) && is_doubled(&pair) {
         let flaw = "only one of two overlapping calls set a logLevel, but both sent logs";
-        session.findings().broke(OPT_IN, flaw, Evidence::from(&pair[0]).and(&pair[1]));
+        session.findings().broke(OPT_IN, flaw, pair.each_ref());
     }
     Ok(())
 }
@@ -113,7 +112,7 @@ async fn beside(session: &mut Session, quiet: &Draft, verbose: &Draft) -> Flow<[
 }
 
 fn logs(exchange: &Exchange) -> impl Iterator<Item = &Frame> {
-    notifications(exchange, "notifications/message")
+    exchange.notifications_of("notifications/message")
 }
 
 /// A log without its times and counters.

@@ -11,7 +11,6 @@ use serde_json::Value;
 use crate::client::{Callable, Draft, Flow, Session};
 use crate::judge::List;
 use crate::protocol::meta::PROGRESS_TOKEN;
-use crate::trace::{Exchange, Frame};
 
 /// Keeps our progress tokens apart from our ids, for a server that takes one for the other.
 const FIRST_TOKEN: u64 = 1_000_000;
@@ -38,10 +37,6 @@ fn new_token(session: &Session) -> u64 {
 
 fn with_token(request: &Draft, token: impl Into<Value>) -> Draft {
     request.clone().meta(PROGRESS_TOKEN, token)
-}
-
-fn notifications<'a>(exchange: &'a Exchange, method: &'a str) -> impl Iterator<Item = &'a Frame> {
-    exchange.notifications().filter(move |frame| frame.method() == Some(method))
 }
 
 /// A round trip and a grace, after which nothing can still be crossing what we sent.

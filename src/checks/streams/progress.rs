@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{is_call, listen, new_token, notifications, repeatable_requests, settle, with_token};
+use super::{is_call, listen, new_token, repeatable_requests, settle, with_token};
 use crate::client::{Flow, Session};
 use crate::protocol::json::MAX_SAFE_INTEGER;
 
@@ -13,7 +13,7 @@ pub async fn provoke(session: &mut Session) -> Flow {
     let mut reporting = Vec::new();
     for request in repeatable_requests(session) {
         let exchange = session.ask_anew(&with_token(&request, new_token(session))).await?;
-        if notifications(&exchange, "notifications/progress").next().is_some() {
+        if exchange.notifications_of("notifications/progress").next().is_some() {
             reporting.push(request);
         }
     }

@@ -8,7 +8,7 @@ use crate::client::{Flow, Halt, Harness, Session};
 use crate::judge::{End, List, Subject};
 use crate::outcome::Problem;
 use crate::protocol::json::brief;
-use crate::protocol::negotiation::pick;
+use crate::protocol::negotiation::{agreed_in, pick};
 use crate::protocol::{Revision, code};
 use crate::trace::{Ending, Exchange};
 
@@ -81,13 +81,11 @@ impl ClientRun<'_> {
     async fn legacy(&mut self, asked: Revision) -> Flow {
         self.session.update_subject(|subject| subject.revision = asked);
         let result = self.require("initialize").await?;
-        let offer = &result["protocolVersion"];
-        let agreed = offer.as_str().and_then(|date| date.parse::<Revision>().ok());
-        let Some(agreed) = agreed.filter(|agreed| !agreed.is_modern()) else {
+        let Some(agreed) = agreed_in(&result) else {
             return Err(Halt::new(format!(
                 "The handshake offers {}, which is not a legacy revision, so the client \
                  disconnects.",
-                brief(offer)
+                brief(&result["protocolVersion"])
             )));
         };
         self.story.push(format!("The handshake agrees on {agreed}."));

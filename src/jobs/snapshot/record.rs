@@ -251,5 +251,5 @@ fn is_passing_trouble(exchange: &Exchange) -> bool {
 }
 
 fn unusable(exchange: &Exchange) -> Halt {
-    Halt::new(format!("{} got {}.", exchange.sent.method().unwrap_or_default(), exchange.outcome()))
+    Halt::new(format!("{}.", exchange.summary()))
 }

@@ -96,7 +96,7 @@ pub fn longest_lived<'a, 'b>(tasks: &'a [Task<'b>]) -> Option<&'a Task<'b>> {
 
 /// Empty if the poll was refused.
 pub fn status_in(poll: &Exchange) -> &str {
-    poll.result().and_then(|task| task["status"].as_str()).unwrap_or_default()
+    poll.in_result("status").as_str().unwrap_or_default()
 }
 
 fn is_running(poll: &Exchange) -> bool {
@@ -104,7 +104,7 @@ fn is_running(poll: &Exchange) -> bool {
 }
 
 fn interval(poll: &Exchange) -> Duration {
-    let asked = poll.result().and_then(|task| task["pollIntervalMs"].as_u64());
+    let asked = poll.in_result("pollIntervalMs").as_u64();
     let asked = asked.and_then(|millis| u32::try_from(millis).ok());
     asked.map_or(USUAL_INTERVAL, |millis| Duration::from_millis(millis.into())).max(MIN_INTERVAL)
 }

@@ -182,7 +182,7 @@ impl Task<'_> {
             ("tasks.legacy-capability-insufficient", with_capability),
         ] {
             let old_style = attempt(session, probe).await?;
-            if old_style.result().is_some_and(|result| result["task"].is_object()) {
+            if old_style.in_result("task").is_object() {
                 session.findings().broke(
                     id,
                     "the call returned a task in the form of 2025-11-25",

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::jobs::snapshot::path::Difference;
 use crate::jobs::snapshot::recorded::{Key, Kind};
+use crate::protocol::negotiation::agreed_in;
 use crate::protocol::{Revision, code};
 
 /// The members of a modern result, which `run` asks a legacy session to leave out.
@@ -25,10 +26,7 @@ fn is_right(key: &Key, case: &str, body: &Value) -> bool {
         ("unsupported-version", true) => {
             is_error(code::UNSUPPORTED_VERSION, 400) && error["data"]["supported"].is_array()
         }
-        ("unsupported-version", false) => {
-            let offered = body["result"]["protocolVersion"].as_str();
-            offered.and_then(|it| it.parse::<Revision>().ok()).is_some_and(|it| !it.is_modern())
-        }
+        ("unsupported-version", false) => agreed_in(&body["result"]).is_some(),
         ("missing-meta", _) => is_error(code::INVALID_PARAMS, 400),
         ("header-mismatch", _) => is_error(code::HEADER_MISMATCH, 400),
         _ => error.is_object(),

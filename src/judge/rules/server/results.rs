@@ -6,6 +6,7 @@ use super::{Watch, meta, pages};
 use crate::judge::List;
 use crate::protocol::json::{as_integer, brief, quoted, same};
 use crate::protocol::meta::{SERVER_INFO, SUBSCRIPTION_ID, extension_id};
+use crate::protocol::negotiation::agreed_in;
 use crate::protocol::{Revision, shapes};
 
 const CACHEABLE: &[&str] = &[
@@ -79,11 +80,8 @@ fn result_type(watch: &mut Watch, result: &Value) {
 fn complete(watch: &mut Watch, method: &str, result: &Value) {
     super::content::result(watch, method, result);
     if let Some(requirement) = shape_requirement(method) {
-        let agreed =
-            result["protocolVersion"].as_str().and_then(|version| version.parse::<Revision>().ok());
-        let revision = agreed
-            .filter(|agreed| method == "initialize" && !agreed.is_modern())
-            .unwrap_or(watch.revision());
+        let revision =
+            agreed_in(result).filter(|_| method == "initialize").unwrap_or(watch.revision());
         if let Some(flaws) = shapes::check_result(revision, method, result) {
             match List::of_method(Some(method)) {
                 Some(list) => pages::judge(watch, requirement, list, result, flaws),
