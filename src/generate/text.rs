@@ -1,9 +1,7 @@
 //! Strings that lead nowhere: hosts are `.invalid`, and addresses are those kept for documentation.
 
-use std::sync::LazyLock;
-
 use arbitrary::Unstructured;
-use regex::Regex;
+use regex::regex;
 use regex_syntax::hir::{Class, ClassUnicode, Hir, HirKind};
 use serde_json::Value;
 
@@ -79,12 +77,9 @@ fn of_format(format: &str) -> Option<&'static str> {
 
 /// Whether any string in `value` could be read as a path, a host, an address or a command line.
 pub fn names_a_place(value: &Value) -> bool {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        let signs = r"[/\\~$|;`]|^\.|\.[A-Za-z]|([0-9]+\.){3}[0-9]|::| -|localhost";
-        Regex::new(signs).expect("the pattern is valid")
-    });
+    let place = regex!(r"[/\\~$|;`]|^\.|\.[A-Za-z]|([0-9]+\.){3}[0-9]|::| -|localhost");
     match value {
-        Value::String(text) => PLACE.is_match(text),
+        Value::String(text) => place.is_match(text),
         Value::Array(items) => items.iter().any(names_a_place),
         Value::Object(members) => members.values().any(names_a_place),
         _ => false,

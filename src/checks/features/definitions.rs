@@ -135,7 +135,7 @@ pub async fn schemas(session: &mut Session) -> Flow {
 }
 
 fn check_schema(inspection: &mut Inspection, member: &str, found: &Value, revision: Revision) {
-    let other = (schema::dialect(found) != Dialect::Draft2020)
+    let other = (schema::dialect(found) != Dialect::Draft202012)
         .then(|| format!("writes its {member} in {}", brief(&found["$schema"])));
     inspection.check(PREFERRED, Mark::Note, other);
     // Before the MUST was written, only the types of these two members bound a server.

@@ -59,7 +59,7 @@ impl<'a> Tool<'a> {
             Finds::ListAsItems => lists_as_items(input?),
             Finds::InvalidIn2020 => {
                 let root = input?.root();
-                (schema::dialect(root) == Dialect::Draft2020).then(|| invalid(root, "2020-12"))?
+                (schema::dialect(root) == Dialect::Draft202012).then(|| invalid(root, "2020-12"))?
             }
             Finds::InvalidInDraft7 => invalid(&schema::in_dialect(input?.root(), 7), "draft 7"),
             Finds::InputPatternWith(constructs) => patterns(input?, |pattern| {

@@ -1,9 +1,8 @@
 //! Takes out of a response what differs from run to run, or must not be written down.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::{Value, json};
 
 use super::recorded::{Kind, Recorded, fingerprint};
@@ -80,13 +79,10 @@ fn content_block(block: &mut Value) {
 
 /// Hides local ports and, where there may be any, the bodies of resources.
 fn scrub(value: &mut Value, has_resources: bool) {
-    static LOCAL_PORT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):[0-9]{1,5}\b")
-            .expect("a valid pattern")
-    });
+    let local_port = regex!(r"(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1?\]):[0-9]{1,5}\b");
     match value {
         Value::String(text) => {
-            if let Cow::Owned(portless) = LOCAL_PORT.replace_all(text, "$1:[port]") {
+            if let Cow::Owned(portless) = local_port.replace_all(text, "$1:[port]") {
                 *text = portless;
             }
         }

@@ -1,17 +1,8 @@
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use http::HeaderMap;
 use http_auth::ChallengeParser;
-use regex::{Captures, Regex};
-
-/// One member of a list, up to a comma that is not inside quotes.
-static MEMBER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:"(?:[^"\\]|\\.)*"|[^,"])+"#).expect("the pattern is valid"));
-/// A challenge in the `token68` form of RFC 9110, such as `Negotiate YWJjZA==`.
-static TOKEN68: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"^\s*[^\s="]+ +[\w.~+/-]+=*\s*$"#).expect("the pattern is valid")
-});
+use regex::{Captures, regex};
 
 /// The parameters of all Bearer challenges in the `WWW-Authenticate` headers, in order.
 #[derive(Clone, Default)]
@@ -28,9 +19,13 @@ impl Challenge {
     pub fn parse(header: &str) -> Option<Self> {
         // The parser takes only ASCII, while a description may be in any language.
         let header = header.replace(|character: char| !character.is_ascii(), "?");
+        // One member of a list, up to a comma that is not inside quotes.
+        let members = regex!(r#"(?:"(?:[^"\\]|\\.)*"|[^,"])+"#);
+        // A challenge in the `token68` form of RFC 9110, such as `Negotiate YWJjZA==`.
+        let token68 = regex!(r#"^\s*[^\s="]+ +[\w.~+/-]+=*\s*$"#);
         // It also stops at a token68, which no Bearer challenge has.
-        let header = MEMBER.replace_all(&header, |member: &Captures| {
-            if TOKEN68.is_match(&member[0]) { "Other".to_owned() } else { member[0].to_owned() }
+        let header = members.replace_all(&header, |member: &Captures| {
+            if token68.is_match(&member[0]) { "Other".to_owned() } else { member[0].to_owned() }
         });
         let challenges = ChallengeParser::new(&header).flatten();
         let bearers = challenges.filter(|one| one.scheme.eq_ignore_ascii_case("bearer"));

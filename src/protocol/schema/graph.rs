@@ -5,10 +5,10 @@ use std::error::Error;
 use std::ptr;
 
 use indexmap::{IndexMap, IndexSet};
-use jsonschema::{ReferencingError, Registry, Retrieve, Uri};
+use jsonschema::{Draft, ReferencingError, Registry, Retrieve, Uri};
 use serde_json::Value;
 
-use super::legality::{Dialect, dialect, draft};
+use super::legality::dialect;
 use super::pattern::{is_ecma, respell};
 use super::size::{nodes, past_limits, size};
 
@@ -80,7 +80,7 @@ pub enum Role {
 /// The local references of `schema` that lead nowhere. Others are legal, and never followed.
 pub fn dangling_refs(schema: &Value) -> Vec<String> {
     let refers = |part: &Value| REFERENCES.iter().any(|keyword| part[keyword].is_string());
-    let judged = dialect(schema) != Dialect::Unknown && past_limits(schema).is_none();
+    let judged = dialect(schema) != Draft::Unknown && past_limits(schema).is_none();
     if !judged || !nodes(schema).any(|(_, part)| refers(part)) {
         return Vec::new();
     }
@@ -105,7 +105,7 @@ impl Retrieve for AllowAll {
 impl Graph {
     /// Resolves references as the validator will. Uses no recursion, however long their chains.
     pub fn of(schema: &Value) -> Result<Self, ReferencingError> {
-        let root = draft(schema).create_resource_ref(schema);
+        let root = dialect(schema).create_resource_ref(schema);
         let registry = Registry::new().retriever(AllowAll).draft(root.draft());
         let registry = registry.add(BASE_URI, root)?.prepare()?;
         let resolver = registry.resolver(jsonschema::uri::from_str(BASE_URI)?);

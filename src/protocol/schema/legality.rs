@@ -10,17 +10,6 @@ use super::mismatch::{Mismatch, branch_errors};
 use super::size::{nodes, past_limits};
 use crate::protocol::Revision;
 
-/// A version of JSON Schema.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Draft4,
-    Draft6,
-    Draft7,
-    Draft2019,
-    Draft2020,
-    Unknown,
-}
-
 /// What the metaschema says of a schema. Only `Invalid` is the server's fault.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum SchemaVerdict {
@@ -33,15 +22,8 @@ pub enum SchemaVerdict {
 }
 
 /// The dialect that `schema` names, and 2020-12 if it names none.
-pub fn dialect(schema: &Value) -> Dialect {
-    match draft(schema) {
-        Draft::Draft4 => Dialect::Draft4,
-        Draft::Draft6 => Dialect::Draft6,
-        Draft::Draft7 => Dialect::Draft7,
-        Draft::Draft201909 => Dialect::Draft2019,
-        Draft::Draft202012 => Dialect::Draft2020,
-        _ => Dialect::Unknown,
-    }
+pub fn dialect(schema: &Value) -> Draft {
+    Draft::Draft202012.detect(schema)
 }
 
 /// Each way to read `schema` in `revision`. The older ones name no default dialect.
@@ -64,10 +46,6 @@ fn draft_uri(number: u8) -> String {
     format!("http://json-schema.org/draft-0{number}/schema#")
 }
 
-pub(super) fn draft(schema: &Value) -> Draft {
-    Draft::Draft202012.detect(schema)
-}
-
 /// Checks `schema` against its metaschema. Neither patterns nor references are looked into.
 pub fn check_schema(schema: &Value) -> SchemaVerdict {
     if let Some(limit) = past_limits(schema) {
@@ -75,18 +53,18 @@ pub fn check_schema(schema: &Value) -> SchemaVerdict {
     }
     let check = |meta: &jsonschema::Validator| meta.validate(schema);
     let error = match dialect(schema) {
-        Dialect::Draft4 => check(&DRAFT_4).err(),
-        Dialect::Draft6 => check(&DRAFT_6).err(),
-        Dialect::Draft7 => check(&DRAFT_7).err(),
-        Dialect::Draft2019 if draft201909::meta::is_valid(schema) => None,
-        Dialect::Draft2019 => draft201909::meta::validate(schema).err(),
-        Dialect::Draft2020 if draft202012::meta::is_valid(schema) => None,
-        Dialect::Draft2020 => draft202012::meta::validate(schema).err(),
-        Dialect::Unknown => return unknown_dialect(schema),
+        Draft::Draft4 => check(&DRAFT_4).err(),
+        Draft::Draft6 => check(&DRAFT_6).err(),
+        Draft::Draft7 => check(&DRAFT_7).err(),
+        Draft::Draft201909 if draft201909::meta::is_valid(schema) => None,
+        Draft::Draft201909 => draft201909::meta::validate(schema).err(),
+        Draft::Draft202012 if draft202012::meta::is_valid(schema) => None,
+        Draft::Draft202012 => draft202012::meta::validate(schema).err(),
+        _ => return unknown_dialect(schema),
     };
     let Some(error) = error else { return SchemaVerdict::Valid };
     // An embedded schema may have a dialect of its own, which this metaschema cannot judge.
-    let own = draft(schema);
+    let own = dialect(schema);
     match nodes(schema).find(|(_, part)| own.detect(part) != own) {
         Some((_, embedded)) => unknown_dialect(embedded),
         None => SchemaVerdict::Invalid(Mismatch::of(deepest(&error))),

@@ -16,6 +16,7 @@ mod validator;
 
 pub(crate) use formats::names_checked_format;
 pub(crate) use graph::{dangling_refs, referent, subschemas};
-pub(crate) use legality::{Dialect, SchemaVerdict, check_schema, dialect, in_dialect, readings};
+pub(crate) use jsonschema::Draft as Dialect;
+pub(crate) use legality::{SchemaVerdict, check_schema, dialect, in_dialect, readings};
 pub(crate) use pattern::{compiles_in_javascript, has_construct};
 pub(crate) use validator::{Invalid, Unusable, Validator};

@@ -1,23 +1,13 @@
 //! Patterns are ECMA-262. `jsonschema` translates them for an engine whose backtracking we can
 //! limit, which no ECMA-262 engine offers. The few forms that it misreads are respelt first.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
-
-/// A class, an escape, a quantifier in braces, or a bracket or brace that stands alone.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let tokens = r"(?s)\[(?:\\.|[^\]\\])*\]|\\[pPu]\{[^}]*\}|\\.|\{[0-9]*,?[0-9]+,?\}|[{}\]]";
-    Regex::new(tokens).expect("the pattern is valid")
-});
-
-static CLASS_ATOM: LazyLock<Regex> = LazyLock::new(|| {
-    let atoms = r"(?s)\\[pPu]\{[^}]*\}|\\u[[:xdigit:]]{4}|\\x[[:xdigit:]]{2}|\\c[A-Za-z]|\\.|.";
-    Regex::new(atoms).expect("the pattern is valid")
-});
+use regex::{Captures, regex};
 
 /// `pattern` with the same meaning in ECMA-262, Annex B included, in forms that the engine reads rightly.
 pub fn respell(pattern: &str) -> String {
+    // A class, an escape, a quantifier in braces, or a bracket or brace that stands alone.
+    let tokens =
+        regex!(r"(?s)\[(?:\\.|[^\]\\])*\]|\\[pPu]\{[^}]*\}|\\.|\{[0-9]*,?[0-9]+,?\}|[{}\]]");
     let respell_token = |token: &Captures| match &token[0] {
         // The engine's own word boundaries know letters beyond ASCII.
         r"\b" => r"(?:(?<=\w)(?!\w)|(?<!\w)(?=\w))".to_owned(),
@@ -30,7 +20,7 @@ pub fn respell(pattern: &str) -> String {
         class if class.starts_with('[') => respell_class(&class[1..class.len() - 1]),
         other => respell_escape(other),
     };
-    TOKEN.replace_all(pattern, respell_token).into_owned()
+    tokens.replace_all(pattern, respell_token).into_owned()
 }
 
 /// Whether `pattern` has a meaning in ECMA-262 that its author can have intended.
@@ -70,7 +60,9 @@ fn atom_starts(pattern: &str) -> impl Iterator<Item = (&str, bool)> {
 
 fn respell_class(inside: &str) -> String {
     let (opening, inside) = inside.strip_prefix('^').map_or(("[", inside), |rest| ("[^", rest));
-    let atoms: Vec<_> = CLASS_ATOM.find_iter(inside).map(|atom| atom.as_str()).collect();
+    let class_atom =
+        regex!(r"(?s)\\[pPu]\{[^}]*\}|\\u[[:xdigit:]]{4}|\\x[[:xdigit:]]{2}|\\c[A-Za-z]|\\.|.");
+    let atoms: Vec<_> = class_atom.find_iter(inside).map(|atom| atom.as_str()).collect();
     let is_set = |atom: &str| {
         atom.strip_prefix('\\').is_some_and(|rest| rest.starts_with(|one| "dDsSwWpP".contains(one)))
     };

@@ -30,7 +30,7 @@ fn a_schema_is_judged_in_its_own_dialect() {
     assert!(matches!(check_schema(&json!({"items": [{}]})), SchemaVerdict::Invalid(_)));
     assert_eq!(
         (dialect(&json!({})), dialect(&tuple(DRAFT_7))),
-        (Dialect::Draft2020, Dialect::Draft7)
+        (Dialect::Draft202012, Dialect::Draft7)
     );
 
     let unknown = SchemaVerdict::UnknownDialect("urn:ours".into());

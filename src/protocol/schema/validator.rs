@@ -7,7 +7,7 @@ use jsonschema::{PatternOptions, ValidationError};
 use serde_json::{Value, json};
 
 use super::graph::{Graph, Matching};
-use super::legality::{SchemaVerdict, check_schema, draft};
+use super::legality::{SchemaVerdict, check_schema, dialect};
 use super::mismatch::{Mismatch, branch_errors};
 use super::pattern::{is_ecma, respell};
 use super::{cost, formats};
@@ -171,7 +171,7 @@ fn compile(schema: &Value, mode: Formats) -> Result<jsonschema::Validator, Strin
         .dfa_size_limit(MAX_COMPILED_PATTERN_BYTES);
     let options = jsonschema::options()
         .offline()
-        .with_draft(draft(schema))
+        .with_draft(dialect(schema))
         .with_pattern_options(patterns)
         .should_validate_formats(mode != Formats::Ignored)
         .without_content_media_type_support("application/json");

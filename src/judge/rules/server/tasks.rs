@@ -1,8 +1,6 @@
 //! Task handles, polls and acknowledgements of the Tasks extension.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 use super::{Watch, asks};
@@ -11,10 +9,6 @@ use crate::protocol::json::{brief, quoted};
 use crate::protocol::shapes::{self, Flaw};
 
 const SHAPE: &str = "tasks.task-shape";
-
-/// ISO 8601 has many spellings of the time, so only the date is looked at.
-static DATE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"^(\d{4}-\d\d-\d\d|\d{8}T)").expect("the pattern is valid"));
 
 /// Judges a modern result, and tells whether it was the extension's, so that no other shape applies.
 pub fn result(watch: &mut Watch, method: &str, result: &Value) -> bool {
@@ -93,8 +87,10 @@ fn handle(watch: &mut Watch, method: &str, task: &Value) {
 
 fn shape(watch: &mut Watch, task: &Value, flaws: &[Flaw]) {
     watch.check_shape(SHAPE, flaws);
+    // ISO 8601 has many spellings of the time, so only the date is looked at.
+    let date = regex!(r"^(\d{4}-\d\d-\d\d|\d{8}T)");
     for member in ["createdAt", "lastUpdatedAt"] {
-        if task[member].as_str().is_some_and(|time| !DATE.is_match(time)) {
+        if task[member].as_str().is_some_and(|time| !date.is_match(time)) {
             watch.broke(SHAPE, format!("{member} is {}, not ISO 8601", brief(&task[member])));
         }
     }

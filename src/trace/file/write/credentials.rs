@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::secrets::names_credential;
 
@@ -13,43 +13,35 @@ pub type Found<'a> = (&'a str, Range<usize>);
 const OAUTH_FIELDS: &str = "(?:access|refresh|id|subject|actor|registration_access)_token\
     |client_secret|client_assertion|code_verifier|device_code";
 
-fn pattern(text: &str) -> Regex {
-    Regex::new(text).expect("a valid pattern")
-}
-
 /// Whether a header or a field of a query holds a credential.
 fn is_credential(name: &str) -> bool {
-    static MORE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?i-u)(^|[-_])(auth|authentication|dpop|jwt|sig|signature|assertion)$")
-    });
-    static HARMLESS: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?i-u)^access-control-|idempotency|rate-?limit"));
-    (names_credential(name) || MORE.is_match(name)) && !HARMLESS.is_match(name)
+    let more = regex!(r"(?i-u)(^|[-_])(auth|authentication|dpop|jwt|sig|signature|assertion)$");
+    let harmless = regex!(r"(?i-u)^access-control-|idempotency|rate-?limit");
+    (names_credential(name) || more.is_match(name)) && !harmless.is_match(name)
 }
 
 /// The scheme of an authorization and the attributes of a cookie are left out.
 pub fn in_header<'a>(name: &'a str, value: &'a str) -> Vec<Found<'a>> {
-    static SCHEME: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i-u)^(bearer|basic|dpop) +"));
-    static COOKIE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:^|;) *([^=;]*=)?([^;]*)"));
+    let scheme = regex!(r"(?i-u)^(bearer|basic|dpop) +");
+    let cookie = regex!(r"(?:^|;) *([^=;]*=)?([^;]*)");
     if !is_credential(name) {
         return in_query(value);
     }
-    let cookies = COOKIE.captures_iter(value).filter_map(|it| Some((name, it.get(2)?.range())));
+    let cookies = cookie.captures_iter(value).filter_map(|it| Some((name, it.get(2)?.range())));
     match name.to_ascii_lowercase().as_str() {
         "cookie" => cookies.collect(),
         "set-cookie" => cookies.take(1).collect(),
-        _ => vec![(name, SCHEME.find(value).map_or(0, |scheme| scheme.end())..value.len())],
+        _ => vec![(name, scheme.find(value).map_or(0, |scheme| scheme.end())..value.len())],
     }
 }
 
 /// In the query or the fragment of a URL, or in a form.
 pub fn in_query(text: &str) -> Vec<Found<'_>> {
-    static FIELD: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r##"(?:^|[?&#])([-.0-9A-Z_a-z]+)=([^&#\s"]+)"##));
+    let field = regex!(r##"(?:^|[?&#])([-.0-9A-Z_a-z]+)=([^&#\s"]+)"##);
     // With the PKCE method `plain`, the challenge is the verifier.
     let is_secret =
         |name: &str| matches!(name, "code" | "code_verifier" | "code_challenge" | "device_code");
-    let fields = named(&FIELD, text).filter(|(name, _)| is_secret(name) || is_credential(name));
+    let fields = named(field, text).filter(|(name, _)| is_secret(name) || is_credential(name));
     fields.filter(|(name, _)| !name.ends_with("_type") && !name.ends_with("_hint")).collect()
 }
 
@@ -57,13 +49,13 @@ pub fn in_query(text: &str) -> Vec<Found<'_>> {
 pub fn in_body(text: &str) -> Vec<Found<'_>> {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
         let member = r#"\\*"\s*:\s*\\*"((?:[^"\\]|\\[^"\\])+)"#;
-        pattern(&format!(r#"({OAUTH_FIELDS})(?:{member}|=([^&\s"\\]+))"#))
+        Regex::new(&format!(r#"({OAUTH_FIELDS})(?:{member}|=([^&\s"\\]+))"#))
+            .expect("a valid pattern")
     });
-    static BEARER: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?-u)([Bb]earer) +([\w.~+/-]{16,}=*)"));
+    let bearer = regex!(r"(?-u)([Bb]earer) +([\w.~+/-]{16,}=*)");
     let is_random = |(_, span): &Found| text[span.clone()].contains(|it: char| it.is_ascii_digit());
     let form = if text.starts_with(['{', '[']) { Vec::new() } else { in_query(text) };
-    named(&FIELD, text).chain(named(&BEARER, text).filter(is_random)).chain(form).collect()
+    named(&FIELD, text).chain(named(bearer, text).filter(is_random)).chain(form).collect()
 }
 
 fn named<'a>(pattern: &'static Regex, text: &'a str) -> impl Iterator<Item = Found<'a>> {

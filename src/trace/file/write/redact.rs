@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::io;
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use indexmap::IndexSet;
 use percent_encoding::percent_decode_str;
-use regex::Regex;
+use regex::regex;
 use serde::de::IgnoredAny;
 
 use super::credentials::{self, Found};
@@ -181,17 +180,14 @@ impl Redactor {
 
 /// What `spans` cover of valid JSON: whole characters of strings, and whole numbers, which are marked.
 fn within_values(json: &str, spans: &[Range<usize>]) -> Vec<(Range<usize>, bool)> {
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#).expect("valid"));
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\\u[dD][89abAB]..\\u....|\\u....|\\.").expect("a valid pattern")
-    });
-    let escapes: Vec<_> = ESCAPE.find_iter(json).map(|escape| escape.range()).collect();
+    let tokens = regex!(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#);
+    let escape = regex!(r"\\u[dD][89abAB]..\\u....|\\u....|\\.");
+    let escapes: Vec<_> = escape.find_iter(json).map(|escape| escape.range()).collect();
     let split_by = |at: usize| {
         escapes.get(escapes.partition_point(|it| it.end <= at)).filter(|it| it.start < at)
     };
     let mut parts = Vec::new();
-    for token in TOKEN.find_iter(json) {
+    for token in tokens.find_iter(json) {
         let is_number = !token.as_str().starts_with('"');
         let inside = if is_number { token.range() } else { token.start() + 1..token.end() - 1 };
         let later = &spans[spans.partition_point(|span| span.end <= inside.start)..];

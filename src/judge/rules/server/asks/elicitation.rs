@@ -1,8 +1,6 @@
 //! The form or the link that an elicitation shows to the user.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 use url::Url;
 
@@ -13,11 +11,6 @@ use crate::protocol::address::is_loopback;
 use crate::protocol::json::quoted;
 use crate::protocol::shapes::Flaw;
 use crate::secrets::holds_credential_digest;
-
-static SECRET_FIELD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)pass(word|phrase)|secret|(api|private).?key|token$|card.?number|cv[vc]")
-        .expect("the pattern is valid")
-});
 
 pub fn ask(watch: &mut Watch, params: &Value, flaws: Vec<Flaw>) {
     let (of_message, flaws): (Vec<_>, Vec<_>) =
@@ -39,7 +32,9 @@ fn form(watch: &mut Watch, params: &Value, flaws: Vec<Flaw>) {
     let Some(fields) = params["requestedSchema"]["properties"].as_object() else { return };
     watch.check_shape("elicitation.form-flat", &of_fields);
 
-    match fields.keys().find(|name| SECRET_FIELD.is_match(name)) {
+    let secret_field =
+        regex!(r"(?i)pass(word|phrase)|secret|(api|private).?key|token$|card.?number|cv[vc]");
+    match fields.keys().find(|name| secret_field.is_match(name)) {
         Some(name) => watch.note(
             "elicitation.no-secrets-in-forms",
             format!("The field {} is named like a secret.", quoted(name)),
