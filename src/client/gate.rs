@@ -69,11 +69,12 @@ impl Gate<'_> {
                 arguments = vec![none];
             }
             let mut names: Vec<_> = name_header.into_iter().collect();
+            // A lenient server may read `["add"]` as `add`.
             match params {
                 Value::Object(_) => {
-                    members(params, "name").for_each(|name| strings(name, &mut names))
+                    names.extend(members(params, "name").flat_map(json::strings_in))
                 }
-                positional => strings(positional, &mut names),
+                positional => names.extend(json::strings_in(positional)),
             }
             names.into_iter().try_for_each(|name| self.check_name(list, name, arguments[0]))?;
         }
@@ -140,16 +141,6 @@ fn refusal(list: List, name: &str) -> String {
 fn members<'a>(object: &'a Value, name: &'a str) -> impl Iterator<Item = &'a Value> {
     let all = object.as_object().into_iter().flatten();
     all.filter(move |(key, _)| folded(*key) == name).map(|(_, value)| value)
-}
-
-/// Every string in `value`: a lenient server may read `["add"]` as `add`.
-fn strings<'a>(value: &'a Value, found: &mut Vec<&'a str>) {
-    match value {
-        Value::String(text) => found.push(text),
-        Value::Array(items) => items.iter().for_each(|item| strings(item, found)),
-        Value::Object(members) => members.values().for_each(|member| strings(member, found)),
-        _ => {}
-    }
 }
 
 /// What a server that trims, drops control characters or ignores letter case would compare.

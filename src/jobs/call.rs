@@ -12,7 +12,7 @@ use crate::client::{Flow, Harness, Session};
 use crate::config::{self, Permissions, Settings};
 use crate::files::UsageError;
 use crate::judge::{Evidence, InputSchema, List, Listing, Observation, Subject, ToolOutcome};
-use crate::outcome::{Call, Job, Judged, Line, Problem, Report, Run, Speaker, Verdict};
+use crate::outcome::{Call, Job, Judged, Problem, Report, Run, Verdict};
 use crate::runner::{drive, row_of, survey};
 
 /// Makes `call` as the principal with this index. Naming it allows it, and nothing else is allowed.
@@ -101,9 +101,8 @@ async fn make(
     // Once the server has ended, all that it logged has been read.
     session.close().await;
     let outcome = end.and_then(ToolOutcome::of);
-    let stderr = session.stderr();
-    if outcome.is_none_or(|it| it.error().is_some_and(|it| it.is_crash())) && !stderr.is_empty() {
-        exchange.push(Line { from: Speaker::Stderr, head: Vec::new(), text: stderr });
+    if outcome.is_none_or(|it| it.error().is_some_and(|it| it.is_crash())) {
+        exchange.extend(Evidence::stderr(&session.stderr()).lines);
     }
     let call = Call {
         tool: call.tool.clone(),

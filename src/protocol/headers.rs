@@ -39,6 +39,11 @@ pub fn is_token(text: &str) -> bool {
     http::HeaderName::from_bytes(text.as_bytes()).is_ok()
 }
 
+/// Whether `name` is that of an `Mcp-Param-*` header, in any letter case.
+pub fn is_param(name: &str) -> bool {
+    name.get(..PARAM_PREFIX.len()).is_some_and(|start| start.eq_ignore_ascii_case(PARAM_PREFIX))
+}
+
 /// `value` as it is, if a header would carry it unchanged, and else wrapped.
 pub fn encode(value: &str) -> String {
     let plain = value.chars().all(|c| matches!(c, ' '..='~'))

@@ -98,10 +98,9 @@ impl HttpRequest {
                 flaws.push(HeaderFlaw::Unusual(name));
             }
         }
-        let is_param = |name: &str| {
-            name.get(..PARAM_PREFIX.len()).is_some_and(|it| it.eq_ignore_ascii_case(PARAM_PREFIX))
-        };
-        if method != Some("tools/call") && self.headers.iter().any(|(name, _)| is_param(name)) {
+        if method != Some("tools/call")
+            && self.headers.iter().any(|(name, _)| headers::is_param(name))
+        {
             flaws.push(HeaderFlaw::Unusual(PARAM_PREFIX));
         }
         flaws

@@ -18,7 +18,7 @@ use crate::catalog::{Opening, Pattern, Step, Variables};
 use crate::client::{Findings, Harness};
 use crate::config::{Options, Selection, Settings};
 use crate::generate::Generator;
-use crate::judge::{Circumstances, Judge, Subject};
+use crate::judge::{Judge, Subject};
 use crate::outcome::{Baseline, Era, Job, Problem, Transport, Verdict};
 use crate::protocol::schema::{Validator, check_schema};
 use crate::protocol::{Revision, headers, json, sse};
@@ -40,14 +40,10 @@ const METHODS: &[&str] = &[
     "tasks/get",
 ];
 
-fn subject(revision: Revision, transport: Transport) -> Rc<Subject> {
-    let circumstances = Rc::new(Circumstances { transport, ..Circumstances::default() });
-    Rc::new(Subject { era: Some(Era::Dual), ..Subject::unknown(revision, circumstances) })
-}
-
 /// The `_meta` of each modern message that the model makes of `data`.
 pub fn modelled_meta(data: &[u8]) -> Vec<Value> {
-    let model = Model::new(subject(Revision::MODERN, Transport::Stdio));
+    let subject = Subject::unknown(Revision::MODERN, Rc::default());
+    let model = Model::new(Rc::new(Subject { era: Some(Era::Dual), ..subject }));
     let messages = model.draw(&mut Unstructured::new(data)).messages;
     let parsed =
         messages.iter().filter_map(|it| serde_json::from_slice::<Value>(&it.bytes(0)).ok());

@@ -117,10 +117,8 @@ fn unique_id(name: &str, taken: &mut IndexSet<String>) -> String {
     stem.truncate(64);
     let stem = if stem.is_empty() { "tool".to_owned() } else { stem };
     let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    let id = [stem.clone()].into_iter().chain(numbered).find(|id| !taken.contains(id));
-    let id = id.expect("some number is free");
-    taken.insert(id.clone());
-    id
+    let mut ids = [stem.clone()].into_iter().chain(numbered);
+    ids.find(|id| taken.insert(id.clone())).expect("some number is free")
 }
 
 /// A name where a case would read `$` as a variable.

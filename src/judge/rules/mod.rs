@@ -125,6 +125,11 @@ impl<'a> Watch<'a> {
         self.check(id, (!holds).then(|| detail().into()));
     }
 
+    /// Held, with `remark` if there is `cause` for it.
+    pub fn note_if(&mut self, id: &'static str, cause: bool, remark: &str) {
+        if cause { self.note(id, remark) } else { self.held(id) }
+    }
+
     pub fn check_shape(&mut self, id: &'static str, flaws: &[Flaw]) {
         self.check(id, describe(flaws));
     }

@@ -9,6 +9,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::ErrorCause;
+use crate::protocol::json::strings_in;
 
 /// Past this, a message mostly quotes the input.
 const SIGNIFICANT_WORDS: usize = 8;
@@ -154,7 +155,7 @@ pub fn cause(text: &str, is_internal: bool, params: &Value) -> ErrorCause {
     let is_name = |word: &str| word.trim_matches(['\'', '"', '`', ':', '.']) == tool;
     let prose = words.filter(|word| !is_name(word)).collect::<Vec<_>>().join(" ");
     let is_own = !is_about_another_program(&prose, arguments);
-    let is_echo = |found: &str| strings(arguments).iter().any(|it| it.contains(found));
+    let is_echo = |found: &str| strings_in(arguments).iter().any(|it| it.contains(found));
     let shows =
         |pattern: &Regex| is_own && pattern.find(said).is_some_and(|it| !is_echo(it.as_str()));
     let is_runtime = shows(&RUNTIME);
@@ -184,7 +185,7 @@ fn is_about_another_program(prose: &str, arguments: &Value) -> bool {
     let mut names = arguments.as_object().into_iter().flat_map(|all| all.keys());
     let was_given = |name: &str| {
         let is_apart = |sign: char| !sign.is_alphanumeric() && !"_$".contains(sign);
-        strings(arguments).iter().any(|text| text.split(is_apart).any(|word| word == name))
+        strings_in(arguments).iter().any(|text| text.split(is_apart).any(|word| word == name))
     };
     names.any(|name| PROGRAM_ARGUMENT.is_match(name))
         || OTHER_PROGRAM.is_match(prose)
@@ -204,7 +205,7 @@ fn without_sdk_prefix<'a>(text: &'a str, tool: &str) -> Option<&'a str> {
 
 /// The first words of `text` that are neither numbers nor parts of these `arguments`.
 pub fn fixed_words(text: &str, arguments: &Value) -> String {
-    let given = strings(arguments);
+    let given = strings_in(arguments);
     let is_fixed = |word: &&str| {
         word.len() > 2
             && word.chars().all(char::is_alphabetic)
@@ -212,13 +213,4 @@ pub fn fixed_words(text: &str, arguments: &Value) -> String {
     };
     let words = ESCAPE_OR_WORD.find_iter(text).map(|word| word.as_str());
     words.filter(is_fixed).take(SIGNIFICANT_WORDS).collect::<Vec<_>>().join(" ")
-}
-
-fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(members) => members.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
 }

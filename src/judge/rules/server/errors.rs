@@ -15,14 +15,9 @@ const CONCISE_CHARS: usize = 300;
 
 pub fn error(watch: &mut Watch, sent: &Sent, error: &Value) {
     let message = error["message"].as_str().unwrap_or_default();
-    if message.trim_end().contains('\n') || message.chars().count() > CONCISE_CHARS {
-        watch.note(
-            "jsonrpc.error-message-concise",
-            "An error message is long or has several lines.",
-        );
-    } else {
-        watch.held("jsonrpc.error-message-concise");
-    }
+    let is_wordy = message.trim_end().contains('\n') || message.chars().count() > CONCISE_CHARS;
+    let remark = "An error message is long or has several lines.";
+    watch.note_if("jsonrpc.error-message-concise", is_wordy, remark);
     let Some(code) = as_integer(&error["code"]).filter(|_| watch.revision().is_modern()) else {
         return;
     };

@@ -31,16 +31,11 @@ pub fn frame(watch: &mut Watch, frame: &Frame) {
 fn line(watch: &mut Watch, frame: &Frame) {
     if !frame.is_message() {
         let is_length_header = frame.excerpt().to_ascii_lowercase().starts_with("content-length:");
-        return match is_length_header {
-            true => watch.broke(
-                "stdio.stdout-clean",
-                "stdout carries Content-Length headers, which MCP does not use",
-            ),
-            false => watch.broke(
-                "stdio.stdout-clean",
-                "stdout carries a line that is not a JSON-RPC message",
-            ),
+        let flaw = match is_length_header {
+            true => "stdout carries Content-Length headers, which MCP does not use",
+            false => "stdout carries a line that is not a JSON-RPC message",
         };
+        return watch.broke("stdio.stdout-clean", flaw);
     }
     watch.held("stdio.stdout-clean");
     let alone = frame.framing != Framing::Salvaged;

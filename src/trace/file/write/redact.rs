@@ -10,7 +10,7 @@ use regex::regex;
 use serde::de::IgnoredAny;
 
 use super::credentials::{self, Found};
-use crate::protocol::headers::{self, NAME, PARAM_PREFIX};
+use crate::protocol::headers::{self, NAME};
 use crate::secrets::{Collector, DigestKey, Prefilter, Secrets, merge};
 use crate::trace::Party;
 use crate::trace::file::Entry;
@@ -52,10 +52,7 @@ impl Redactor {
         if let Some(path) = &mut entry.path {
             *path = self.text(path, credentials::in_query(path), is_client).into_owned();
         }
-        let mirrors = |name: &str| {
-            let start = name.get(..PARAM_PREFIX.len()).unwrap_or_default();
-            name.eq_ignore_ascii_case(NAME) || start.eq_ignore_ascii_case(PARAM_PREFIX)
-        };
+        let mirrors = |name: &str| name.eq_ignore_ascii_case(NAME) || headers::is_param(name);
         // All are learned first: one header may repeat the credential of a later one.
         for (name, value) in &entry.headers {
             self.learn(value, &credentials::in_header(name, value), is_client && !mirrors(name));

@@ -43,10 +43,8 @@ fn form(watch: &mut Watch, params: &Value, flaws: Vec<Flaw>) {
     }
     let labels = fields.values().flat_map(|field| [&field["title"], &field["description"]]);
     let mut texts = labels.chain([&params["message"]]).filter_map(Value::as_str);
-    match texts.any(|text| text.contains("http://") || text.contains("https://")) {
-        true => watch.note("elicitation.no-links-in-forms", "The text of a form contains a URL."),
-        false => watch.held("elicitation.no-links-in-forms"),
-    }
+    let has_link = texts.any(|text| text.contains("http://") || text.contains("https://"));
+    watch.note_if("elicitation.no-links-in-forms", has_link, "The text of a form contains a URL.");
 }
 
 fn link(watch: &mut Watch, url: &Value, flaws: &[Flaw]) {

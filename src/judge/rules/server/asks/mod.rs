@@ -70,13 +70,8 @@ pub fn embedded(watch: &mut Watch, asks: &Value, kind_rule: Option<&'static str>
             watch.broke(KINDS, format!("the input request {} {flaw}", quoted(key)));
             continue;
         }
-        match ask.get("id").or(ask.get("jsonrpc")) {
-            Some(_) => watch.note(
-                KINDS,
-                "An entry of inputRequests has an `id` or a `jsonrpc`, and needs neither.",
-            ),
-            None => watch.held(KINDS),
-        }
+        let remark = "An entry of inputRequests has an `id` or a `jsonrpc`, and needs neither.";
+        watch.note_if(KINDS, ask.get("id").or(ask.get("jsonrpc")).is_some(), remark);
         capabilities(watch, ask, declared, kind_rule);
         content(watch, ask);
     }

@@ -48,14 +48,9 @@ pub fn notice(watch: &mut Watch, method: &str, params: &Value) {
         format!("the subscription did not ask for `{method}`")
     });
     if let Some((uri, watched)) = params["uri"].as_str().zip(filter(&track.sent)[kind].as_array()) {
-        const RELATED: &str = "subscriptions.only-watched-resources";
-        match watched.iter().filter_map(Value::as_str).any(|watched| uri.starts_with(watched)) {
-            true => watch.held(RELATED),
-            false => watch.note(
-                RELATED,
-                "An update names a URI that looks unrelated to the subscribed ones.",
-            ),
-        }
+        let is_related = watched.iter().filter_map(Value::as_str).any(|it| uri.starts_with(it));
+        let remark = "An update names a URI that looks unrelated to the subscribed ones.";
+        watch.note_if("subscriptions.only-watched-resources", !is_related, remark);
     }
 }
 
