@@ -118,8 +118,8 @@ async fn make(
 async fn finish(session: &mut Session, call: &config::Call) -> Flow<FinishedCall> {
     let mut caller = Caller::connect(session).await?;
     // The judge of this connection learns the tool's schemas from its traffic.
-    caller.session().walk(List::Tools).await?;
-    caller.session().findings().take_findings();
+    caller.session.walk(List::Tools).await?;
+    caller.session.findings().take_findings();
     let finished = caller.call(&call.tool, &call.arguments.clone().into()).await?;
     if finished.asked {
         judge_after_input(session, &finished.end);

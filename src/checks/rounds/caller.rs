@@ -11,7 +11,7 @@ use crate::trace::{Exchange, SeqNo};
 
 /// A connection that has declared every kind of input.
 pub struct Caller<'a> {
-    session: &'a mut Session,
+    pub session: &'a mut Session,
     /// The GET stream of a legacy session on HTTP.
     stream: Option<SeqNo>,
 }
@@ -39,10 +39,6 @@ impl<'a> Caller<'a> {
     /// Makes the next legacy handshake declare every kind of input.
     pub fn declare_input(session: &mut Session) {
         session.declare(legacy::capabilities(session.revision(), all_capabilities()));
-    }
-
-    pub fn session(&mut self) -> &mut Session {
-        self.session
     }
 
     pub async fn call(&mut self, tool: &str, arguments: &Value) -> Flow<FinishedCall> {

@@ -140,10 +140,10 @@ async fn make_calls(
                 Ok(call) => ToolOutcome::of(&call.end)
                     .map(|outcome| Attempt { call, outcome: Some(outcome) })
                     .ok_or_else(|| "A call got neither a result nor an error.".to_owned()),
-                Err(halt) if halt.is_outage || caller.session().is_lost() => return Err(halt),
+                Err(halt) if halt.is_outage || caller.session.is_lost() => return Err(halt),
                 Err(halt) => {
                     unanswered += 1;
-                    Attempt::of_wait(caller.session(), name).ok_or(halt.reason)
+                    Attempt::of_wait(caller.session, name).ok_or(halt.reason)
                 }
             };
             match attempt {

@@ -12,36 +12,19 @@ use crate::client::MADE_UP;
 const ENCODINGS: [GeneralPurpose; 4] =
     [BASE64_URL_SAFE_NO_PAD, BASE64_URL_SAFE, BASE64_STANDARD, BASE64_STANDARD_NO_PAD];
 
-#[derive(Clone, Copy)]
-pub enum Forgery {
-    Invented,
-    OneCharacter,
-    /// Still well formed, so that a server cannot refuse it merely for failing to parse.
-    Rewritten,
-}
+/// Gives `None` for a state that does not lend itself to it.
+type Forge = fn(&str) -> Option<String>;
 
-impl Forgery {
-    pub const ALL: [Self; 3] = [Self::Invented, Self::OneCharacter, Self::Rewritten];
+pub const FORGERIES: [(&str, Forge); 3] = [
+    ("an invented requestState", |_| Some(format!("{MADE_UP}.%{{\"'"))),
+    ("a requestState with one character changed", change_character),
+    ("a requestState with a value inside it changed", rewrite),
+];
 
-    pub fn description(self) -> &'static str {
-        match self {
-            Self::Invented => "an invented requestState",
-            Self::OneCharacter => "a requestState with one character changed",
-            Self::Rewritten => "a requestState with a value inside it changed",
-        }
-    }
-
-    /// `None` if `state` does not lend itself to it.
-    pub fn of(self, state: &str) -> Option<String> {
-        match self {
-            Self::Invented => Some(format!("{MADE_UP}.%{{\"'")),
-            Self::OneCharacter => change_character(state),
-            Self::Rewritten => rewrite_json(state.as_bytes()).or_else(|| {
-                let rewritten = |part| Some(state.replacen(part, &rewrite_encoded(part)?, 1));
-                state.rsplit(['.', ':']).find_map(rewritten)
-            }),
-        }
-    }
+/// Still well formed, so that a server cannot refuse it merely for failing to parse.
+fn rewrite(state: &str) -> Option<String> {
+    let rewritten = |part| Some(state.replacen(part, &rewrite_encoded(part)?, 1));
+    rewrite_json(state.as_bytes()).or_else(|| state.rsplit(['.', ':']).find_map(rewritten))
 }
 
 /// Spares the last character of a Base64 run, whose low bits may not count.
@@ -85,16 +68,16 @@ mod tests {
     #[test]
     fn a_rewritten_state_keeps_its_form_and_its_signature() {
         let sealed = |json: &str| format!("v1.{}.c2ln", BASE64_URL_SAFE_NO_PAD.encode(json));
-        assert_eq!(Forgery::Rewritten.of(&sealed(r#"{"sum":5}"#)), Some(sealed(r#"{"sum":6}"#)));
-        assert_eq!(Forgery::Rewritten.of(r#"[1,false]"#).unwrap(), "[1,true]");
-        assert_eq!(Forgery::Rewritten.of("opaque-handle"), None);
+        assert_eq!(rewrite(&sealed(r#"{"sum":5}"#)), Some(sealed(r#"{"sum":6}"#)));
+        assert_eq!(rewrite(r#"[1,false]"#).unwrap(), "[1,true]");
+        assert_eq!(rewrite("opaque-handle"), None);
     }
 
     #[test]
     fn a_changed_character_is_never_the_last_of_a_run() {
-        assert_eq!(Forgery::OneCharacter.of("abcd.ef").unwrap(), "abcd.1f");
+        assert_eq!(change_character("abcd.ef").unwrap(), "abcd.1f");
         for state in ["", "a", "é.é", "a.b"] {
-            assert_eq!(Forgery::OneCharacter.of(state), None, "{state}");
+            assert_eq!(change_character(state), None, "{state}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Retries with a `requestState` that is forged, or that belongs to another call.
 
 use super::call::{Call, Reaction, Trip, attempt, state_of};
-use super::forgery::Forgery;
+use super::forgery::FORGERIES;
 use crate::client::{Draft, Flow, Session};
 use crate::trace::Exchange;
 
@@ -53,12 +53,11 @@ pub async fn probe<'a>(session: &mut Session, trips: &[Trip<'a>]) -> Flow<Vec<St
 }
 
 async fn refuses_forgeries(session: &mut Session, stateful: Stateful<'_>) -> Flow<bool> {
-    for forgery in Forgery::ALL {
+    for (what, forge) in FORGERIES {
         let Some(round) = stateful.issue(session).await? else { return Ok(false) };
-        let Some(forged) = state_of(&round).and_then(|state| forgery.of(state)) else { continue };
+        let Some(forged) = state_of(&round).and_then(forge) else { continue };
         let retry = attempt(session, stateful.retry_with(session, &round, &forged)).await?;
-        let (findings, what, evidence) =
-            (session.findings(), forgery.description(), [&round, &retry]);
+        let (findings, evidence) = (session.findings(), [&round, &retry]);
         if retry.answer.is_none() {
             if Reaction::of(&retry) == Reaction::BrokeDown {
                 let detail = format!("{what} got {}", retry.outcome());

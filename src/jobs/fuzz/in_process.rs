@@ -120,7 +120,9 @@ impl Fuzzer {
         let opening = bytes.choose_index(16).unwrap_or(0);
         let judge = Judge::new(Rc::default(), ConnectionInfo::default());
         let mut client = HandlerClient { handler, judge, findings: Findings::default(), sent: 0 };
-        let subject = match self.open(&mut client, opening >= 12) {
+        let (modern, legacy) = (Revision::MODERN, Revision::LEGACY);
+        let order = if opening >= 12 { [legacy, modern] } else { [modern, legacy] };
+        let subject = match self.open(&mut client, order) {
             Ok(subject) => Rc::new(subject),
             Err(obstacle) if self.revision.is_some() => return Some(obstacle),
             Err(obstacle) => return Some(obstacle + NAME_THE_REVISION),
@@ -139,19 +141,13 @@ impl Fuzzer {
     }
 
     /// Learns the server's revision and its tools, or says why it cannot be fuzzed as asked.
-    fn open(&self, client: &mut HandlerClient, prefers_legacy: bool) -> Result<Subject, String> {
-        let is_open = match self.revision {
-            Some(revision) => client.open(revision) && client.judge.state().revision == revision,
-            None if prefers_legacy => {
-                client.open(Revision::LEGACY) || client.open(Revision::MODERN)
+    fn open(&self, client: &mut HandlerClient, order: [Revision; 2]) -> Result<Subject, String> {
+        if let Some(revision) = self.revision {
+            if !client.open(revision) || client.judge.state().revision != revision {
+                return Err(format!("the server does not speak {revision}"));
             }
-            None => client.open(Revision::MODERN) || client.open(Revision::LEGACY),
-        };
-        if !is_open {
-            return Err(match self.revision {
-                Some(revision) => format!("the server does not speak {revision}"),
-                None => "the server serves neither `server/discover` nor `initialize`".to_owned(),
-            });
+        } else if !order.into_iter().any(|revision| client.open(revision)) {
+            return Err("the server serves neither `server/discover` nor `initialize`".to_owned());
         }
         // Only tools can be allowed, so no other list is read.
         let (mut inventory, mut tools) = (Inventory::default(), Listing::default());
