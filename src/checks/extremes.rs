@@ -1,7 +1,6 @@
 //! Legal input at the limits of parsers. Whatever it causes only warns.
 
-use crate::client::Findings;
-use crate::client::{Draft, Flow, Session};
+use crate::client::{Draft, Findings, Flow, Session};
 use crate::trace::Exchange;
 
 pub async fn send(session: &mut Session) -> Flow {

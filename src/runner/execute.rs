@@ -11,9 +11,7 @@ use super::plan::CaseRun;
 use super::script::Script;
 use super::{Progress, input, unlisted};
 use crate::catalog::{Catalog, Opening};
-use crate::client::Findings;
-use crate::client::Stop;
-use crate::client::{Flow, Halt, Harness, Session};
+use crate::client::{Findings, Flow, Halt, Harness, Session, Stop};
 use crate::judge::{Mark, Observation, SURVIVES};
 
 /// The case runs of one run. An observation's owner is an index into them.

@@ -3,8 +3,7 @@
 use serde_json::Value;
 use url::{Position, Url};
 
-use crate::client::Findings;
-use crate::client::{Draft, Flow, Halt, Session};
+use crate::client::{Draft, Findings, Flow, Halt, Session};
 use crate::judge::{Evidence, rests_on};
 use crate::protocol::json::{brief, quoted};
 use crate::protocol::oauth::{self, RESOURCE_METADATA, is_plain_and_remote};

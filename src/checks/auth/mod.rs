@@ -7,8 +7,7 @@ mod tokens;
 use serde_json::Value;
 
 use self::tokens::Prober;
-use crate::client::Findings;
-use crate::client::{Flow, Session};
+use crate::client::{Findings, Flow, Session};
 use crate::judge::Evidence;
 use crate::protocol::oauth::Challenge;
 use crate::protocol::{Revision, json};

@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use crate::checks::legacy::sessions::{bodiless_requests, try_bodiless};
-use crate::client::Findings;
-use crate::client::{Callable, Draft, Flow, MADE_UP, Session};
+use crate::client::{Callable, Draft, Findings, Flow, MADE_UP, Session};
 use crate::judge::{List, rests_on};
 use crate::trace::Exchange;
 

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::Value;
 
 use super::require_served;
-use crate::client::Findings;
-use crate::client::{Flow, Halt, Session};
+use crate::client::{Findings, Flow, Halt, Session};
 use crate::judge::{End, Evidence, Item, List, Listing, Mark};
 use crate::protocol::json::{MAX_SAFE_INTEGER, brief, one_or_many, quoted};
 use crate::protocol::schema::{self, Dialect, SchemaVerdict};

@@ -1,8 +1,7 @@
 //! Real requests for the prompts that the user allows. The watchers judge what they return.
 
 use super::{answered, expect_error, wants_input};
-use crate::client::required_arguments;
-use crate::client::{Flow, Halt, Session};
+use crate::client::{Flow, Halt, Session, required_arguments};
 use crate::judge::List;
 use crate::protocol::code;
 

@@ -4,8 +4,7 @@ use serde_json::Value;
 
 use super::{Baseline, Form};
 use crate::checks::features::calling::allowed;
-use crate::client::required_arguments;
-use crate::client::{Draft, Flow, Session};
+use crate::client::{Draft, Flow, Session, required_arguments};
 use crate::judge::List;
 use crate::protocol::code;
 use crate::trace::Exchange;

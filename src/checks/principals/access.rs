@@ -10,8 +10,7 @@ use serde_json::json;
 
 use super::view::Topic;
 use super::{Audit, Caller, HIDDEN};
-use crate::client::required_arguments;
-use crate::client::{Callable, Draft, Flow, Session};
+use crate::client::{Callable, Draft, Flow, Session, required_arguments};
 use crate::judge::{Evidence, Inventory, List, Listing, rests_on};
 use crate::protocol::json::shorten;
 use crate::trace::Exchange;

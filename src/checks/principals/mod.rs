@@ -11,8 +11,7 @@ mod visit;
 use self::census::{Caller, PrincipalViews};
 use self::view::{Seen, Topic};
 use self::visit::Connections;
-use crate::client::Findings;
-use crate::client::{Flow, Halt, Session};
+use crate::client::{Findings, Flow, Halt, Session};
 use crate::judge::{Evidence, List, rests_on};
 use crate::protocol::json::shorten;
 

@@ -6,8 +6,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::view::{Seen, Topic, View};
-use crate::client::Findings;
-use crate::client::{Draft, Flow, Halt, Harness, Session};
+use crate::client::{Draft, Findings, Flow, Halt, Harness, Session};
 use crate::judge::{Evidence, Inventory, List, Observation, Subject};
 use crate::protocol::meta::CLIENT_INFO;
 use crate::trace::Exchange;

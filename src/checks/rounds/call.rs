@@ -4,8 +4,7 @@ use serde_json::{Value, json};
 
 use super::forgery::change_last_value;
 use crate::client;
-use crate::client::{Callable, Draft, Flow, Session};
-use crate::client::{HOW_TO_ALLOW, Halt, required_arguments};
+use crate::client::{Callable, Draft, Flow, HOW_TO_ALLOW, Halt, Session, required_arguments};
 use crate::generate::Generator;
 use crate::judge::{ClientFeature, TASKS_EXTENSION};
 use crate::protocol::code;
