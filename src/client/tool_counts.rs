@@ -35,13 +35,7 @@ impl ToolCounts {
         }
     }
 
-    /// Counts a call that has ended, unless we made it wrong on purpose.
-    pub fn count_if_valid(&mut self, exchange: &Exchange) {
-        if self.is_valid_call(&exchange.sent) {
-            self.count(exchange);
-        }
-    }
-
+    /// False for a call that we made wrong on purpose.
     pub fn is_valid_call(&self, sent: &Sent) -> bool {
         ordinary_call(sent).is_some() && self.accepts_arguments(sent) != Some(false)
     }

@@ -1,6 +1,6 @@
 //! Which of the client's messages each piece of the server's output belongs to.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -14,6 +14,8 @@ use crate::trace::{Ending, Event, Frame, Head, Kind, Reading, Sent, SeqNo, Valid
 const REMEMBERED_MESSAGES: usize = 1024;
 const REMEMBERED_OPEN: usize = 4096;
 const REMEMBERED_BYTES: usize = 16 << 20;
+/// The newest are kept whatever their size.
+const ALWAYS_REMEMBERED: usize = 64;
 const MAX_POSSIBLE_IDS: usize = 4;
 
 /// One of the client's messages, and what has become of it.
@@ -83,9 +85,11 @@ pub struct Route {
 
 #[derive(Debug, Default)]
 pub struct Correlator {
-    tracks: VecDeque<Tracked>,
+    tracks: BTreeMap<SeqNo, Tracked>,
     /// The requests and GET streams that are neither answered, ended nor cancelled.
     open: BTreeSet<SeqNo>,
+    /// All the others.
+    done: BTreeSet<SeqNo>,
     bytes: usize,
     /// Whether the client may have sent requests that are not here.
     pub is_partial: bool,
@@ -104,16 +108,12 @@ impl Correlator {
     }
 
     pub fn get(&self, seq: SeqNo) -> Option<&Tracked> {
-        self.tracks.get(self.position(seq)?)
-    }
-
-    fn position(&self, seq: SeqNo) -> Option<usize> {
-        self.tracks.binary_search_by_key(&seq, |track| track.sent.seq).ok()
+        self.tracks.get(&seq)
     }
 
     /// Newest first.
     pub fn tracks(&self) -> impl Iterator<Item = &Tracked> {
-        self.tracks.iter().rev()
+        self.tracks.values().rev()
     }
 
     /// The requests that the server is still to answer, newest first.
@@ -259,9 +259,9 @@ impl Correlator {
             return self.add(sent);
         }
         self.input_closed |= matches!(event, Event::InputClosed);
-        let Some(at) = route.and_then(|route| self.position(route.seq)) else { return };
-        self.has_guessed |= route.is_some_and(|route| route.guessed);
-        let track = &mut self.tracks[at];
+        let Some(Route { seq, guessed, .. }) = route else { return };
+        let Some(track) = self.tracks.get_mut(&seq) else { return };
+        self.has_guessed |= guessed;
         if let Event::Received(_, frame) = event {
             track.is_resumable |= frame.sse.as_ref().is_some_and(|event| event.id.is_some());
         }
@@ -275,9 +275,9 @@ impl Correlator {
                     return;
                 }
                 track.answered = true;
-                track.was_guessed |= route.is_some_and(|route| route.guessed);
-                if track.sent.kind == Kind::Request && route.is_some_and(|route| !route.guessed) {
-                    self.read_up_to = self.read_up_to.max(Some(track.sent.seq));
+                track.was_guessed |= guessed;
+                if track.sent.kind == Kind::Request && !guessed {
+                    self.read_up_to = self.read_up_to.max(Some(seq));
                 }
             }
             Event::Received(_, frame) if frame.is_message() => {
@@ -287,39 +287,47 @@ impl Correlator {
             _ => {}
         }
         if track.answered || track.cancelled || (track.ending.is_some() && !track.is_resumable) {
-            self.open.remove(&track.sent.seq);
+            self.close(seq);
         }
+    }
+
+    fn close(&mut self, seq: SeqNo) {
+        self.done.extend(self.open.take(&seq));
     }
 
     fn add(&mut self, sent: &Arc<Sent>) {
         if sent.method() == Some("notifications/cancelled")
-            && let Some(cancelled) = self.by_id(&sent.params()["requestId"])
-            && let Some(at) = self.position(cancelled.sent.seq)
+            && let Some(seq) = self.by_id(&sent.params()["requestId"]).map(|it| it.sent.seq)
+            && let Some(track) = self.tracks.get_mut(&seq)
         {
-            self.open.remove(&self.tracks[at].sent.seq);
-            self.tracks[at].cancelled = true;
-            self.tracks[at].cancellation = Some(sent.clone());
+            (track.cancelled, track.cancellation) = (true, Some(sent.clone()));
+            self.close(seq);
         }
         self.worst_sent = self.worst_sent.max(sent.validity);
         self.bytes += sent.bytes.len();
-        if sent.kind == Kind::Request || sent.is_get() {
-            self.open.insert(sent.seq);
-        }
-        self.tracks.push_back(Tracked::new(sent.clone()));
+        let is_open = sent.kind == Kind::Request || sent.is_get();
+        (if is_open { &mut self.open } else { &mut self.done }).insert(sent.seq);
+        self.tracks.insert(sent.seq, Tracked::new(sent.clone()));
         if self.open.len() > REMEMBERED_OPEN {
-            self.open.pop_first();
+            self.done.extend(self.open.pop_first());
             self.is_partial = true;
         }
-        while self.tracks.len() - self.open.len() > REMEMBERED_MESSAGES
-            || (self.bytes > REMEMBERED_BYTES && self.tracks.len() > 64)
+        while self.done.len() > REMEMBERED_MESSAGES
+            || (self.bytes > REMEMBERED_BYTES && self.tracks.len() > ALWAYS_REMEMBERED)
         {
-            // A listen may stay open for as long as the connection does.
-            let is_done = |track: &Tracked| !self.open.contains(&track.sent.seq);
-            let at = self.tracks.iter().take(self.tracks.len() - 64).position(is_done);
-            let oldest = self.tracks.remove(at.unwrap_or(0)).expect("there are more than 64");
-            self.is_partial |= self.open.remove(&oldest.sent.seq);
-            self.bytes -= oldest.sent.bytes.len();
+            self.forget_oldest();
         }
+    }
+
+    /// Prefers one that is done with: a listen may stay open for as long as the connection does.
+    fn forget_oldest(&mut self) {
+        let last_old = self.tracks.keys().nth_back(ALWAYS_REMEMBERED);
+        let oldest = match self.done.first().is_some_and(|seq| Some(seq) <= last_old) {
+            true => self.done.pop_first(),
+            false => self.open.pop_first().inspect(|_| self.is_partial = true),
+        };
+        let forgotten = oldest.and_then(|seq| self.tracks.remove(&seq));
+        self.bytes -= forgotten.map_or(0, |track| track.sent.bytes.len());
     }
 }
 
@@ -365,5 +373,17 @@ mod tests {
             let route = correlator.route(&Event::Received(None, Arc::new(answer))).unwrap();
             assert_eq!((route.seq, route.guessed), expected, "{id}");
         }
+    }
+
+    #[test]
+    fn an_open_request_outlasts_any_number_of_later_messages() {
+        let mut correlator = Correlator::default();
+        for seq in 0..3 * REMEMBERED_MESSAGES as SeqNo {
+            let id = if seq == 0 { r#""id":7,"# } else { "" };
+            let line = format!(r#"{{"jsonrpc":"2.0",{id}"method":"a"}}"#);
+            correlator.add(&Arc::new(Sent::new(seq, line.into(), None, Revision::MODERN)));
+        }
+        assert_eq!(correlator.tracks().count(), REMEMBERED_MESSAGES + 1);
+        assert!(correlator.by_id(&7.into()).is_some() && !correlator.is_partial);
     }
 }

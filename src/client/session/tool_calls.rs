@@ -11,12 +11,12 @@ const PANIC: &str = "panicked at ";
 impl Session {
     /// For an exchange that has just ended. What other callers, or callers who cancel, get is no error of the tool's.
     pub fn count_tool_call(&self, exchange: &Exchange) {
-        if exchange.sent.method() == Some("tools/call")
-            && self.principal == 0
+        if self.principal == 0
             && !exchange.is_unauthorized()
+            && self.harness.tool_counts.borrow().is_valid_call(&exchange.sent)
             && !self.judge.may_refuse(&exchange.sent)
         {
-            self.harness.tool_counts.borrow_mut().count_if_valid(exchange);
+            self.harness.tool_counts.borrow_mut().count(exchange);
         }
     }
 

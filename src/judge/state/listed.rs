@@ -29,9 +29,11 @@ impl Listed {
     /// Tells whether the page is news.
     pub fn add_page(this: &mut Rc<Self>, cursor: Option<&str>, page: &Frame) -> bool {
         let cursor = cursor.map(str::to_owned);
-        let is_known =
-            this.pages.get(&cursor).is_some_and(|it| items_in(it) == items_in(&page.bytes));
-        if is_known && !this.is_outdated {
+        let is_same_as =
+            |cursor| this.pages.get(cursor).is_some_and(|it| items_in(it) == items_in(&page.bytes));
+        let is_known = is_same_as(&cursor);
+        // A server that ignores cursors gives its first page for each, and those must not pile up.
+        if (is_known || is_same_as(&None)) && !this.is_outdated {
             return false;
         }
         let this = Rc::make_mut(this);
