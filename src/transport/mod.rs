@@ -159,7 +159,9 @@ impl Endpoint {
                 Ok(Connection::Http(http::Client::new(self.origin(url).await?, self.pool.clone())))
             }
             (None, Some(launch)) => {
-                let (process, input, output) = self.start(launch, principal)?;
+                self.starts.update(|starts| starts + 1);
+                let (process, input, output) =
+                    Process::start(launch, principal, &self.supervisors)?;
                 Ok(Connection::Stdio(stdio::Pipes::new(process, input, output)))
             }
             (None, None) => unreachable!("a target has a command or a URL"),
@@ -186,15 +188,6 @@ impl Endpoint {
         self.serving.take();
         self.supervisors.close();
         self.supervisors.wait().await;
-    }
-
-    fn start(
-        &self,
-        launch: &Launch,
-        principal: Option<&Principal>,
-    ) -> Result<process::Started, Problem> {
-        self.starts.update(|starts| starts + 1);
-        Process::start(launch, principal, &self.supervisors)
     }
 
     async fn origin(&self, url: &str) -> Result<Arc<Origin>, Problem> {
@@ -225,8 +218,8 @@ impl Endpoint {
         for word in launch.command.iter_mut().chain(launch.env.values_mut()) {
             *word = word.replace("{port}", &port);
         }
-        let (mut process, input, output) = self.start(&launch, None)?;
-        process.keep_as_log(input, output);
+        self.starts.update(|starts| starts + 1);
+        let mut process = Process::start_logged(&launch, &self.supervisors)?;
         let deadline = Instant::now() + self.startup_timeout;
         while !origin.accepts_connections().await {
             if let Ok(exit) = tokio::time::timeout(PORT_POLL, process.exited()).await {

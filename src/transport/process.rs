@@ -28,7 +28,7 @@ const LOG_TAIL_BYTES: usize = 8 << 10;
 const LOG_KEPT_BYTES: usize = 4 * LOG_TAIL_BYTES;
 const LOG_TAIL_LINES: usize = 20;
 
-pub type Started = (Process, ChildStdin, ChildStdout);
+type Started = (Process, ChildStdin, ChildStdout);
 
 /// Dropping it stops the process group in the background.
 pub struct Process {
@@ -39,10 +39,27 @@ pub struct Process {
 }
 
 impl Process {
+    /// For a stdio server, which is asked to exit by the end of its input.
     pub fn start(
         launch: &Launch,
         principal: Option<&Principal>,
         supervisors: &TaskTracker,
+    ) -> Result<Started, Problem> {
+        Self::supervise(launch, principal, supervisors, EXIT_NOTICE)
+    }
+
+    /// For any other program. Its stdout is a log, and its input stays open, since it may exit at the end of that.
+    pub fn start_logged(launch: &Launch, supervisors: &TaskTracker) -> Result<Self, Problem> {
+        let (process, input, output) = Self::supervise(launch, None, supervisors, Duration::ZERO)?;
+        tokio::spawn(process.log.clone().drain(output));
+        Ok(Self { input: Some(input), ..process })
+    }
+
+    fn supervise(
+        launch: &Launch,
+        principal: Option<&Principal>,
+        supervisors: &TaskTracker,
+        wait_before_signal: Duration,
     ) -> Result<Started, Problem> {
         let (filled, folder) = super::state::with_own_folder(launch)?;
         let mut tree = spawn(&filled, principal).map_err(|cause| not_started(launch, &cause))?;
@@ -55,7 +72,7 @@ impl Process {
         supervisors.spawn(async move {
             let status = match stop.run_until_cancelled(tree.wait()).await {
                 Some(status) => status,
-                None => end(&mut tree).await,
+                None => end(&mut tree, wait_before_signal).await,
             };
             // Its last words explain an exit, but a child may hold the pipe open for ever.
             timeout(EXIT_NOTICE, logging).await.ok();
@@ -66,12 +83,6 @@ impl Process {
             drop((tree, folder));
         });
         Ok((process, input, output))
-    }
-
-    /// For an HTTP server, whose stdout is a log and which may exit at the end of its input.
-    pub fn keep_as_log(&mut self, input: ChildStdin, output: ChildStdout) {
-        self.input = Some(input);
-        tokio::spawn(self.log.clone().drain(output));
     }
 
     pub fn close_input(&mut self) {
@@ -145,9 +156,9 @@ pub fn describe_exit(status: io::Result<ExitStatus>) -> String {
     }
 }
 
-/// Its input has just been closed, which is the polite request.
-async fn end(tree: &mut ProcessTree) -> io::Result<ExitStatus> {
-    if let Ok(status) = timeout(EXIT_NOTICE, tree.wait()).await {
+/// Its input has just been closed.
+async fn end(tree: &mut ProcessTree, wait_before_signal: Duration) -> io::Result<ExitStatus> {
+    if let Ok(status) = timeout(wait_before_signal, tree.wait()).await {
         return status;
     }
     if tree.terminate()

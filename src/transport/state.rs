@@ -25,8 +25,7 @@ pub fn with_own_folder(launch: &Launch) -> Result<(Launch, Option<TempDir>), Pro
 impl Endpoint {
     /// Runs the reset command to its end.
     pub async fn reset(&self, command: &Launch) -> Result<(), Problem> {
-        let (mut process, input, output) = Process::start(command, None, &self.supervisors)?;
-        process.keep_as_log(input, output);
+        let mut process = Process::start_logged(command, &self.supervisors)?;
         process.close_input();
         let failure = match timeout(self.startup_timeout, process.exited()).await {
             Ok(exit) if exit.is_success() => return Ok(()),

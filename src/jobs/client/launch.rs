@@ -116,13 +116,11 @@ impl<'a> Launcher<'a> {
         quiet: impl Fn(&Timeline) -> Duration,
     ) -> Result<(Timeline, Ending, String), Problem> {
         let settings = &self.harness.settings;
-        let signs_in = mock.routes.is_some();
         let mut host = Host::start(mock).await?;
         let command = settings.target.launch.as_ref().expect("a client is a command");
         let mut command = host.fill(command, self.transport)?;
         command.env.extend(variables);
-        let (mut process, input, output) = Process::start(&command, None, &self.supervisors)?;
-        process.keep_as_log(input, output);
+        let mut process = Process::start_logged(&command, &self.supervisors)?;
         self.starts.update(|starts| starts + 1);
         let (mut timeline, mut repeats) = (Timeline::new(host.origins()), Repeats::default());
         let (mut wait, mut since) = (settings.startup_timeout, Instant::now());
@@ -152,8 +150,8 @@ impl<'a> Launcher<'a> {
         };
         // What a client does once we stop it is not its own doing, so the mock goes first.
         drop(host);
-        if signs_in && !matches!(ending, Ending::Exited(_)) {
-            // The next start may need the port on which it waits for the browser.
+        if !matches!(ending, Ending::Exited(_)) {
+            // The next start may need its lock, or the port on which it waits for the browser.
             process.stop().await;
         }
         Ok((timeline, ending, process.stderr()))
