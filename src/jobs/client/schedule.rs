@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures_util::future::{LocalBoxFuture, try_join_all};
+use futures_util::future::{LocalBoxFuture, try_join, try_join_all};
 use indexmap::IndexMap;
 use tokio::sync::Semaphore;
 
@@ -41,7 +41,6 @@ pub struct Schedule<'a> {
     plan: &'a Plan,
     progress: Progress<'a>,
     launcher: Launcher<'a>,
-    slots: Semaphore,
     turns: Turns,
     played: RefCell<Vec<Played<'a>>>,
 }
@@ -53,6 +52,8 @@ struct Group<'a> {
     scripts: Vec<&'a Script>,
     control: Option<Rc<Start>>,
     is_confirming: bool,
+    /// One for each client that may run at a time.
+    slots: Rc<Semaphore>,
 }
 
 impl<'a> Schedule<'a> {
@@ -63,9 +64,8 @@ impl<'a> Schedule<'a> {
         progress: Progress<'a>,
     ) -> Self {
         let launcher = Launcher::new(harness, options.transport.unwrap_or_default());
-        let slots = Semaphore::new(harness.settings.jobs);
         let (turns, played) = Default::default();
-        Self { harness, options, plan, progress, launcher, slots, turns, played }
+        Self { harness, options, plan, progress, launcher, turns, played }
     }
 
     /// Returns how many clients were started.
@@ -74,11 +74,12 @@ impl<'a> Schedule<'a> {
     }
 
     pub async fn run(&self) -> Result<Results<'a>, Problem> {
+        let slots = Rc::new(Semaphore::new(self.harness.settings.jobs));
         let controls = [Era::Modern, Era::Legacy].map(async |era| {
             let plain =
                 self.plan.scripts.iter().filter(|it| it.is_plain_control() && it.is_for(era));
-            let group =
-                Group { era, scripts: plain.collect(), control: None, is_confirming: false };
+            let (scripts, slots) = (plain.collect(), slots.clone());
+            let group = Group { era, scripts, control: None, is_confirming: false, slots };
             let (start, output) = self.start(&group).await?;
             Ok::<_, Problem>((Group { control: Some(Rc::new(start)), ..group }, output))
         });
@@ -92,25 +93,37 @@ impl<'a> Schedule<'a> {
         for (control, (era, start)) in controls.iter().zip(&starts) {
             self.keep(control, start);
             if start.timeline.first_result(*era).is_some() {
-                groups.extend(self.dependants(&client, *era, None, start));
+                groups.extend(self.dependants(&client, control, None, start));
             } else if client.speaks(*era) {
                 let label = era.label();
                 self.harness.remark(format!("The plain {label} mock refused the client, so no other {label} scenario was run."));
             }
         }
-        self.play_all(&client, groups).await?;
+        let (sign_ins, others) =
+            groups.into_iter().partition(|it| it.scripts[0].scenario.mock.oauth);
+        try_join(self.play_sign_ins(&client, sign_ins), self.play_all(&client, others)).await?;
         Ok(Results { client, played: self.played.take() })
     }
 
-    /// The groups of the scenarios whose control is `id`, or the plain one, which went as in `start`.
+    /// These may have to take turns. So they begin at once, on slots of their own, or they would end long after the rest.
+    async fn play_sign_ins(&self, client: &Client, groups: Vec<Group<'a>>) -> Result<(), Problem> {
+        let Some(shared) = groups.first().map(|group| group.slots.clone()) else { return Ok(()) };
+        let share = self.harness.settings.jobs.div_ceil(2);
+        let _reserved = shared.acquire_many(share as u32).await;
+        let own = Rc::new(Semaphore::new(share));
+        let groups = groups.into_iter().map(|group| Group { slots: own.clone(), ..group });
+        self.play_all(client, groups.collect()).await
+    }
+
+    /// The groups of the scenarios whose control is `id`, or the plain one. That ran in `parent`, and went as in `start`.
     fn dependants(
         &self,
         client: &Client,
-        era: Era,
+        parent: &Group,
         id: Option<&str>,
         start: &Rc<Start>,
     ) -> Vec<Group<'a>> {
-        let mut groups = IndexMap::<_, Vec<_>>::new();
+        let (era, mut groups) = (parent.era, IndexMap::<_, Vec<_>>::new());
         let own = self.plan.scripts.iter().filter(|it| it.scenario.control.as_deref() == id);
         for script in own.filter(|script| !script.is_plain_control() && script.is_for(era)) {
             let together = script.scenario.together.as_deref();
@@ -138,8 +151,10 @@ impl<'a> Schedule<'a> {
                 None => groups.entry(together.unwrap_or(script.id())).or_default().push(script),
             }
         }
-        let group =
-            |scripts| Group { era, scripts, control: Some(start.clone()), is_confirming: false };
+        let group = |scripts| {
+            let (control, slots) = (Some(start.clone()), parent.slots.clone());
+            Group { era, scripts, control, is_confirming: false, slots }
+        };
         groups.into_values().map(group).collect()
     }
 
@@ -188,7 +203,7 @@ impl<'a> Schedule<'a> {
         self.keep(&again(&sure, false), &start);
         let confirmations = unsure.iter().map(|script| again(&[script], true));
         let dependants =
-            sure.iter().flat_map(|it| self.dependants(client, group.era, Some(it.id()), &start));
+            sure.iter().flat_map(|it| self.dependants(client, &group, Some(it.id()), &start));
         self.play_all(client, confirmations.chain(dependants).collect()).await
     }
 
@@ -241,8 +256,9 @@ impl<'a> Schedule<'a> {
             _ => timeout,
         };
         let _turn = if has_oauth { self.turns.wait().await } else { None };
-        // A client that is left waiting costs nothing.
-        let _slot = if stalls.is_none() { self.slots.acquire().await.ok() } else { None };
+        // A client that is left waiting costs nothing, but it may allow only one instance.
+        let is_free = stalls.is_some() && self.harness.settings.jobs > 1;
+        let _slot = if is_free { None } else { group.slots.acquire().await.ok() };
         let mock = self.plan.base.mock(group.era, &scripts, &self.plan.base.tools(&scripts));
         let variables = official_variables(group.era, &scripts);
         let (timeline, ending, output) = self.launcher.launch(mock, variables, quiet).await?;

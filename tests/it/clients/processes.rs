@@ -47,6 +47,20 @@ fn a_client_that_stays_ignores_signals_and_forks_is_judged_and_stopped() {
 }
 
 #[test]
+fn with_one_job_no_two_clients_run_at_once() {
+    let alone = r#"mkdir lock || touch overlap; trap 'rmdir lock' EXIT; trap exit TERM
+        "$0" reference --client "$1""#;
+    let only = ["timeout/*", "paging/loop", "oauth/wrong-state"].map(|it| format!("--only={it}"));
+    let (sandbox, only) = (Sandbox::new(), only.iter().map(String::as_str));
+    let command = ["--", "sh", "-c", alone, BINARY, "{url}"];
+    let args = ["client", "--jobs=1"].into_iter().chain(only).chain(command);
+    let (output, report) = sandbox.report(args);
+    output.exits(0);
+    assert!(report["process_starts"].as_u64() > Some(8));
+    assert!(!sandbox.path("overlap").exists());
+}
+
+#[test]
 fn a_client_that_floods_is_stopped() {
     let (_, report) = judge(&[], r#"yes & echo $! >> pids; yes "$DISCOVER" | "$1" > /dev/null"#);
     assert_eq!(verdicts(&report, "client.meta.required-fields"), ["pass"]);
