@@ -69,6 +69,11 @@ impl Callable {
         all
     }
 
+    /// Whether the server says that it changes nothing.
+    pub fn is_read_only(&self) -> bool {
+        self.definition["annotations"]["readOnlyHint"] == true
+    }
+
     /// Like [`Self::all`], for a case that cannot go on without one.
     pub fn at_least_one(session: &Session) -> Flow<Vec<Self>> {
         let all = Self::all(session);

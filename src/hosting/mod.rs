@@ -77,7 +77,7 @@ impl Shared {
         if let Some(routes) = self.mock.routes.clone() {
             inner = Arc::new(Routed { routes, origins: self.origins.clone(), inner });
         }
-        self.rewrites.clone().wrap(inner, process)
+        if self.mock.rules.is_empty() { inner } else { self.rewrites.clone().wrap(inner, process) }
     }
 }
 

@@ -29,10 +29,8 @@ pub async fn call_each(session: &mut Session) -> Flow {
     }
     // Calls that overlap open more connections, and the lists must be read on the one that was used.
     connections::check_side_effects(session, before).await?;
-    let hint = |callable: &Callable, name: &str| callable.definition["annotations"][name] == true;
-    quick.retain(|callable| !hint(callable, "destructiveHint") || hint(callable, "readOnlyHint"));
-    if let Some(callable) = quick.into_iter().min_by_key(|callable| !hint(callable, "readOnlyHint"))
-    {
+    quick.retain(|it| it.definition["annotations"]["destructiveHint"] != true || it.is_read_only());
+    if let Some(callable) = quick.into_iter().min_by_key(|callable| !callable.is_read_only()) {
         overlap(session, callable).await?;
     }
     halts.pop().map_or(Ok(()), Err)

@@ -54,7 +54,7 @@ pub async fn arguments(session: &mut Session) -> Flow {
     let mut tools = allowed(session).unwrap_or_default();
     tools.retain(|tool| tool.arguments.as_object().is_some_and(serde_json::Map::is_empty));
     tools.retain(|tool| tool.definition["annotations"]["destructiveHint"] != true);
-    let tool = tools.iter().min_by_key(|it| it.definition["annotations"]["readOnlyHint"] != true);
+    let tool = tools.iter().min_by_key(|it| !it.is_read_only());
     let tool = tool.map(|tool| tool.draft(session));
     for request in prompt.into_iter().chain(tool) {
         Baseline::new(ARGUMENTS_OPTIONAL, request).vary(session, &[NO_ARGUMENTS]).await?;

@@ -23,15 +23,19 @@ pub async fn broadcast(session: &mut Session) -> Flow {
     session.sync().await?;
     // Many servers refuse a second stream, or end the first for it.
     let gets = [first.sent.seq, send_get(session, get_request()).await?.sent.seq];
-    pause(session).await;
+    let is_one_over = |session: &Session| open_streams(session, gets) < 2;
+    // What is on its way on another connection needs time to arrive.
+    let grace = session.harness.timeouts.grace();
+    let mut may_come_twice = !session.pump(grace, is_one_over).await;
     let earlier = gets.map(|get| notices(session, get).len());
     for callable in callables {
         let draft = callable.draft(session);
         let token = format!("progress-{}", draft.json["id"]);
         let call = session.ask(draft.meta(PROGRESS_TOKEN, token)).await?;
-        let streams: Vec<_> = gets.iter().filter_map(|get| session.exchange(*get)).collect();
-        let open = streams.iter().filter(|get| get.ending.is_none()).count();
-        let reported = streams.into_iter().chain([&call]).any(has_progress);
+        let streams = gets.iter().filter_map(|get| session.exchange(*get));
+        let reported = streams.chain([&call]).any(has_progress);
+        let open = open_streams(session, gets);
+        may_come_twice |= reported;
         if reported && open > 0 {
             session.findings().held(NO_BROADCAST, &call);
         }
@@ -39,7 +43,7 @@ pub async fn broadcast(session: &mut Session) -> Flow {
             break;
         }
     }
-    pause(session).await;
+    session.pump(grace, |_| !may_come_twice).await;
     let [one, other] = [0, 1].map(|at| notices(session, gets[at]).split_off(earlier[at]));
     if !one.is_empty() && one == other {
         let streams = gets.iter().filter_map(|get| session.exchange(*get));
@@ -50,9 +54,8 @@ pub async fn broadcast(session: &mut Session) -> Flow {
     Ok(())
 }
 
-/// Gives what is on its way on another connection the time to arrive.
-async fn pause(session: &mut Session) {
-    session.pump(session.harness.timeouts.grace(), |_| false).await;
+fn open_streams(session: &Session, gets: [SeqNo; 2]) -> usize {
+    gets.iter().filter_map(|get| session.exchange(*get)).filter(|it| it.ending.is_none()).count()
 }
 
 fn has_progress(stream: &Exchange) -> bool {

@@ -101,12 +101,17 @@ pub async fn announce(session: &mut Session) -> Flow {
         let is_steady = topic.state(session).await? == state;
         before.push(state.filter(|_| is_steady));
     }
-    for callable in callables {
+    for callable in &callables {
         let mut call = session.ask(callable.draft(session)).await?;
         call.others.retain(|frame| frame.method() != Some("notifications/progress"));
         listener.calls.push(call);
     }
-    settle(session).await?;
+    // A change that such tools make all the same is waited for below.
+    if callables.iter().all(Callable::is_read_only) {
+        session.sync().await?;
+    } else {
+        settle(session).await?;
+    }
     for (topic, before) in listener.topics.iter().zip(before) {
         judge_topic(session, &listener, topic, before).await?;
     }

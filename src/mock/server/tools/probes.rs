@@ -38,7 +38,7 @@ pub(super) fn tools() -> Vec<Tool> {
             .with("annotations", json!({"readOnlyHint": true, "openWorldHint": false}))
             .with("_meta", json!({"com.example/listed": true}))
             .with("exampleMember", json!({"from": "a later revision"})),
-        probe(MIRRORED).takes(mirrored, &[]),
+        probe(MIRRORED).takes(mirrored, &[]).with("annotations", json!({"readOnlyHint": true})),
         tool(STRUCTURED, &format!("Counts to one ({STRUCTURED})."), counts)
             .takes(json!({"mark": mark}), &[])
             .returns(json!({"count": {"type": "integer"}}), &["count"]),
