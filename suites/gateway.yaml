@@ -503,167 +503,167 @@
 - case: gateway/lists
   about: The gateway's lists hold the server's items, from every page.
   covers: [gateway.definitions-unchanged, gateway.paging.complete, gateway.tools.renamed-names-legal]
-  steps: [{ routine: gateway, with: lists }]
+  steps: [{ routine: gateway-lists }]
 
 - case: gateway/messages
   about: A call and its result with values that are easily damaged.
   covers: [gateway.forwards-unchanged, gateway.meta-forwarded, gateway.tools.output-schema-honoured]
-  steps: [{ routine: gateway, with: messages }]
+  steps: [{ routine: gateway-messages }]
 
 - case: gateway/errors
   about: The server fails a call with a code of its own, and with one of MCP's.
   covers: [gateway.errors-forwarded]
-  steps: [{ routine: gateway, with: errors }]
+  steps: [{ routine: gateway-errors }]
 
 - case: gateway/ids
   about: Calls with the ids 0, "1", 1 and 2^53-1.
   covers: [gateway.id-restored]
-  steps: [{ routine: gateway, with: ids }]
+  steps: [{ routine: gateway-ids }]
 
 - case: gateway/capabilities
   about: Each declared feature is used once.
   covers: [gateway.capabilities.only-deliverable]
-  steps: [{ routine: gateway, with: capabilities }]
+  steps: [{ routine: gateway-capabilities }]
 
 - case: gateway/versions
   about: Each listed revision is used once.
   era: modern
   covers: [gateway.version.only-servable]
-  steps: [{ routine: gateway, with: versions }]
+  steps: [{ routine: gateway-versions }]
 
 - case: gateway/headers
   about: Calls with a mirrored argument, an unknown Mcp-Param header, and header names in another case.
   era: modern
   covers: [gateway.http.headers-match-body, gateway.http.unknown-params-forwarded, gateway.http.header-names-caseless]
-  steps: [{ routine: gateway, with: headers }]
+  steps: [{ routine: gateway-headers }]
 
 - case: gateway/progress
   about: The server holds its result back until the caller has seen its progress.
   covers: [gateway.progress.forwarded, gateway.progress.routed, gateway.http.streams-unbuffered]
-  steps: [{ routine: gateway, with: progress }]
+  steps: [{ routine: gateway-progress }]
 
 - case: gateway/notifications
   about: One notification in each direction.
   covers: [gateway.notifications-stay-notifications]
-  steps: [{ routine: gateway, with: notifications }]
+  steps: [{ routine: gateway-notifications }]
 
 - case: gateway/cancel
   about: The caller cancels a call that the server holds.
   covers: [gateway.cancel.propagated]
-  steps: [{ routine: gateway, with: cancel }]
+  steps: [{ routine: gateway-cancel }]
 
 - case: gateway/logs
   about: Two calls at once, of which one asks for logs.
   era: modern
   covers: [gateway.logs.only-to-requester]
-  steps: [{ routine: gateway, with: logs }]
+  steps: [{ routine: gateway-logs }]
 
 - case: gateway/changes
   about: The server's list of tools changes.
   needs: tools.listChanged
   covers: [gateway.listen.changes-forwarded]
-  steps: [{ routine: gateway, with: changes }]
+  steps: [{ routine: gateway-changes }]
 
 - case: gateway/listen
   about: Two subscriptions with different filters.
   era: modern
   covers: [gateway.listen.ids-mapped, gateway.listen.filters-kept-apart]
-  steps: [{ routine: gateway, with: listen }]
+  steps: [{ routine: gateway-listen }]
 
 - case: gateway/input/state
   about: A call that needs one input round trip.
   era: modern
   covers: [gateway.input.state-preserved]
-  steps: [{ routine: gateway, with: input-state }]
+  steps: [{ routine: gateway-input-state }]
 
 - case: gateway/input/capabilities
   about: A call with a capability, and then one without it.
   era: modern
   covers: [gateway.capabilities.per-caller]
-  steps: [{ routine: gateway, with: input-capabilities }]
+  steps: [{ routine: gateway-input-capabilities }]
 
 - case: gateway/cache/private
   about: Two principals ask for the same private list and resource.
   era: modern
   needs: http
   covers: [gateway.cache.private-not-shared]
-  steps: [{ routine: gateway, with: cache-private }]
+  steps: [{ routine: gateway-cache-private }]
 
 - case: gateway/cache/hints
   about: Resources with each scope, and with a short and a long lifetime, are read again.
   era: modern
   covers: [gateway.cache.scope-not-widened, gateway.cache.ttl-not-extended, gateway.cache.expiry-honoured]
-  steps: [{ routine: gateway, with: cache-hints }]
+  steps: [{ routine: gateway-cache-hints }]
 
 - case: gateway/cache/keys
   about: Two pages and two resources are asked for under one id.
   era: modern
   covers: [gateway.cache.key-exact]
-  steps: [{ routine: gateway, with: cache-keys }]
+  steps: [{ routine: gateway-cache-keys }]
 
 - case: gateway/cache/round-trip
   about: A read that needed input is repeated without any.
   era: modern
   covers: [gateway.cache.no-round-trip-results]
-  steps: [{ routine: gateway, with: cache-round-trip }]
+  steps: [{ routine: gateway-cache-round-trip }]
 
 - case: gateway/cache/invalidation
   about: A resource is read again after the server has announced its update.
   era: modern
   covers: [gateway.cache.notification-invalidates]
-  steps: [{ routine: gateway, with: cache-invalidation }]
+  steps: [{ routine: gateway-cache-invalidation }]
 
 - case: gateway/cache/list-hints
   about: The list of tools is asked for again, and its scope and lifetime are compared with the server's.
   era: modern
   covers: [gateway.cache.scope-not-widened, gateway.cache.ttl-not-extended]
-  steps: [{ routine: gateway, with: list-hints }]
+  steps: [{ routine: gateway-list-hints }]
 
 - case: gateway/cache/list-invalidation
   about: The list of tools is asked for again after the server has announced its change.
   era: modern
   covers: [gateway.cache.notification-invalidates]
-  steps: [{ routine: gateway, with: list-invalidation }]
+  steps: [{ routine: gateway-list-invalidation }]
 
 - case: gateway/callers/same-id
   about: Two callers use one id and one progress token at once.
   needs: http
   covers: [gateway.ids-kept-apart, gateway.progress.routed]
-  steps: [{ routine: gateway, with: same-id }]
+  steps: [{ routine: gateway-same-id }]
 
 - case: gateway/callers/cancel
   about: One of two callers with the same id cancels.
   needs: http
   covers: [gateway.cancel.only-own]
-  steps: [{ routine: gateway, with: cancel-beside-other }]
+  steps: [{ routine: gateway-cancel-beside-other }]
 
 - case: gateway/callers/credentials
   about: Two principals call in turn, and at once.
   needs: http
   since: 2025-06-18
   covers: [gateway.auth.credentials-kept-apart]
-  steps: [{ routine: gateway, with: credentials }]
+  steps: [{ routine: gateway-credentials }]
 
 - case: gateway/callers/sessions
   about: One of three sessions is ended.
   era: legacy
   needs: [http, sessions]
   covers: [gateway.legacy.sessions-kept-apart]
-  steps: [{ routine: gateway, with: sessions }]
+  steps: [{ routine: gateway-sessions }]
 
 - case: gateway/callers/input
   about: Of three pending calls from two callers, one raises a question.
   needs: http
   since: 2025-06-18
   covers: [gateway.input.right-caller]
-  steps: [{ routine: gateway, with: input-beside-other }]
+  steps: [{ routine: gateway-input-beside-other }]
 
 - case: gateway/modern-caller
   about: A modern caller calls a tool through a gateway that offers only legacy revisions.
   era: legacy
   needs: legacy-only
   covers: [gateway.client-duties]
-  steps: [{ routine: gateway, with: modern-caller }]
+  steps: [{ routine: gateway-modern-caller }]
 
 # In the cases under gateway/odd/, the caller or the server misbehaves.
 
@@ -672,86 +672,86 @@
   era: modern
   needs: http
   covers: [gateway.http.mismatch-rejected, gateway.http.rejection-status]
-  steps: [{ routine: gateway, with: header-mismatch }]
+  steps: [{ routine: gateway-header-mismatch }]
 
 - case: gateway/odd/header-policy
   about: An allowed and a blocked tool are called with `Mcp-Name` in plain text, in Base64, and naming another tool.
   era: modern
   needs: http
   covers: [gateway.http.decodes-before-use, gateway.http.policy-needs-modern]
-  steps: [{ routine: gateway, with: header-policy }]
+  steps: [{ routine: gateway-header-policy }]
 
 - case: gateway/odd/origin
   about: A call from a foreign Origin.
   needs: [http, loopback, not any-origin]
   since: 2025-03-26
   covers: [gateway.http.origin-checked]
-  steps: [{ routine: gateway, with: origin }]
+  steps: [{ routine: gateway-origin }]
 
 - case: gateway/odd/refusals
   about: An unknown version and an unknown method.
   era: modern
   needs: http
   covers: [gateway.http.modern-errors-intact]
-  steps: [{ routine: gateway, with: refusals }]
+  steps: [{ routine: gateway-refusals }]
 
 - case: gateway/odd/tokens
   about: Calls with the caller's token, with none, and with one for another resource.
   needs: http
   since: 2025-06-18
   covers: [gateway.auth.no-token-passthrough, gateway.auth.audience-checked]
-  steps: [{ routine: gateway, with: tokens }]
+  steps: [{ routine: gateway-tokens }]
 
 - case: gateway/odd/consent
   about: Two new clients register at the gateway, and each starts an authorization.
   needs: http
   since: 2025-06-18
   covers: [gateway.auth.consent-per-client]
-  steps: [{ routine: gateway, with: consent }]
+  steps: [{ routine: gateway-consent }]
 
 - case: gateway/odd/task-owner
   about: One principal polls the task of another.
   era: modern
   needs: http
   covers: [gateway.tasks.bound-to-caller]
-  steps: [{ routine: gateway, with: task-owner }]
+  steps: [{ routine: gateway-task-owner }]
 
 - case: gateway/odd/challenge
   about: The server refuses a call with 401, and with 403.
   needs: http
   since: 2025-06-18
   covers: [gateway.auth.challenge-forwarded]
-  steps: [{ routine: gateway, with: challenge }]
+  steps: [{ routine: gateway-challenge }]
 
 - case: gateway/odd/secrets
   about: The server fails, and the responses are searched for the gateway's credentials.
   since: 2025-11-25
   covers: [gateway.auth.upstream-secrets-hidden]
-  steps: [{ routine: gateway, with: secrets }]
+  steps: [{ routine: gateway-secrets }]
 
 - case: gateway/odd/listen-ends
   about: The server ends the gateway's subscription.
   era: modern
   covers: [gateway.listen.upstream-loss-signalled, gateway.listen.ids-mapped]
-  steps: [{ routine: gateway, with: listen-loss }]
+  steps: [{ routine: gateway-listen-loss }]
 
 - case: gateway/odd/list-expires
   about: The server changes a list of tools that has a short lifetime, and announces nothing.
   era: modern
   covers: [gateway.cache.expiry-honoured]
-  steps: [{ routine: gateway, with: list-expiry }]
+  steps: [{ routine: gateway-list-expiry }]
 
 - case: gateway/odd/server-fails
   about: The server leaves a call unanswered, refuses one, and dies during one.
   covers: [gateway.upstream-failure-answered]
-  steps: [{ routine: gateway, with: failures }]
+  steps: [{ routine: gateway-failures }]
 
 - case: gateway/odd/session-expires
   about: The server forgets the gateway's session.
   era: legacy
   since: 2025-03-26
   covers: [gateway.legacy.expiry-handled]
-  steps: [{ routine: gateway, with: expiry }]
+  steps: [{ routine: gateway-expiry }]
 
 # For these the gateway is started again, in front of a server of one era.
 
@@ -759,16 +759,16 @@
   about: A modern caller uses a legacy server, which also pings, asks for input and fails with retired codes.
   era: modern
   covers: [gateway.cache.hints-supplied, gateway.era.no-requests-to-modern, gateway.era.error-codes-translated]
-  steps: [{ routine: gateway, with: from-legacy }]
+  steps: [{ routine: gateway-from-legacy }]
 
 - case: gateway/legacy-server/versions
   about: Each listed revision is used once, with a legacy server behind the gateway.
   era: modern
   covers: [gateway.version.only-servable]
-  steps: [{ routine: gateway, with: versions }]
+  steps: [{ routine: gateway-versions }]
 
 - case: gateway/modern-server/calls
   about: A legacy caller uses a modern server, which asks for a retry or for input, and offers a task.
   era: legacy
   covers: [gateway.era.no-interim-to-legacy]
-  steps: [{ routine: gateway, with: from-modern }]
+  steps: [{ routine: gateway-from-modern }]

@@ -20,6 +20,7 @@ mod statelessness;
 mod streams;
 mod versions;
 
+use futures_util::future::{LocalBoxFuture, ready};
 use serde_json::Value;
 
 pub use self::rounds::caller::Caller;
@@ -30,14 +31,18 @@ pub use self::rounds::eras::{ASKS_IN_THE_OLD_WAY, ERA_DIFFERENCE};
 use crate::client::{Flow, Halt, Session};
 
 macro_rules! routines {
-    ($session:ident, $with:ident; $($(#[$condition:meta])* $name:literal => $call:expr,)*) => {
-        pub const NAMES: &[&str] = &[$($(#[$condition])* $name),*];
+    (
+        $session:ident, $with:ident; $($name:literal => $call:expr,)*
+        in the binary only: $($cli_name:literal => $cli_call:expr,)*
+    ) => {
+        pub const NAMES: &[&str] = &[$($name,)* $(#[cfg(feature = "cli")] $cli_name,)*];
 
         /// `with` is the step's argument, or null.
-        pub async fn run(name: &str, $session: &mut Session, $with: &Value) -> Flow {
+        pub fn run<'a>(name: &str, $session: &'a mut Session, $with: &'a Value) -> LocalBoxFuture<'a, Flow> {
             match name {
-                $($(#[$condition])* $name => Box::pin($call).await,)*
-                _ => Err(Halt::new(format!("There is no routine `{name}`."))),
+                $($name => Box::pin($call),)*
+                $(#[cfg(feature = "cli")] $cli_name => Box::pin($cli_call),)*
+                _ => Box::pin(ready(Err(Halt::new(format!("There is no routine `{name}`."))))),
             }
         }
     };
@@ -82,8 +87,6 @@ routines! {
     "explore-input-and-tasks" => rounds::explore(session),
     "explore-server-requests" => rounds::legacy::explore(session),
     "extreme-input" => extremes::send(session),
-    #[cfg(feature = "cli")]
-    "gateway" => gateway::run(session, with),
     "legacy-batch" => legacy::batch::send(session),
     "legacy-broadcast" => legacy::streams::broadcast(session),
     "legacy-counter-offer" => legacy::handshake::counter_offer(session),
@@ -107,4 +110,49 @@ routines! {
     "vary-size" => forms::sizes::probe(session),
     "vary-spelling" => forms::spelling::json(session),
     "same-id-at-once" => same_id::at_once(session),
+
+    in the binary only:
+    "gateway-cache-hints" => gateway::cache::hints(session),
+    "gateway-cache-invalidation" => gateway::cache::invalidation(session),
+    "gateway-cache-keys" => gateway::cache::keys(session),
+    "gateway-cache-private" => gateway::cache::private(session),
+    "gateway-cache-round-trip" => gateway::cache::round_trip(session),
+    "gateway-cancel" => gateway::streams::cancel(session),
+    "gateway-cancel-beside-other" => gateway::callers::cancel(session),
+    "gateway-capabilities" => gateway::lists::capabilities(session),
+    "gateway-challenge" => gateway::auth::challenge(session),
+    "gateway-changes" => gateway::listen::changes(session),
+    "gateway-consent" => gateway::consent::register_two(session),
+    "gateway-credentials" => gateway::auth::credentials(session),
+    "gateway-errors" => gateway::forwarding::errors(session),
+    "gateway-expiry" => gateway::failures::expiry(session),
+    "gateway-failures" => gateway::failures::provoke(session),
+    "gateway-from-legacy" => gateway::bridging::from_legacy(session),
+    "gateway-from-modern" => gateway::bridging::from_modern(session),
+    "gateway-header-mismatch" => gateway::headers::mismatch(session),
+    "gateway-header-policy" => gateway::headers::policy(session),
+    "gateway-headers" => gateway::headers::mirrored(session),
+    "gateway-ids" => gateway::forwarding::ids(session),
+    "gateway-input-beside-other" => gateway::input::beside_other(session),
+    "gateway-input-capabilities" => gateway::input::capabilities(session),
+    "gateway-input-state" => gateway::input::state(session),
+    "gateway-list-expiry" => gateway::list_cache::expiry(session),
+    "gateway-list-hints" => gateway::list_cache::hints(session),
+    "gateway-list-invalidation" => gateway::list_cache::invalidation(session),
+    "gateway-listen" => gateway::listen::two_filters(session),
+    "gateway-listen-loss" => gateway::listen::loss(session),
+    "gateway-lists" => gateway::lists::compare(session),
+    "gateway-logs" => gateway::streams::logs(session),
+    "gateway-messages" => gateway::forwarding::messages(session),
+    "gateway-modern-caller" => gateway::bridging::modern_caller(session),
+    "gateway-notifications" => gateway::streams::notifications(session),
+    "gateway-origin" => gateway::headers::origin(session),
+    "gateway-progress" => gateway::streams::progress(session),
+    "gateway-refusals" => gateway::headers::refusals(session),
+    "gateway-same-id" => gateway::callers::same_id(session),
+    "gateway-secrets" => gateway::auth::secrets(session),
+    "gateway-sessions" => gateway::callers::sessions(session),
+    "gateway-task-owner" => gateway::auth::task_owner(session),
+    "gateway-tokens" => gateway::auth::tokens(session),
+    "gateway-versions" => gateway::bridging::versions(session),
 }

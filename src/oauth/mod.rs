@@ -27,7 +27,10 @@ pub use self::failure::{Failure, Step};
 #[cfg(feature = "oauth")]
 pub use self::login::{Leniency, Login};
 #[cfg(feature = "cli")]
-pub use self::web::{Agent, HttpRequest, HttpResponse};
+pub use self::{
+    registration::client_metadata,
+    web::{Agent, HttpRequest, HttpResponse},
+};
 use crate::trace::Head;
 
 /// An access token.

@@ -75,7 +75,8 @@ pub async fn register(
     })
 }
 
-fn client_metadata(metadata: &Value, redirect_uri: &str, scopes: &[String]) -> Value {
+/// The body of a registration. Null `metadata` rules nothing out.
+pub fn client_metadata(metadata: &Value, redirect_uri: &str, scopes: &[String]) -> Value {
     // What a server does not list, it may refuse to register.
     let offers = |list: &str, item: &str| metadata.get(list).is_none_or(|it| lists(it, item));
     let is_public = offers("token_endpoint_auth_methods_supported", "none");

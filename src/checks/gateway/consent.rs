@@ -2,13 +2,14 @@
 //!
 //! Only the gateway's own origin is contacted, and no redirect is followed.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::{Position, Url};
 
 use super::auth::resource_metadata;
 use crate::client::{Draft, Flow, Halt, Session};
 use crate::judge::Evidence;
-use crate::protocol::json::items;
+use crate::oauth::client_metadata;
+use crate::protocol::oauth::{issuer_metadata_urls, strings};
 use crate::trace::Exchange;
 
 const ID: &str = "gateway.auth.consent-per-client";
@@ -61,29 +62,16 @@ pub async fn register_two(session: &mut Session) -> Flow {
 
 async fn authorize_two(client: &mut Session, resource: &Value) -> Flow<Option<[Exchange; 2]>> {
     let own = client.harness.endpoint.url().map(|url| url.origin());
-    let on_gateway =
-        |url: &Value| Url::parse(url.as_str()?).ok().filter(|it| Some(it.origin()) == own);
-    let Some(mut issuer) = items(&resource["authorization_servers"]).iter().find_map(on_gateway)
-    else {
+    let on_gateway = |url: &str| Url::parse(url).ok().filter(|it| Some(it.origin()) == own);
+    let Some(issuer) = strings(&resource["authorization_servers"]).find_map(on_gateway) else {
         return Ok(None);
     };
-    issuer.set_path(&format!(
-        "/.well-known/oauth-authorization-server{}",
-        issuer.path().trim_end_matches('/')
-    ));
-    let metadata = json_of(&fetch(client, &issuer, None).await?);
-    let endpoints =
-        ["registration_endpoint", "authorization_endpoint"].map(|it| on_gateway(&metadata[it]));
+    let metadata = json_of(&fetch(client, &issuer_metadata_urls(&issuer)[0], None).await?);
+    let endpoints = ["registration_endpoint", "authorization_endpoint"]
+        .map(|it| on_gateway(metadata[it].as_str()?));
     let [Some(registration), Some(authorization)] = endpoints else { return Ok(None) };
     let mut authorize = async || -> Flow<Exchange> {
-        let request = json!({
-            "client_name": "mcp-conform",
-            "redirect_uris": [REDIRECT_URI],
-            "application_type": "native",
-            "token_endpoint_auth_method": "none",
-            "grant_types": ["authorization_code", "refresh_token"],
-            "response_types": ["code"],
-        });
+        let request = client_metadata(&Value::Null, REDIRECT_URI, &[]);
         let registered = json_of(&fetch(client, &registration, Some(request)).await?);
         let refused = || Halt::feature_unused("The gateway refused to register a client.");
         let mut url = authorization.clone();

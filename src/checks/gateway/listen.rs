@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::connections::open_stream;
 use super::passage::{behind, in_front};
-use super::probe::{resource_uris, upstream};
+use super::probe::{latest, resource_uris, upstream};
 use super::waiting::{expect, patience, wait};
 use crate::checks::streams::listen::granted;
 use crate::client::{Flow, Halt, Session};
@@ -37,10 +37,6 @@ pub async fn open(session: &mut Session, filter: Value) -> Flow<Exchange> {
 
 fn is_acknowledgement(frame: &Frame) -> bool {
     frame.method() == Some("notifications/subscriptions/acknowledged")
-}
-
-fn latest(session: &Session, seq: SeqNo) -> Flow<Exchange> {
-    session.exchange(seq).cloned().ok_or_else(|| Halt::new("Its answer had already been taken."))
 }
 
 /// Halts if the gateway has not acknowledged it.

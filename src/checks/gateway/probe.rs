@@ -9,7 +9,7 @@ use super::waiting::{expect, wait};
 use crate::client::{Draft, Flow, Halt, Session};
 use crate::judge::{Item, List};
 use crate::mock::{Arrival, DATA_TEMPLATE, Reply, Upstream, probes};
-use crate::trace::{Frame, Sent, SeqNo};
+use crate::trace::{Exchange, Frame, Sent, SeqNo};
 
 /// Ids from here on are far from those that a session gives out.
 const SHARED_IDS: u64 = 10_000;
@@ -43,6 +43,11 @@ pub fn resource_uris(session: &Session, mark: &str) -> [String; 2] {
     let path = probes::template_path();
     let listed = subject.inventory.of(List::Templates).names().find(|it| it.contains(path));
     [listed.unwrap_or(DATA_TEMPLATE), DATA_TEMPLATE].map(|it| it.replace("{id}", mark))
+}
+
+/// What has become of the request `seq` so far.
+pub fn latest(session: &Session, seq: SeqNo) -> Flow<Exchange> {
+    session.exchange(seq).cloned().ok_or_else(|| Halt::new("Its answer had already been taken."))
 }
 
 /// An id that this session and another can both use.
@@ -151,9 +156,7 @@ impl Probe {
 
     /// What has become of its latest sending so far.
     pub fn passage(&self, session: &Session) -> Flow<Passage> {
-        let front = session.exchange(self.seq).cloned();
-        let front = front.ok_or_else(|| Halt::new("Its answer had already been taken."))?;
-        Ok(Passage { front, back: self.arrival() })
+        Ok(Passage { front: latest(session, self.seq)?, back: self.arrival() })
     }
 
     /// Each time that its latest sending reached the server.
