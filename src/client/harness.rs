@@ -20,6 +20,8 @@ use crate::transport::Endpoint;
 
 pub struct Harness {
     pub settings: Settings,
+    /// The command that runs one of its cases again.
+    pub command: &'static str,
     pub endpoint: Endpoint,
     pub timeouts: Timeouts,
     pub circumstances: Rc<Circumstances>,
@@ -68,6 +70,7 @@ impl Harness {
             secrets: settings.secrets.clone(),
         };
         Self {
+            command: "run",
             endpoint: Endpoint::new(target.clone(), settings.startup_timeout),
             timeouts: Timeouts::new(settings.timeout, settings.startup_timeout),
             circumstances: Rc::new(circumstances),

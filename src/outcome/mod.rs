@@ -7,6 +7,7 @@ mod grades;
 mod hosts;
 mod items;
 mod mask;
+mod rows;
 #[cfg(test)]
 pub mod samples;
 pub mod text;
@@ -99,6 +100,21 @@ pub enum Job {
 }
 
 impl Job {
+    /// The name of the command.
+    pub fn command(&self) -> &'static str {
+        match self {
+            Self::Run(_) => "run",
+            Self::Probe(_) => "probe",
+            Self::Migrate(_) => "migrate",
+            Self::Fuzz(_) => "fuzz",
+            Self::Snapshot(_) => "snapshot",
+            Self::Judge(_) => "judge",
+            Self::Call(_) => "call",
+            Self::Client(_) => "client",
+            Self::Gateway(_) => "gateway",
+        }
+    }
+
     /// The requirements of a run, or the findings of a fuzzing session.
     pub fn judged(&self) -> Vec<&Judged> {
         match self {

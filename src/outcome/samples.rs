@@ -1,6 +1,6 @@
 //! Small reports for unit tests.
 
-use super::{Job, Judged, Level, Party, Report, Run, Server, Verdict};
+use super::{Job, Judged, Level, Report, Run, Server, Verdict};
 use crate::protocol::Revision;
 
 pub fn report(job: Job) -> Report {
@@ -13,27 +13,9 @@ pub fn run(requirements: impl IntoIterator<Item = Judged>) -> Report {
 
 pub fn judged(id: &str, verdict: Verdict) -> Judged {
     Judged {
-        id: id.into(),
-        party: Party::Server,
-        revision: Revision::MODERN,
-        level: Level::Must,
         verdict,
-        impact: None,
-        untested_because: None,
         says: "The obligation.".into(),
         reason: (verdict != Verdict::Pass).then(|| "the reason".into()),
-        context: None,
-        evidence: Vec::new(),
-        notes: Vec::new(),
-        cases: Vec::new(),
-        watched: false,
-        fix: None,
-        spec: None,
-        rerun: None,
-        known: None,
-        must_be_tested: false,
-        items: Vec::new(),
-        item_findings: Vec::new(),
-        untried: None,
+        ..Judged::new(id, Level::Must, Revision::MODERN)
     }
 }

@@ -17,6 +17,11 @@ pub enum Era {
 }
 
 impl Era {
+    /// The revision that stands for a single era, where nothing names another.
+    pub(crate) fn newest(self) -> Revision {
+        if self == Self::Modern { Revision::MODERN } else { Revision::LEGACY }
+    }
+
     /// How a report names it.
     pub fn label(self) -> &'static str {
         match self {

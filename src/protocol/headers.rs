@@ -34,6 +34,12 @@ pub enum DecodeError {
     Utf8,
 }
 
+/// The first value of the header `name`, in any letter case.
+pub fn find<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    let found = headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+    found.map(|(_, value)| value.as_str())
+}
+
 /// Whether `text` may be the name of a header.
 pub fn is_token(text: &str) -> bool {
     http::HeaderName::from_bytes(text.as_bytes()).is_ok()

@@ -176,8 +176,7 @@ fn table(table: &Table, others: &str) -> [String; 2] {
         });
         grid(table.columns.iter().map(|name| text(name)), rows)
     };
-    let rest = table.rows.iter().filter(|row| !row.notable).count();
-    [part(true), folded(&format!("{rest} {others}"), &part(false))]
+    [part(true), folded(&format!("{} {others}", table.others()), &part(false))]
 }
 
 fn grid(

@@ -129,7 +129,8 @@ impl Results<'_> {
                     !telling.watched && (row.item_findings.len() < 2 || row.cases.len() < 2)
                 })
                 .map_or(&requirement.id, |case_run| &case_run.case.id);
-            row.rerun = Some(rerun_line("run", Some(selector), &self.harness.settings.rerun));
+            let Harness { command, settings, .. } = self.harness;
+            row.rerun = Some(rerun_line(command, Some(selector), &settings.rerun));
         }
         row
     }
@@ -166,11 +167,7 @@ impl Results<'_> {
     }
 
     fn cases(&self, observed: &[Observation]) -> Vec<CaseResult> {
-        let not_run = |id: &String| CaseResult {
-            id: id.clone(),
-            verdict: Verdict::Skip,
-            reason: Some(OTHER_REVISION.to_owned()),
-        };
+        let not_run = |id| CaseResult::new(id, Verdict::Skip, OTHER_REVISION);
         let mut cases: IndexMap<_, _> =
             self.plan.cases().map(|case| (&case.id, not_run(&case.id))).collect();
         for (index, case_run) in self.case_runs.iter().enumerate() {
@@ -192,14 +189,13 @@ impl Results<'_> {
                 .unwrap_or((Verdict::Pass, String::new()));
             let case = &mut cases[&case_run.case.id];
             if verdict >= case.verdict {
-                (case.verdict, case.reason) =
-                    (verdict, (verdict < Verdict::Pass).then_some(reason));
+                *case = CaseResult::new(&case.id, verdict, &reason);
             }
         }
         for (index, case_run) in self.case_runs.iter().enumerate() {
             let case = &mut cases[&case_run.case.id];
             if let Some(halt) = self.script_halt(index).filter(|_| case.verdict <= Verdict::Pass) {
-                (case.verdict, case.reason) = (Verdict::Untested, Some(halt.reason.clone()));
+                *case = CaseResult::new(&case.id, Verdict::Untested, &halt.reason);
             }
         }
         cases.into_values().collect()

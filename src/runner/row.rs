@@ -17,14 +17,12 @@ pub fn row_of(
     seen: &[&Observation],
 ) -> (Judged, Option<usize>) {
     let mut row = blank_row(requirement, subject.revision);
-    let untested_row = |row, tried| {
+    let untested_row = |row: Judged, tried| {
         let (why, reason) = untested::explain(requirement, subject, tried);
-        (Judged { untested_because: Some(why), reason: Some(reason), ..row }, None)
+        (row.untested(why, reason), None)
     };
     match subject.unmet(&requirement.needs) {
-        Some(unmet) if unmet.mark == Mark::Skip => {
-            return (Judged { verdict: Verdict::Skip, reason: Some(unmet.reason), ..row }, None);
-        }
+        Some(unmet) if unmet.mark == Mark::Skip => return (row.skipped(unmet.reason), None),
         Some(unmet) => return untested_row(row, Some((unmet.untested_because, &unmet.reason))),
         None => {}
     }
@@ -55,28 +53,11 @@ pub fn row_of(
 /// The row of a requirement that nothing has exercised.
 pub fn blank_row(requirement: &Requirement, revision: Revision) -> Judged {
     Judged {
-        id: requirement.id.clone(),
         party: requirement.party,
-        revision,
-        level: requirement.level,
-        verdict: Verdict::Untested,
-        impact: None,
-        untested_because: None,
         says: requirement.about.clone(),
-        reason: None,
-        context: None,
-        evidence: Vec::new(),
-        notes: Vec::new(),
-        cases: Vec::new(),
-        watched: false,
         fix: requirement.fix.clone(),
         spec: requirement.link(revision),
-        rerun: None,
-        known: None,
-        must_be_tested: false,
-        items: Vec::new(),
-        item_findings: Vec::new(),
-        untried: None,
+        ..Judged::new(&requirement.id, requirement.level, revision)
     }
 }
 

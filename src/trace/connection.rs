@@ -68,6 +68,11 @@ pub struct ConnectionInfo {
 }
 
 impl ConnectionInfo {
+    /// Whether it is one TCP connection of another program, and not a session of one of our jobs.
+    pub fn is_recorded_http(&self) -> bool {
+        self.transport == Transport::Http && self.purpose.is_none()
+    }
+
     /// Whether the client is one of our jobs, which break a client's rules on purpose.
     pub fn is_ours(&self) -> bool {
         self.purpose.is_some() || self.revision.is_some()

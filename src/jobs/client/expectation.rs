@@ -5,7 +5,7 @@ use serde_json::{Map, Value, json};
 
 use super::launch::{Ending, Start};
 use super::timeline::Moment;
-use crate::judge::{Evidence, Mark};
+use crate::judge::{Evidence, Mark, Observation};
 use crate::mock::Rule;
 use crate::outcome::{Party, UntestedBecause};
 use crate::protocol::json::one_or_many;
@@ -142,6 +142,7 @@ enum Lesser {
     Note,
 }
 
+#[derive(Clone)]
 pub struct Judgement {
     pub mark: Mark,
     pub detail: String,
@@ -164,6 +165,12 @@ impl Judgement {
     /// The client has no use for what it is about. The requirement's `enable` may say more.
     pub fn unused() -> Self {
         Self::untested(UntestedBecause::FeatureUnused, "")
+    }
+
+    /// As an observation on the requirement `id`.
+    pub fn on(self, id: &str) -> Observation {
+        let Self { mark, detail, evidence, untested_because, .. } = self;
+        Observation { untested_because, ..Observation::new(id, mark, detail, evidence) }
     }
 }
 

@@ -3,6 +3,7 @@
 mod expectation;
 mod launch;
 mod plan;
+mod played;
 mod rows;
 mod schedule;
 mod script;

@@ -5,12 +5,9 @@ use std::rc::Rc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Plan;
-use super::expectation::Judgement;
-use super::launch::Start;
+use super::played::{Client, Played, Results};
 use super::script::Script;
-use super::timeline::Timeline;
 use crate::catalog::{Check, Fact, Requirement};
-use crate::jobs::judge::watch_client;
 use crate::judge::{Circumstances, Mark, Observation, Subject};
 use crate::outcome::{
     self, CaseResult, Era, Judged, Run, Server, Transport, UntestedBecause, Verdict,
@@ -20,111 +17,6 @@ use crate::protocol::json::shorten;
 use crate::runner::{blank_row, rerun_line, row_of, verdict_of};
 
 const UNUSED: &str = "The client did nothing that it applies to.";
-
-/// What the plain controls have shown.
-pub struct Client {
-    pub transport: Transport,
-    /// Its newest in each era that it speaks, newest first.
-    revisions: Vec<Revision>,
-    info: serde_json::Value,
-}
-
-impl Client {
-    /// `None` if it sent no message to the mock of any era.
-    pub fn new<'t>(controls: impl Iterator<Item = (Era, &'t Timeline)> + Clone) -> Option<Self> {
-        let mut timelines = controls.clone().map(|(_, timeline)| timeline);
-        let info = timelines.clone().find_map(Timeline::client_info).cloned().unwrap_or_default();
-        let spoken = controls.filter(|(era, timeline)| timeline.has_request_in(*era));
-        let revisions = spoken.map(|(era, timeline)| {
-            let agreed = timeline.first_result(era).and_then(|it| it["protocolVersion"].as_str());
-            let usual = if era == Era::Modern { Revision::MODERN } else { Revision::LEGACY };
-            agreed.and_then(|version| version.parse().ok()).unwrap_or(usual)
-        });
-        let revisions = revisions.collect();
-        let talked = timelines.find(|it| {
-            it.moments
-                .iter()
-                .any(|one| one.context["text"].as_str().is_some_and(|text| text.contains("method")))
-        });
-        Some(Self { transport: talked?.transport?, revisions, info })
-    }
-
-    pub fn revision(&self, era: Era) -> Option<Revision> {
-        self.revisions.iter().copied().find(|revision| Era::from(*revision) == era)
-    }
-
-    pub fn speaks(&self, era: Era) -> bool {
-        self.revision(era).is_some()
-    }
-
-    pub fn era(&self) -> Option<Era> {
-        self.revisions.iter().map(|it| Era::from(*it)).reduce(|_, _| Era::Dual)
-    }
-}
-
-pub struct Results<'a> {
-    pub client: Client,
-    pub played: Vec<Played<'a>>,
-}
-
-/// What one scenario showed in one era.
-pub struct Played<'a> {
-    pub script: &'a Script,
-    /// Each with the era that it is about.
-    seen: Vec<(Era, Observation)>,
-    /// Set if it was not run.
-    obstacle: Option<(Mark, String)>,
-}
-
-impl<'a> Played<'a> {
-    /// Judges the scenarios that shared `start`.
-    pub fn all(scripts: &[&'a Script], era: Era, start: &Start, control: &Start) -> Vec<Self> {
-        let own = |script: &&'a Script| {
-            let judged = script
-                .expectations
-                .iter()
-                .map(|(id, it)| (era, observation(id, it.judge(start, control))));
-            Self { script, seen: judged.collect(), obstacle: None }
-        };
-        let mut all: Vec<_> = scripts.iter().map(own).collect();
-        // What a client does between a 401 and its next attempt is not for the other rules to judge.
-        let watched = match &start.sign_in {
-            Some(sign_in) => sign_in.observations.iter().map(|it| (None, it.clone())).collect(),
-            None => watch_client(start.timeline.recorded.iter().map(|it| it.entry())),
-        };
-        for (revision, watched) in watched {
-            let covers = |it: &Self| it.script.scenario.covers.contains(&watched.requirement);
-            let at = all.iter().position(covers).unwrap_or_default();
-            if let Some(played) = all.get_mut(at) {
-                played.seen.push((revision.map_or(era, Era::from), watched));
-            }
-        }
-        all
-    }
-
-    pub fn unplayed(script: &'a Script, era: Era, why: Judgement) -> Self {
-        let like = |id: &String| {
-            let detail = why.detail.clone();
-            (
-                era,
-                observation(
-                    id,
-                    Judgement {
-                        mark: why.mark,
-                        ..Judgement::untested(why.untested_because, detail)
-                    },
-                ),
-            )
-        };
-        let seen = script.scenario.expect.keys().map(like).collect();
-        Self { script, seen, obstacle: Some((why.mark, why.detail)) }
-    }
-}
-
-fn observation(id: &str, judgement: Judgement) -> Observation {
-    let Judgement { mark, detail, evidence, untested_because, .. } = judgement;
-    Observation { untested_because, ..Observation::new(id, mark, detail, evidence) }
-}
 
 /// `rerun` holds the words that name the client again, if it can be started.
 pub fn report(plan: &Plan, results: &Results, rerun: Option<&str>) -> (Server, Run) {
@@ -140,11 +32,7 @@ pub fn report(plan: &Plan, results: &Results, rerun: Option<&str>) -> (Server, R
         let Some(requirement) = plan.catalog.requirements.get(&observation.requirement) else {
             continue;
         };
-        let own = client.revision(*era).unwrap_or(if *era == Era::Modern {
-            Revision::MODERN
-        } else {
-            Revision::LEGACY
-        });
+        let own = client.revision(*era).unwrap_or(era.newest());
         let revision = own.clamp(*requirement.revisions.start(), *requirement.revisions.end());
         let is_due = revision == own || client.revisions.contains(&revision);
         if (is_due && client.speaks(*era))
@@ -192,33 +80,25 @@ fn row(
     seen: &[(&Observation, &Script)],
     rerun: Option<&str>,
 ) -> Judged {
-    let blank = |verdict, untested_because, reason: &str| Judged {
-        verdict,
-        untested_because,
-        reason: Some(reason.to_owned()),
-        ..blank_row(requirement, revision)
-    };
+    let blank = blank_row(requirement, revision);
     let (other, reason) = match client.transport {
         Transport::Stdio => (Fact::Http, "It concerns HTTP, and the client was run on stdio."),
         Transport::Http => (Fact::Stdio, "It concerns stdio, and the client was run on HTTP."),
     };
     if requirement.needs.iter().any(|need| need.wanted && need.fact == other) {
-        return blank(Verdict::Skip, None, reason);
+        return blank.skipped(reason);
     }
     if let Check::Unchecked(reason) = &requirement.check {
-        return blank(Verdict::Untested, Some(UntestedBecause::NotObservable), reason);
+        return blank.untested(UntestedBecause::NotObservable, reason);
     }
     let observations: Vec<_> = seen.iter().map(|(observation, _)| *observation).collect();
     if observations.iter().all(|it| it.mark <= Mark::Untested) {
         let telling = observations.iter().max_by_key(|it| (it.mark, it.untested_because));
         return match telling {
-            Some(it) if it.mark == Mark::Skip => blank(Verdict::Skip, None, &it.detail),
-            Some(it) if !it.detail.is_empty() => {
-                blank(Verdict::Untested, Some(it.untested_because), &it.detail)
-            }
-            _ => blank(
-                Verdict::Untested,
-                Some(UntestedBecause::FeatureUnused),
+            Some(it) if it.mark == Mark::Skip => blank.skipped(&it.detail),
+            Some(it) if !it.detail.is_empty() => blank.untested(it.untested_because, &it.detail),
+            _ => blank.untested(
+                UntestedBecause::FeatureUnused,
                 requirement.enable.as_deref().unwrap_or(UNUSED),
             ),
         };
@@ -266,7 +146,5 @@ fn case(plan: &Plan, id: &str, played: &[&Played]) -> CaseResult {
     let (verdict, reason) = outcomes
         .max()
         .unwrap_or((Verdict::Skip, "It is for an era or a feature that the client does not use."));
-    let reason = (verdict < Verdict::Pass)
-        .then(|| if reason.is_empty() { UNUSED } else { reason }.to_owned());
-    CaseResult { id: id.to_owned(), verdict, reason }
+    CaseResult::new(id, verdict, if reason.is_empty() { UNUSED } else { reason })
 }

@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 
 use super::expectation::Judgement;
 use super::launch::{Ending, Launcher, Start, missing_step};
-use super::rows::{Client, Played, Results};
+use super::played::{Client, Played, Results};
 use super::script::{Script, official_name, official_variables};
 use super::sign_in::{SignInFindings, Turns};
 use super::timeline::Timeline;

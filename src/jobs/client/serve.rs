@@ -7,11 +7,11 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::Plan;
 use super::launch::{Ending, Start};
-use super::rows::{self, Client, Played, Results};
+use super::played::{Client, Played, Results};
 use super::script::Script;
 use super::timeline::Timeline;
+use super::{Plan, rows};
 use crate::config::Settings;
 use crate::hosting::{Host, Mock, TraceCopy};
 use crate::outcome::{Era, Job, Problem, Report, Run, Server, Transport};

@@ -1,7 +1,7 @@
 //! What one start of the client shows of how it signs in.
 
 use std::cell::Cell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -37,13 +37,9 @@ impl SignInFindings {
         catalog: &Catalog,
         secrets: Option<&Secrets>,
     ) -> Self {
-        let (mut judge, mut targets) = (SignInJudge::default(), HashMap::new());
+        let mut judge = SignInJudge::default();
         for (position, recorded) in timeline.recorded.iter().enumerate() {
-            let (entry, connection) = (recorded.entry(), &*recorded.head.connection);
-            targets.extend(recorded.head.info.as_ref().map(|info| (connection, &info.target)));
-            if let Some(target) = targets.get(connection) {
-                judge.observe(target, &entry, position);
-            }
+            judge.observe(&recorded.entry(), position);
         }
         if let Some(secrets) = secrets {
             let found: HashSet<_> = judge.secrets().collect();

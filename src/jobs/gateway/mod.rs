@@ -19,6 +19,8 @@ use crate::mock::probes;
 use crate::outcome::{Era, Job, Judged, Party, Problem, Report, Run};
 use crate::runner::{self, Plan, Progress};
 
+const COMMAND: &str = "gateway";
+
 /// The cases that share one start of the gateway, or a part of one.
 #[derive(Clone, Copy, PartialEq)]
 enum Group {

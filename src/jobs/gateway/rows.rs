@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
 
-use crate::catalog::Check;
+use crate::catalog::{Check, Requirement};
 use crate::config::Settings;
 use crate::outcome::text::some_of;
 use crate::outcome::{CaseResult, Judged, Party, Run, UntestedBecause, Verdict};
@@ -65,13 +65,8 @@ impl<'a> Rows<'a> {
     pub fn skip_rest(&mut self, part: &Plan, revisions: &[Revision], reason: &str) {
         let requirements = part.cases().flat_map(|case| case.requirements());
         for requirement in requirements.map(|id| &self.plan.catalog.requirements[id]) {
-            let applies = |it: &&Revision| requirement.revisions.contains(it);
-            for revision in
-                revisions.iter().filter(applies).filter(|_| part.reports(requirement, false))
-            {
-                let (verdict, reason) = (Verdict::Skip, Some(reason.to_owned()));
-                let row = Judged { verdict, reason, ..blank_row(requirement, *revision) };
-                self.rows.entry((*revision, row.id.clone())).or_insert(row);
+            for row in blank_rows(part, requirement, revisions) {
+                self.rows.entry((row.revision, row.id.clone())).or_insert(row.skipped(reason));
             }
         }
     }
@@ -107,17 +102,13 @@ impl<'a> Rows<'a> {
         let is_same =
             |it: &Judged| (&it.id, it.revision) == (&row.id, row.revision) && it.is_finding();
         if row.is_finding() && direct.iter().any(is_same) {
-            *row = Judged {
-                untested_because: Some(UntestedBecause::Inconclusive),
-                reason: Some("The same happens without the gateway.".to_owned()),
-                ..blank_row(&self.plan.catalog.requirements[&row.id], row.revision)
-            };
+            *row = blank_row(&self.plan.catalog.requirements[&row.id], row.revision)
+                .untested(UntestedBecause::Inconclusive, "The same happens without the gateway.");
         }
     }
 
     /// The gravest verdict on a requirement stands.
     fn insert(&mut self, mut row: Judged) {
-        row.rerun = row.rerun.map(|it| it.replacen("mcp-conform run ", "mcp-conform gateway ", 1));
         if row.id == RESERVED_CODES && self.settings.target.url.is_none() {
             return;
         }
@@ -133,7 +124,7 @@ impl<'a> Rows<'a> {
     }
 
     fn rerun(&self, id: &str) -> String {
-        rerun_line("gateway", Some(id), &self.settings.rerun)
+        rerun_line(super::COMMAND, Some(id), &self.settings.rerun)
     }
 
     /// Gives `id` a verdict in each revision in which there is one on `party`.
@@ -172,15 +163,8 @@ impl<'a> Rows<'a> {
         let catalog = &self.plan.catalog;
         for requirement in catalog.requirements.values().filter(|it| it.party == Party::Gateway) {
             let Check::Unchecked(reason) = &requirement.check else { continue };
-            let applies = |it: &&Revision| requirement.revisions.contains(it);
-            for revision in
-                revisions.iter().filter(applies).filter(|_| self.plan.reports(requirement, false))
-            {
-                self.insert(Judged {
-                    untested_because: Some(UntestedBecause::NotObservable),
-                    reason: Some(reason.clone()),
-                    ..blank_row(requirement, *revision)
-                });
+            for row in blank_rows(self.plan, requirement, revisions) {
+                self.insert(row.untested(UntestedBecause::NotObservable, reason));
             }
         }
         let mut requirements: Vec<_> = self.rows.into_values().collect();
@@ -193,4 +177,11 @@ impl<'a> Rows<'a> {
         });
         Run { requirements, cases: self.cases, filtered: self.plan.is_filtered, ..Run::default() }
     }
+}
+
+/// One for each of `revisions` that has the requirement, if `plan` reports it.
+fn blank_rows(plan: &Plan, requirement: &Requirement, revisions: &[Revision]) -> Vec<Judged> {
+    let is_due =
+        |it: &&Revision| requirement.revisions.contains(it) && plan.reports(requirement, false);
+    revisions.iter().filter(is_due).map(|revision| blank_row(requirement, *revision)).collect()
 }

@@ -74,6 +74,7 @@ impl<'a> Setup<'a> {
         }
         let trace = job.trace.clone().filter(|_| route == Route::Through);
         let mut harness = Harness::new(&settings, trace.clone());
+        harness.command = super::COMMAND;
         (harness.interrupt, harness.upstream) = (job.interrupt.clone(), Some(upstream.clone()));
         let progress = if route == Route::Through { progress } else { &|_, _, _: &str| {} };
         let (harness, trace) = (Rc::new(harness), trace.map(TraceCopy::new));

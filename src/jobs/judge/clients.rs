@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use crate::protocol::headers::{METHOD, PROTOCOL_VERSION, SESSION_ID};
+use crate::protocol::headers::{self, METHOD, PROTOCOL_VERSION, SESSION_ID};
 use crate::trace::Frame;
 use crate::trace::file::Entry;
 
@@ -33,17 +33,17 @@ pub struct Clients {
 
 impl Clients {
     pub fn of_request(&mut self, target: &str, request: &Entry) -> Client {
-        let text = |name| header(request, name).unwrap_or_default();
+        let header = |name| headers::find(&request.headers, name);
+        let text = |name| header(name).unwrap_or_default();
         let caller = text("authorization").to_owned();
         let identity = format!("{target} {caller} {}", text("user-agent"));
         let bytes = request.bytes().unwrap_or_default();
         let has = |word: &[u8]| memchr::memmem::find(&bytes, word).is_some();
         let opening = has(b"initialize\"").then(|| Frame::read(&bytes));
         let opening = opening.filter(|frame| frame.method() == Some("initialize"));
-        let is_modern =
-            header(request, METHOD).is_some() || has(b"io.modelcontextprotocol/protocolVersion");
+        let is_modern = header(METHOD).is_some() || has(b"io.modelcontextprotocol/protocolVersion");
         let known = |key: &String| self.sessions.get(key).cloned();
-        let name = match header(request, SESSION_ID) {
+        let name = match header(SESSION_ID) {
             _ if opening.is_some() => {
                 self.handshakes += 1;
                 format!("handshake {}", self.handshakes)
@@ -68,7 +68,7 @@ impl Clients {
         if self.sessions.len() >= MAX_SESSIONS {
             self.sessions.clear();
         }
-        let keys = match header(response, SESSION_ID) {
+        let keys = match headers::find(&response.headers, SESSION_ID) {
             Some(id) => vec![session_key(&client.target, id)],
             None => sessionless_keys(&client.identity, &client.version).into(),
         };
@@ -83,9 +83,4 @@ fn session_key(target: &str, id: &str) -> String {
 /// For the latest handshake that asked for this version, and for the latest of all.
 fn sessionless_keys(identity: &str, version: &str) -> [String; 2] {
     [format!("legacy {version} {identity}"), format!("latest {identity}")]
-}
-
-fn header<'a>(entry: &'a Entry, name: &str) -> Option<&'a str> {
-    let found = entry.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-    found.map(|(_, value)| value.as_str())
 }

@@ -11,8 +11,9 @@ use super::excerpt::{Excerpt, Place, Source};
 use super::observed::Observed;
 use super::verdicts::Verdicts;
 use crate::catalog::Catalog;
-use crate::judge::{Judge, ServerState, SignInJudge};
+use crate::judge::{Judge, Observation, ServerState, SignInJudge};
 use crate::outcome::Judged;
+use crate::protocol::Revision;
 use crate::trace::file::{Decoded, Decoder, Entry, EntryKind};
 use crate::trace::{ConnectionInfo, Event, Party, SeqNo, Transport};
 
@@ -67,9 +68,10 @@ impl Replay {
 
     pub fn take(&mut self, place: Place, entry: &Entry) -> Result<(), String> {
         self.position += 1;
+        self.sign_in.observe(entry, self.position);
         let name = &*entry.connection;
         if let Some(info) = entry.info.as_deref().filter(|_| entry.event == EntryKind::Open) {
-            if info.transport == Transport::Http && info.purpose.is_none() {
+            if info.is_recorded_http() {
                 let connection = HttpConnection { info: info.clone(), exchanges: HashMap::new() };
                 self.http.insert(name.to_owned(), connection);
             } else {
@@ -97,6 +99,16 @@ impl Replay {
         self.take(Place::default(), entry).ok();
     }
 
+    /// What the watchers see of the client in these entries, each with its revision if that is known.
+    pub fn watch_client<'a>(
+        entries: impl Iterator<Item = Entry<'a>>,
+    ) -> Vec<(Option<Revision>, Observation)> {
+        let mut replay = Self::default();
+        entries.for_each(|entry| replay.take_live(&entry));
+        replay.end_file();
+        replay.verdicts.of_client()
+    }
+
     /// The verdicts on the client.
     pub fn client_rows(mut self, catalog: &Catalog) -> impl Iterator<Item = Judged> {
         self.end_file();
@@ -111,7 +123,6 @@ impl Replay {
             return Ok(());
         }
         let exchange = entry.exchange.ok_or("names no `exchange`")?;
-        self.sign_in.observe(&self.http[name].info.target, entry, self.position);
         if (entry.from, entry.event) == (Party::Client, EntryKind::Message) {
             let info = &self.http[name].info;
             let client = self.clients.of_request(&info.target, entry);

@@ -163,13 +163,7 @@ impl Group {
         if !(lacks_capabilities || row.verdict == Verdict::Untested && seen.is_empty()) {
             return Some(row);
         }
-        Some(Judged {
-            verdict: Verdict::Untested,
-            untested_because: Some(UntestedBecause::FeatureUnused),
-            reason: Some(
-                lacking.unwrap_or("The traffic contains nothing that it applies to.").to_owned(),
-            ),
-            ..row
-        })
+        let reason = lacking.unwrap_or("The traffic contains nothing that it applies to.");
+        Some(row.untested(UntestedBecause::FeatureUnused, reason))
     }
 }

@@ -13,7 +13,6 @@ const FILES_SHOWN: usize = 3;
 
 impl Digest {
     pub(super) fn add_snapshot(&mut self, snapshot: &Snapshot) {
-        self.command = "snapshot";
         self.when_empty = if snapshot.updated { "written" } else { "no change" };
         let files = count(snapshot.files.len(), "file");
         self.add_fact("snapshots", format!("{files} in {}", snapshot.directory));

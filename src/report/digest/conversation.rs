@@ -32,7 +32,6 @@ pub struct Timeline {
 impl Digest {
     /// Follows `add_run`.
     pub(super) fn add_conversation(&mut self, run: &Run, report: &Report) {
-        self.command = "judge";
         let Some(Conversation { total, events, .. }) = &report.conversation else { return };
         let has_several = events.iter().any(|event| event.connection > 1);
         let (mut moments, mut last, mut last_heading) = (Vec::new(), 0, Text::default());

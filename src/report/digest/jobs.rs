@@ -11,7 +11,6 @@ impl Digest {
     }
 
     pub(super) fn add_probe(&mut self, probe: &Probe) {
-        self.command = "probe";
         if self.conclusion == Conclusion::Interrupted {
             return;
         }
@@ -34,7 +33,6 @@ impl Digest {
     }
 
     pub(super) fn add_migrate(&mut self, migrate: &Migrate) {
-        self.command = "migrate";
         self.entries = (1..).zip(&migrate.steps).map(|(number, it)| step(number, it)).collect();
     }
 }

@@ -108,7 +108,7 @@ impl Digest {
     pub fn new(report: &Report) -> Self {
         let server = &report.server;
         let mut digest = Self {
-            command: "",
+            command: report.job.command(),
             name: name(server),
             target: Text::new(&server.target),
             traits: traits(report),
@@ -128,15 +128,7 @@ impl Digest {
             version: Text::new(&report.version),
         };
         match &report.job {
-            Job::Run(run) => digest.add_run(run, report),
-            Job::Client(run) => {
-                digest.add_run(run, report);
-                digest.command = "client";
-            }
-            Job::Gateway(run) => {
-                digest.add_run(run, report);
-                digest.command = "gateway";
-            }
+            Job::Run(run) | Job::Client(run) | Job::Gateway(run) => digest.add_run(run, report),
             Job::Judge(run) => {
                 digest.add_run(run, report);
                 digest.add_conversation(run, report);
@@ -224,13 +216,8 @@ fn traits(report: &Report) -> Text {
         Transport::Stdio => "stdio",
         Transport::Http => "HTTP",
     };
-    let era = server.era.map(|era| match era {
-        Era::Modern => "modern",
-        Era::Dual => "dual-era",
-        Era::Legacy => "legacy",
-    });
     let revisions = join(&server.revisions, " and ");
-    let parts = [transport, era.unwrap_or_default(), &revisions];
+    let parts = [transport, server.era.map_or("", Era::label), &revisions];
     Text::new(join(parts.iter().filter(|part| !part.is_empty()), ", "))
 }
 

@@ -14,7 +14,6 @@ use crate::report::text::{Text, count, join, some_of};
 
 impl Digest {
     pub(super) fn add_run(&mut self, run: &Run, report: &Report) {
-        self.command = "run";
         self.entries =
             requirements(&run.requirements, report.strict, Some(report.server.transport));
         self.entries.sort_by_key(|entry| (entry.tone, entry.is_low_impact));
@@ -49,7 +48,6 @@ impl Digest {
     }
 
     pub(super) fn add_fuzz(&mut self, fuzz: &Fuzz, report: &Report) {
-        self.command = "fuzz";
         self.when_empty = "no finding";
         let inputs = format!("{}, of which {} distinct", fuzz.inputs, fuzz.distinct_inputs);
         self.add_fact("seed", fuzz.seed.to_string());

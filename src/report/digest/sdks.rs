@@ -15,12 +15,9 @@ const FINDINGS: &str = include_str!("sdks.tsv");
 
 /// Such as "A bare server on TypeScript SDK 2.6.0 does this too."
 pub fn note(row: &Judged, transport: Transport) -> Option<String> {
-    let transport = match transport {
-        Transport::Stdio => "stdio",
-        Transport::Http => "http",
-    };
     // The same requirement, broken in another way, has another cause.
-    let (seen, reason) = ([transport, row.revision.as_str(), &row.id], row.reason.as_deref()?);
+    let seen = [transport.as_str(), row.revision.as_str(), &row.id];
+    let reason = row.reason.as_deref()?;
     let sdks: IndexSet<_> = FINDINGS
         .lines()
         .filter_map(|line| {

@@ -75,7 +75,6 @@ impl Digest {
 
     /// The answer comes first, and whole. Only the findings on the exchange follow it.
     pub(super) fn add_call(&mut self, call: Option<&Call>) {
-        self.command = "call";
         self.entries.retain(Entry::is_finding);
         let Some(call) = call else { return };
         let verdict = match (&call.result, &call.error) {

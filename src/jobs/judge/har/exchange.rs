@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::jobs::judge::excerpt::Place;
 use crate::jobs::judge::log::is_clients_method;
-use crate::protocol::{json, sse};
+use crate::protocol::{headers, json, sse};
 use crate::trace::{Frame, MAX_MESSAGE_BYTES, Reading};
 
 /// The parts of `timings` that pass before a response begins.
@@ -124,8 +124,7 @@ impl HttpMessage {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        let found = self.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        found.map(|(_, value)| value.as_str())
+        headers::find(&self.headers, name)
     }
 
     pub fn is_stream(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use serde_json::Value;
 
-use crate::protocol::json::same;
+use crate::protocol::json::{one_or_many, same};
 use crate::protocol::meta::PROGRESS_TOKEN;
 use crate::trace::Party::{self, Client, Server};
 
@@ -70,8 +70,8 @@ impl Senders {
         let labelled = self.labels.get(&label).copied().flatten();
         let labelled = labelled
             .filter(|_| !label.trim_ascii().is_empty() && is_used_by(Client) && is_used_by(Server));
-        let members = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
-        let senders: Vec<_> = members.iter().map(|it| self.of_one(it, labelled)).collect();
+        let senders: Vec<_> =
+            one_or_many(json).iter().map(|it| self.of_one(it, labelled)).collect();
         let from = senders.into_iter().flatten().next()?;
         if self.labels.len() < MAX_LABELS || self.labels.contains_key(&label) {
             let known = self.labels.entry(label).or_insert(Some(from));

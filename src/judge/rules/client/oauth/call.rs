@@ -48,10 +48,6 @@ pub struct Call {
     pub reply: Value,
 }
 
-fn header<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
-    headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|it| it.1.as_str())
-}
-
 fn plain_headers(entry: &Entry) -> Vec<(String, String)> {
     entry.headers.iter().map(|(name, it)| (name.clone(), with_plain_digests(it).into())).collect()
 }
@@ -84,7 +80,7 @@ impl Call {
         let version =
             [&form["params"]["_meta"][meta::PROTOCOL_VERSION], &form["params"]["protocolVersion"]];
         let version = version.into_iter().find_map(Value::as_str);
-        let version = version.or(header(&request.headers, headers::PROTOCOL_VERSION));
+        let version = version.or(headers::find(&request.headers, headers::PROTOCOL_VERSION));
         let revision = version.and_then(|version| version.parse().ok());
         let is_endpoint = url.path() == target.path() && (target.path() != "/" || verb != "GET");
         let (role, fields) = if has("grant_type") {
@@ -153,11 +149,11 @@ impl Call {
     }
 
     pub fn header(&self, name: &str) -> Option<&str> {
-        header(&self.headers, name)
+        headers::find(&self.headers, name)
     }
 
     pub fn reply_header(&self, name: &str) -> Option<&str> {
-        header(&self.reply_headers, name)
+        headers::find(&self.reply_headers, name)
     }
 
     pub fn location(&self) -> Option<Url> {
@@ -193,6 +189,11 @@ impl Call {
         let is_refusal = self.role == Role::Mcp && matches!(self.status, 401 | 403);
         let header = self.reply_header("www-authenticate").and_then(Challenge::parse);
         is_refusal.then(|| header.unwrap_or_default())
+    }
+
+    /// Where its challenge says that the protected-resource metadata is.
+    pub fn metadata_pointer(&self) -> Option<Url> {
+        self.challenge()?.get("resource_metadata")?.parse().ok()
     }
 
     pub fn is_resource_metadata(&self) -> bool {

@@ -26,7 +26,7 @@ pub fn judge(review: &mut Review) {
     }
     let refusal = flow.all(Role::Mcp).find(|call| call.status == 401);
     let Some(refusal) = refusal.filter(|_| review.is_whole()) else { return };
-    match refusal.challenge().and_then(|it| it.get("resource_metadata")?.parse().ok()) {
+    match refusal.metadata_pointer() {
         Some(pointer) => follows_pointer(review, refusal, &pointer),
         None => well_known(review, refusal),
     }
@@ -143,9 +143,8 @@ fn resource_metadata_used(review: &mut Review, refusal: &Call) {
     const ID: &str = "client.auth.resource-metadata-used";
     let flow = review.flow;
     let Some(first) = flow.uses().next() else { return };
-    let pointer = refusal.challenge().and_then(|it| it.get("resource_metadata")?.parse().ok());
     let has_looked = flow.calls.iter().any(|call| call.url.path().starts_with(RESOURCE_METADATA))
-        || pointer.is_some_and(|url| flow.request_for(&url).is_some());
+        || refusal.metadata_pointer().is_some_and(|url| flow.request_for(&url).is_some());
     match flow.metadata_of(first).and_then(|metadata| flow.source_of(metadata)) {
         Some((document, _)) => review.held(ID, &[document, first]),
         None if has_looked => {}

@@ -19,9 +19,9 @@ use url::{Origin, Url};
 use self::call::{Call, Role, address};
 use self::flow::{Flow, Review};
 use crate::judge::Observation;
-use crate::protocol::Revision;
 use crate::protocol::json::one_or_many;
 use crate::protocol::oauth::strings;
+use crate::protocol::{Revision, headers};
 use crate::trace::file::{Entry, EntryKind};
 use crate::trace::{Party, SeqNo};
 
@@ -32,6 +32,8 @@ const MAX_SERVERS: usize = 64;
 /// Collects the exchanges of each MCP server that asks for a token, or is sent one.
 #[derive(Default)]
 pub struct SignInJudge {
+    /// The URL of each open HTTP connection.
+    targets: HashMap<String, String>,
     /// By the URL of the endpoint.
     flows: IndexMap<String, Flow>,
     /// The flow that last named each origin.
@@ -59,15 +61,24 @@ pub struct SignInHistory {
 }
 
 impl SignInJudge {
-    /// `target` is the URL of the entry's HTTP connection.
-    pub fn observe(&mut self, target: &str, entry: &Entry, position: usize) {
-        let Some(exchange) = entry.exchange else { return };
-        let key = (entry.connection.to_string(), exchange);
+    /// Takes every entry of a trace.
+    pub fn observe(&mut self, entry: &Entry, position: usize) {
+        let name = &*entry.connection;
+        match (entry.event, &entry.info) {
+            (EntryKind::Open, Some(info)) if info.is_recorded_http() => {
+                self.targets.insert(name.to_owned(), info.target.clone());
+            }
+            (EntryKind::Close, _) => drop(self.targets.remove(name)),
+            _ => {}
+        }
+        let (Some(exchange), Some(target)) = (entry.exchange, self.targets.get(name)) else {
+            return;
+        };
+        let key = (name.to_owned(), exchange);
         match (entry.from, entry.event) {
             (Party::Client, EntryKind::Message) if self.open.len() < MAX_CALLS => {
                 let is_full = self.flows.get(target).is_some_and(|it| it.calls.len() >= MAX_CALLS);
-                let has_token =
-                    entry.headers.iter().any(|it| it.0.eq_ignore_ascii_case("authorization"));
+                let has_token = headers::find(&entry.headers, "authorization").is_some();
                 // Most recordings have no OAuth, and should not pay for it.
                 let is_plain = self.flows.is_empty() && entry.path.is_none() && !has_token;
                 self.plain_requests += usize::from(is_plain);
@@ -160,9 +171,8 @@ fn named_urls(call: &Call) -> Vec<Url> {
     let members =
         ["authorization_endpoint", "token_endpoint", "registration_endpoint", "error_uri"];
     let members = members.into_iter().flat_map(|name| one_or_many(&call.reply[name]));
-    let pointer = call.challenge().and_then(|it| it.get("resource_metadata")?.parse().ok());
     let named =
         members.filter_map(|it| it.as_str()).chain(strings(&call.reply["authorization_servers"]));
     let moved = call.location().filter(|_| call.role == Role::Mcp);
-    named.filter_map(|it| it.parse().ok()).chain(pointer).chain(moved).collect()
+    named.filter_map(|it| it.parse().ok()).chain(call.metadata_pointer()).chain(moved).collect()
 }
