@@ -21,7 +21,7 @@ pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
     let mut options = Options::default();
     groups.iter().for_each(|group| group.fill(&mut options));
     // Left to the server, an unknown fault would look like a server that does not start.
-    let fault = options.fault.as_deref().map(|name| find_fault(name, None)).transpose()?;
+    let fault = options.fault.as_deref().map(find_fault).transpose()?;
     options.fault_needs_http = fault.is_some_and(|fault| fault.needs_http());
     options.trace.as_deref().map(check_writable).transpose()?;
     Ok(Settings { announce: Some(super::progress::announce), ..Settings::resolve(options)? })

@@ -1,5 +1,4 @@
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,7 +6,7 @@ use super::Exit;
 use super::output::print;
 use crate::config::parse_duration;
 use crate::files::{UsageError, read_text};
-use crate::mock::{self, Fault, Proxy};
+use crate::mock::{self, AuthorizationServer, Fault, Handler, Proxy, Server, read_faults};
 use crate::outcome::Conclusion;
 use crate::outcome::text::Text;
 use crate::protocol::era::Era;
@@ -64,25 +63,32 @@ impl Args {
         let auth = self.auth || fault.as_ref().is_some_and(|fault| fault.auth);
         let oauth = self.oauth || fault.as_ref().is_some_and(Fault::needs_oauth);
         let place = self.http.map_or("stdio".into(), |port| format!("port {port}"));
-        let served = match &self.gateway {
-            None => mock::serve(era, auth, oauth, fault, self.http),
+        let handler: Arc<dyn Handler> = match &self.gateway {
+            None if oauth => {
+                AuthorizationServer::guarding(Arc::new(Server::new(era, auth)), [].into())
+            }
+            None => Arc::new(Server::new(era, auth)),
             Some(_) if self.http.is_none() => {
                 return Err(UsageError::new("--gateway needs --http PORT"));
             }
             Some(url) => {
                 let origin = Origin::new(url).map_err(|it| UsageError::new(it.message))?;
-                mock::serve_handler(Arc::new(Proxy(origin.into())), fault, self.http)
+                Arc::new(Proxy(origin.into()))
             }
         };
-        served.map_err(|error| UsageError::new(format!("cannot serve on {place}: {error}")))?;
+        mock::serve(handler, fault, self.http)
+            .map_err(|error| UsageError::new(format!("cannot serve on {place}: {error}")))?;
         Ok(Exit::Success)
     }
 
+    /// At least the faults whose text holds `text`.
     fn faults(&self, text: &str) -> Result<Vec<Fault>, UsageError> {
-        match self.faults.as_deref() {
-            None if self.gateway.is_some() => Proxy::faults().map_err(UsageError::new),
-            file => load(text, file),
-        }
+        let faults = match &self.faults {
+            Some(path) => read_faults(&path.to_string_lossy(), &read_text(path)?),
+            None if self.gateway.is_some() => Proxy::faults(),
+            None => Fault::built_in(text),
+        };
+        faults.map_err(UsageError::new)
     }
 
     fn be_client(&self, target: &str) -> Result<Exit, UsageError> {
@@ -102,8 +108,7 @@ impl Args {
         let Err(reason) = tour(target, fault, self.timeout.unwrap_or(CLIENT_TIMEOUT)) else {
             return Ok(Exit::Success);
         };
-        // If this fails, there is nowhere left to say so.
-        let _ = writeln!(std::io::stderr(), "gave up: {}", Text::new(reason));
+        eprintln!("gave up: {}", Text::new(reason));
         Ok(Conclusion::Failed.into())
     }
 }
@@ -113,9 +118,9 @@ fn list(faults: &[impl serde::Serialize]) -> Result<Exit, UsageError> {
     print(&lines.collect::<String>()).map(|()| Exit::Success)
 }
 
-/// The fault of this name, in `file` or among the built-in ones.
-pub fn find_fault(name: &str, file: Option<&Path>) -> Result<Fault, UsageError> {
-    find_among(name, |text| load(text, file))
+/// The built-in fault of this name.
+pub fn find_fault(name: &str) -> Result<Fault, UsageError> {
+    find_among(name, |text| Fault::built_in(text).map_err(UsageError::new))
 }
 
 fn find_among(
@@ -128,13 +133,4 @@ fn find_among(
     Err(UsageError::new(format!("there is no fault `{name}`"))
         .hint("`mcp-conform reference --list-faults` shows them all")
         .suggesting(name, load("")?.iter().map(|fault| fault.name.as_str())))
-}
-
-/// At least the faults whose text holds `name`.
-fn load(name: &str, file: Option<&Path>) -> Result<Vec<Fault>, UsageError> {
-    match file {
-        Some(path) => Fault::parse(&path.to_string_lossy(), &read_text(path)?),
-        None => Fault::built_in(name),
-    }
-    .map_err(UsageError::new)
 }

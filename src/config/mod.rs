@@ -23,12 +23,10 @@ use serde_json::{Map, Value};
 
 use crate::protocol::Revision;
 pub use crate::secrets::Secrets;
-#[cfg(feature = "cli")]
 pub use file::{DEFAULT_PATH, configured_suites, configured_verdicts};
 pub use host_name::HostName;
 pub use oauth::OAuth;
 pub use options::{Options, parse_duration, parse_jobs};
-#[cfg(feature = "clients")]
 pub use secrets::Collector;
 
 /// Everything a job needs to know, with options, files and `${NAME}` already resolved.

@@ -24,13 +24,13 @@ pub use self::placeholders::{SERVER, URL, check_placeholders};
 use self::record::Recorder;
 pub use self::record::{Recorded, TraceCopy};
 pub use self::relay::relay_if_asked;
-use crate::mock::{Handler, Process, Rewrites, Routed, Routes, Rule, Server};
+use crate::mock::{AuthorizationServer, Handler, Process, Rewrites, Rule, Server};
 use crate::outcome::Problem;
 use crate::protocol::era::Era;
 
 pub type MakeServer = Arc<dyn Fn(Arc<dyn Process>) -> Arc<dyn Handler> + Send + Sync>;
 
-/// What to serve: the rewrites around the routes around the reference server.
+/// What to serve: the rewrites around the authorization server around the reference server.
 #[derive(Clone, Default)]
 pub struct Mock {
     pub era: Era,
@@ -41,10 +41,11 @@ pub struct Mock {
     pub rules: Vec<Arc<Rule>>,
     /// What the rules find in `memory` at first, beside `origins`.
     pub memory: Map<String, Value>,
-    pub routes: Option<Arc<dyn Routes>>,
+    /// Whether it demands tokens from an authorization server of its own.
+    pub oauth: bool,
     /// The port of the endpoint; 0 picks a free one.
     pub port: u16,
-    /// How many more ports lead to the same rules and routes.
+    /// How many more ports lead to the same mock.
     pub other_origins: usize,
     /// Whether responses spell `Content-Type`, and not `content-type`.
     pub title_case_headers: bool,
@@ -68,14 +69,14 @@ struct Shared {
 }
 
 impl Shared {
-    /// A reference server that has seen no message, with the routes and the rewrites around it.
+    /// A reference server that has seen no message, with the authorization server and the rewrites around it.
     fn handler(&self, process: Arc<dyn Process>) -> Arc<dyn Handler> {
         let mut inner: Arc<dyn Handler> = match &self.mock.server {
             Some(make) => make(process.clone()),
             None => Arc::new(Server::new(self.mock.era, self.mock.auth)),
         };
-        if let Some(routes) = self.mock.routes.clone() {
-            inner = Arc::new(Routed { routes, origins: self.origins.clone(), inner });
+        if self.mock.oauth {
+            inner = AuthorizationServer::guarding(inner, self.origins.clone());
         }
         if self.mock.rules.is_empty() { inner } else { self.rewrites.clone().wrap(inner, process) }
     }

@@ -7,7 +7,6 @@ mod oauth;
 mod parse;
 #[cfg(feature = "cli")]
 mod proxy;
-mod routes;
 mod server;
 mod stdio;
 #[cfg(feature = "cli")]
@@ -17,44 +16,31 @@ mod wire;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use fault::{Fault, Phase, Rewrites, Rule, edit_headers, show_headers};
-pub use in_process::InProcess;
-pub use oauth::AuthorizationServer;
-pub use parse::parse;
-pub use routes::{Routed, Routes};
-pub use server::Server;
-pub use stdio::read_line;
 use tokio::runtime::Builder;
-pub use wire::{BREAK_CONNECTION, Delimiter, Handler, Http, OwnProcess, Process, Request, Sink};
 
+pub use self::fault::{
+    Fault, Phase, Rewrites, Rule, edit_headers, read_fault_files, read_faults, show_headers,
+};
 pub use self::http::respond;
+pub use self::in_process::InProcess;
+pub use self::oauth::AuthorizationServer;
+pub use self::parse::parse;
+pub use self::server::{
+    Change, DATA_TEMPLATE, NAME as REFERENCE_NAME, Reply, Server, TTL_MS, content, names_version,
+    probes,
+};
+pub use self::stdio::read_line;
+pub use self::wire::{
+    BREAK_CONNECTION, Delimiter, Handler, Http, OwnProcess, Process, Request, Sink,
+};
 #[cfg(feature = "cli")]
 pub use self::{
     proxy::Proxy,
-    server::{Change, DATA_TEMPLATE, NAME as REFERENCE_NAME, Reply, TTL_MS, content, probes},
     upstream::{Arrival, Upstream},
 };
 
-use crate::protocol::era::Era;
-
-/// Serves stdio until it ends, or HTTP on `port` for ever. With `oauth`, it issues the tokens that it demands.
+/// Serves stdio until it ends, or HTTP on `port` for ever.
 pub fn serve(
-    era: Era,
-    auth: bool,
-    oauth: bool,
-    fault: Option<Fault>,
-    port: Option<u16>,
-) -> io::Result<()> {
-    let mut handler: Arc<dyn Handler> = Arc::new(Server::new(era, auth));
-    if oauth {
-        let routes = Arc::new(AuthorizationServer::default());
-        handler = Arc::new(Routed { routes, origins: [].into(), inner: handler });
-    }
-    serve_handler(handler, fault, port)
-}
-
-/// Like [`serve`], for any handler.
-pub fn serve_handler(
     mut handler: Arc<dyn Handler>,
     fault: Option<Fault>,
     port: Option<u16>,

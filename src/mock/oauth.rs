@@ -5,16 +5,17 @@
 //! scenarios change it with rewrites, as they do the reference server.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
+use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use url::Url;
 use url::form_urlencoded::byte_serialize;
 
-use super::routes::Routes;
 use super::server::auth::{self, SCOPES};
-use super::wire::{Http, Request};
+use super::wire::{Handler, Http, Request, Sink};
 use super::{locked, random_id};
+use crate::protocol::Revision;
 use crate::protocol::oauth::{
     OAUTH_METADATA, PKCE_METHODS, PROMISES_ISS, TAKES_URL_IDS, basic_credentials, fields,
     is_plain_and_remote,
@@ -31,8 +32,11 @@ const CLIENTS: [(&str, &str, &str); 2] = [
 
 type Reply = (Head, Frame);
 
-#[derive(Default)]
-pub struct AuthorizationServer(Mutex<Issued>);
+pub struct AuthorizationServer {
+    inner: Arc<dyn Handler>,
+    origins: Arc<[String]>,
+    issued: Mutex<Issued>,
+}
 
 #[derive(Default)]
 struct Issued {
@@ -43,10 +47,32 @@ struct Issued {
     access_tokens: HashMap<String, &'static str>,
 }
 
-impl Routes for AuthorizationServer {
+impl Handler for AuthorizationServer {
+    fn receive(self: Arc<Self>, mut request: Request, sink: Sink) {
+        match self.respond(&mut request) {
+            Some((head, body)) => sink(Some(head), body),
+            None => self.inner.clone().receive(request, sink),
+        }
+    }
+
+    fn finish(self: Arc<Self>, stdout: Sink) -> BoxFuture<'static, ()> {
+        self.inner.clone().finish(stdout)
+    }
+
+    fn revision_of(&self, request: &Request, json: &Value) -> Revision {
+        self.inner.revision_of(request, json)
+    }
+}
+
+impl AuthorizationServer {
     /// The metadata names the second of `origins` as the issuer or, if there is none, the server's own.
-    fn respond(&self, request: &mut Request, origins: &[String]) -> Option<Reply> {
-        let (http, issued) = (request.http.as_ref()?, &mut *locked(&self.0));
+    pub fn guarding(inner: Arc<dyn Handler>, origins: Arc<[String]>) -> Arc<Self> {
+        Arc::new(Self { inner, origins, issued: Mutex::default() })
+    }
+
+    /// `None` passes the request on, with the token that the server knows the caller by.
+    fn respond(&self, request: &mut Request) -> Option<Reply> {
+        let (http, issued) = (request.http.as_ref()?, &mut *locked(&self.issued));
         let origin = auth::origin(http);
         if http.path == "/mcp" {
             let known = request.token.as_ref().and_then(|token| issued.access_tokens.get(token));
@@ -59,7 +85,7 @@ impl Routes for AuthorizationServer {
             return None;
         }
         if let Some(mut document) = auth::metadata(http) {
-            document["authorization_servers"] = json!([origins.get(1).unwrap_or(&origin)]);
+            document["authorization_servers"] = json!([self.origins.get(1).unwrap_or(&origin)]);
             return Some(reply(200, document));
         }
         if let Some(tenant) = http.path.strip_prefix(OAUTH_METADATA) {

@@ -8,18 +8,18 @@ use futures_util::future::BoxFuture;
 use http::header::{CONNECTION, CONTENT_LENGTH, DATE, HOST, TRANSFER_ENCODING};
 use serde_json::Value;
 
-use super::Fault;
-use super::server::{complete, is_legacy};
+use super::server::is_legacy;
 use super::wire::{Handler, Request, Sink};
+use super::{Fault, read_faults};
 use crate::protocol::Revision;
-use crate::trace::{Event, Frame, Head, HttpRequest, Reading, Sent};
+use crate::trace::{Event, Frame, Head, Reading, Sent};
 use crate::transport::{Connection, Delivery, Origin};
 
 pub struct Proxy(pub Arc<Origin>);
 
 impl Proxy {
     pub fn faults() -> Result<Vec<Fault>, String> {
-        Fault::parse("gateway.yaml", include_str!("../reference/gateway.yaml"))
+        read_faults("gateway.yaml", include_str!("../reference/gateway.yaml"))
     }
 
     async fn forward(&self, sent: Sent, sink: Sink) {
@@ -30,7 +30,7 @@ impl Proxy {
         loop {
             match connection.next().await {
                 Event::Head(_, given) => {
-                    let mut copy = Head { status: given.status, headers: given.headers.clone() };
+                    let mut copy = Head::clone(&given);
                     for name in [CONNECTION, CONTENT_LENGTH, DATE, TRANSFER_ENCODING] {
                         copy.headers.remove(name);
                     }
@@ -53,17 +53,7 @@ impl Proxy {
 impl Handler for Proxy {
     fn receive(self: Arc<Self>, request: Request, sink: Sink) {
         let Some(http) = request.http else { return };
-        let is_own = |name: &&http::HeaderName| {
-            [HOST, CONTENT_LENGTH, TRANSFER_ENCODING, CONNECTION].contains(name)
-        };
-        let headers = http.headers.iter().filter(|(name, _)| !is_own(name));
-        let headers =
-            headers.map(|(name, it)| (name.to_string(), it.as_bytes().to_vec().into())).collect();
-        let onward = HttpRequest {
-            verb: http.verb,
-            path: Some(http.path).filter(|it| it != "/mcp"),
-            headers,
-        };
+        let onward = http.to_traced(&[HOST, CONTENT_LENGTH, TRANSFER_ENCODING, CONNECTION]);
         let sent = Sent::new(0, request.body.into(), Some(onward), Revision::MODERN);
         tokio::spawn(
             request
@@ -79,9 +69,5 @@ impl Handler for Proxy {
     fn revision_of(&self, request: &Request, json: &Value) -> Revision {
         let is_legacy = request.http.as_ref().is_some_and(|http| is_legacy(http, json, false));
         if is_legacy { Revision::LEGACY } else { Revision::MODERN }
-    }
-
-    fn complete(&self, result: Value, revision: Revision) -> Value {
-        complete(result, revision)
     }
 }

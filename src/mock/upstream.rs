@@ -15,12 +15,13 @@ use super::wire::{BREAK_CONNECTION, Handler, Process, Request, Sink};
 use crate::protocol::Revision;
 use crate::protocol::era::Era;
 use crate::secrets::{Collector, Secrets, names_credential};
-use crate::trace::{Exchange, Frame, Head, HeaderFlaw, HttpRequest, Sent, SessionHeaders};
+use crate::trace::{Exchange, Frame, Head, HeaderFlaw, Sent, SessionHeaders};
 
 /// A gateway that floods its server must not exhaust our memory.
 const MAX_ARRIVALS: usize = 20_000;
 const CHANGES: &str = "Changes to this list so far: ";
 
+#[derive(Default)]
 pub struct Upstream {
     pub script: Arc<Script>,
     era: Era,
@@ -55,19 +56,7 @@ impl Upstream {
     pub const TOKEN_PREFIX: &str = "conform-";
 
     pub fn new(era: Era, is_watched: bool, has_fixtures: bool) -> Arc<Self> {
-        let (script, arrivals, credentials, instances, tool_changes, tools_ttl) =
-            Default::default();
-        Arc::new(Self {
-            script,
-            era,
-            is_watched,
-            has_fixtures,
-            arrivals,
-            credentials,
-            instances,
-            tool_changes,
-            tools_ttl,
-        })
+        Arc::new(Self { era, is_watched, has_fixtures, ..Self::default() })
     }
 
     /// A server for one stdio process, or for the HTTP port.
@@ -161,19 +150,11 @@ impl Instance {
         secret.extend(variable.map(|token| ("API_TOKEN".to_owned(), token)));
         secret.sort();
         let (caller, _) = locked(&self.upstream.credentials).insert_full(secret);
-        let shown = |(name, value): (&http::HeaderName, &http::HeaderValue)| {
-            let hidden = names_credential(name.as_str()).then(|| format!("(credentials {caller})"));
-            (name.to_string(), hidden.map_or_else(|| value.as_bytes().to_vec(), Vec::from).into())
-        };
-        let http = request.http.as_ref().map(|http| HttpRequest {
-            verb: http.verb.clone(),
-            path: Some(http.path.clone()).filter(|path| path != "/mcp"),
-            headers: headers
-                .iter()
-                .filter(|(name, _)| ![HOST, CONTENT_LENGTH].contains(name))
-                .map(shown)
-                .collect(),
-        });
+        let mut http = request.http.as_ref().map(|http| http.to_traced(&[HOST, CONTENT_LENGTH]));
+        let shown = http.iter_mut().flat_map(|http| &mut http.headers);
+        for (_, value) in shown.filter(|(name, _)| names_credential(name)) {
+            *value = format!("(credentials {caller})").into();
+        }
         let revision = |json: &Value, _: Option<&_>| self.server.revision_of(request, json);
         let sent = Sent::in_revision(0, request.body.clone().into(), http, revision);
         let mut sent = sent.with_headers_checked(&SessionHeaders::default());
@@ -205,9 +186,8 @@ impl Handler for Instance {
             }
             if let Some(place) = place {
                 let exchange = &mut locked(&upstream.arrivals)[place].exchange;
-                let copy = |it: &Head| Head { status: it.status, headers: it.headers.clone() };
                 let sent = head.as_ref().filter(|head| head.status != BREAK_CONNECTION);
-                exchange.head = exchange.head.take().or(sent.map(copy).map(Arc::new));
+                exchange.head = exchange.head.take().or(sent.cloned().map(Arc::new));
                 if frame.is_message() {
                     exchange.record(Frame::message(frame.json.clone()).into());
                 }
@@ -233,9 +213,5 @@ impl Handler for Instance {
 
     fn revision_of(&self, request: &Request, json: &Value) -> Revision {
         self.server.revision_of(request, json)
-    }
-
-    fn complete(&self, result: Value, revision: Revision) -> Value {
-        self.server.complete(result, revision)
     }
 }

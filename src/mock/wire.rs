@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::protocol::{Revision, code};
-use crate::trace::{Frame, Head, Reading};
+use crate::trace::{Frame, Head, HttpRequest, Reading};
 
 /// The status with which a hosted handler has the connection closed, with no response.
 pub const BREAK_CONNECTION: u16 = 444;
@@ -28,6 +28,7 @@ pub struct Request {
     pub disconnected: CancellationToken,
 }
 
+#[derive(Default)]
 pub struct Http {
     pub verb: Method,
     pub path: String,
@@ -52,6 +53,18 @@ impl Http {
     /// The value of a header, if it is there and is ASCII.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
+    }
+
+    /// As a trace holds it, without the headers `left_out`.
+    pub fn to_traced(&self, left_out: &[HeaderName]) -> HttpRequest {
+        let kept = self.headers.iter().filter(|(name, _)| !left_out.contains(name));
+        HttpRequest {
+            verb: self.verb.clone(),
+            path: Some(self.path.clone()).filter(|path| path != "/mcp"),
+            headers: kept
+                .map(|(name, it)| (name.to_string(), it.as_bytes().to_vec().into()))
+                .collect(),
+        }
     }
 }
 
@@ -190,5 +203,8 @@ pub trait Handler: Send + Sync {
     fn revision_of(&self, request: &Request, json: &Value) -> Revision;
 
     /// `result` with the members that this handler adds to every result in `revision`.
-    fn complete(&self, result: Value, revision: Revision) -> Value;
+    /// By default, those that the reference server adds.
+    fn complete(&self, result: Value, revision: Revision) -> Value {
+        super::server::complete(result, revision)
+    }
 }

@@ -134,9 +134,8 @@ async fn fetch_links(peer: &Peer, result: &Value) {
     {
         let Ok(endpoint) = http::Endpoint::new(url, peer.fault.clone()) else { continue };
         let name = if peer.fault.has(Switch::FetchesWithCookie) { "cookie" } else { "user-agent" };
-        let (headers, (verb, path, query, port, connection)) =
-            (Head::default().with(name, "a=b").headers, Default::default());
-        let http = Some(Http { verb, path, query, port, headers, connection });
+        let http =
+            Some(Http { headers: Head::default().with(name, "a=b").headers, ..Http::default() });
         let request = Request { http, ..Request::default() };
         std::sync::Arc::new(endpoint).send(request, std::sync::Arc::new(|_, _| ())).await;
     }

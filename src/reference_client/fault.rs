@@ -5,7 +5,7 @@ use std::sync::Arc;
 use include_dir::{Dir, include_dir};
 use serde::{Deserialize, Serialize};
 
-use crate::mock::Rule;
+use crate::mock::{Rule, read_fault_files};
 use crate::protocol::era::Era;
 use crate::trace::Transport;
 
@@ -66,18 +66,9 @@ pub enum Switch {
 }
 
 impl ClientFault {
-    /// The faults of each built-in file that holds `text`. Skipping the rest keeps a start quick.
+    /// The faults of each built-in file that holds `text`.
     pub fn built_in(text: &str) -> Result<Vec<Self>, String> {
-        let mut faults = Vec::new();
-        for file in BUILT_IN.files() {
-            let Some(yaml) = file.contents_utf8().filter(|yaml| yaml.contains(text)) else {
-                continue;
-            };
-            let options = serde_saphyr::options! { strict_booleans: true };
-            let parsed: Result<Vec<Self>, _> = serde_saphyr::from_str_with_options(yaml, options);
-            faults.extend(parsed.map_err(|error| format!("{}: {error}", file.path().display()))?);
-        }
-        Ok(faults)
+        read_fault_files(&BUILT_IN, text)
     }
 
     pub(super) fn has(&self, switch: Switch) -> bool {

@@ -22,8 +22,8 @@ use tokio::task::LocalSet;
 
 pub use self::fault::ClientFault;
 use self::peer::Peer;
-use crate::mock::{Handler, OwnProcess, Request, Rewrites, Sink};
-use crate::protocol::{Revision, meta};
+use crate::mock::{Handler, OwnProcess, Request, Rewrites, Sink, names_version};
+use crate::protocol::Revision;
 
 /// Tours the server at `target`, a URL or an executable. Fails with the reason for giving up.
 pub fn tour(target: &str, fault: ClientFault, timeout: Duration) -> Result<(), String> {
@@ -86,8 +86,7 @@ impl Handler for Link {
     }
 
     fn revision_of(&self, _: &Request, json: &Value) -> Revision {
-        let is_modern = json["params"]["_meta"].get(meta::PROTOCOL_VERSION).is_some();
-        if is_modern { Revision::MODERN } else { Revision::LEGACY }
+        if names_version(json) { Revision::MODERN } else { Revision::LEGACY }
     }
 
     fn complete(&self, result: Value, _: Revision) -> Value {

@@ -147,14 +147,7 @@ impl Peer {
             let all = self.headers(message).into_iter().chain(extra);
             let headers =
                 all.fold(Head::default(), |head, (name, value)| head.with(&name, &value)).headers;
-            Http {
-                verb,
-                headers,
-                path: self.old_path.borrow().clone(),
-                query: String::new(),
-                port: 0,
-                connection: 0,
-            }
+            Http { verb, headers, path: self.old_path.borrow().clone(), ..Http::default() }
         });
         let body = message.map(Value::to_string).unwrap_or_default().into_bytes();
         self.link.clone().receive(Request { body, http, disconnected, ..Request::default() }, sink);

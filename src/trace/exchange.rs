@@ -14,7 +14,7 @@ const MAX_OTHER_FRAMES: usize = 256;
 const MAX_OTHER_BYTES: usize = 1 << 20;
 
 /// The status and headers of an HTTP response.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Head {
     pub status: u16,
     pub headers: HeaderMap,

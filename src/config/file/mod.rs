@@ -66,14 +66,12 @@ impl Config {
 }
 
 /// Only the `suites`, for which no credential need be set.
-#[cfg(feature = "cli")]
 pub fn configured_suites(path: Option<&Path>) -> Result<Vec<PathBuf>> {
     let Some((source, file)) = read(path)? else { return Ok(Vec::new()) };
     Reader { source: &source, variables: &mut Variables::of_this_process() }.paths(&file.suites)
 }
 
 /// Only `strict` and the `baseline`, for which no credential need be set.
-#[cfg(feature = "cli")]
 pub fn configured_verdicts(path: Option<&Path>) -> Result<(bool, Option<PathBuf>)> {
     let Some((source, file)) = read(path)? else { return Ok((false, None)) };
     let mut reader = Reader { source: &source, variables: &mut Variables::of_this_process() };

@@ -12,8 +12,7 @@ use crate::catalog::Scenario;
 use crate::config::Pairs;
 use crate::files::UsageError;
 use crate::hosting::Mock;
-use crate::mock::{AuthorizationServer, Routes, Rule};
-use crate::protocol::Revision;
+use crate::mock::Rule;
 use crate::protocol::era::Era;
 
 /// The script that every conformance client of an SDK has: connect, list, and call `add_numbers`.
@@ -116,9 +115,7 @@ impl Base {
                 .map(|it| it.other_origins.max(2 * usize::from(it.oauth)))
                 .max()
                 .unwrap_or_default(),
-            routes: setups()
-                .any(|setup| setup.oauth)
-                .then(|| Arc::new(AuthorizationServer::default()) as Arc<dyn Routes>),
+            oauth: setups().any(|setup| setup.oauth),
             title_case_headers: setups().any(|setup| setup.title_case_headers),
             ..Mock::default()
         }
@@ -134,8 +131,7 @@ pub fn official_name<'a>(scripts: &[&'a Script]) -> &'a str {
 /// The variables that the official suite sets.
 pub fn official_variables(era: Era, scripts: &[&Script]) -> Pairs {
     let (name, setups) = (official_name(scripts), scripts.iter().map(|it| &it.scenario.mock));
-    let own = if era == Era::Modern { Revision::MODERN } else { Revision::LEGACY };
-    let version = setups.clone().find_map(|setup| setup.version).unwrap_or(own);
+    let version = setups.clone().find_map(|setup| setup.version).unwrap_or(era.newest());
     let mut variables =
         vec![("SCENARIO", name.to_owned()), ("PROTOCOL_VERSION", version.to_string())];
     let mut context: serde_json::Map<_, _> = setups.flat_map(|it| it.context.clone()).collect();

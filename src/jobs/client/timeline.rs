@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::hosting::Recorded;
 use crate::judge::Evidence;
-use crate::mock::show_headers;
+use crate::mock::{names_version, show_headers};
 use crate::protocol::era::Era;
 use crate::protocol::json::{one_or_many, quoted};
 use crate::protocol::{Revision, meta};
@@ -225,8 +225,7 @@ impl Connection {
 /// Only its era matters here.
 fn revision_of(json: &Value, _: Option<&HttpRequest>) -> Revision {
     let first = one_or_many(json).first().unwrap_or(json);
-    let names_version = first["params"]["_meta"].get(meta::PROTOCOL_VERSION).is_some();
-    let is_modern = names_version || first["method"] == "server/discover";
+    let is_modern = names_version(first) || first["method"] == "server/discover";
     if is_modern && first["method"] != "initialize" { Revision::MODERN } else { Revision::LEGACY }
 }
 

@@ -9,6 +9,7 @@ mod writer;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub use self::context::{edit_headers, show_headers};
@@ -62,22 +63,9 @@ impl Fault {
         self.needs.iter().any(|need| need == "login" || need == "client-credentials")
     }
 
-    /// The faults in `yaml`, which is the text of the file `path`.
-    pub fn parse(path: &str, yaml: &str) -> Result<Vec<Self>, String> {
-        let options = serde_saphyr::options! { strict_booleans: true };
-        serde_saphyr::from_str_with_options(yaml, options)
-            .map_err(|error| format!("{path}: {error}"))
-    }
-
-    /// The faults of each built-in file that holds `text`. Skipping the rest keeps a start quick.
+    /// The faults of each built-in file that holds `text`.
     pub fn built_in(text: &str) -> Result<Vec<Self>, String> {
-        let mut faults = Vec::new();
-        for file in BUILT_IN.files() {
-            if let Some(yaml) = file.contents_utf8().filter(|yaml| yaml.contains(text)) {
-                faults.extend(Self::parse(&file.path().to_string_lossy(), yaml)?);
-            }
-        }
-        Ok(faults)
+        read_fault_files(&BUILT_IN, text)
     }
 
     /// Finds the mistakes that reading does not, such as a broken pattern.
@@ -90,6 +78,23 @@ impl Fault {
         let rules = self.rules.into_iter().map(Arc::new).collect();
         Rewrites::new(rules, serde_json::json!({})).wrap(inner, Arc::new(OwnProcess))
     }
+}
+
+/// The faults in `yaml`, which is the text of the file `path`.
+pub fn read_faults<F: DeserializeOwned>(path: &str, yaml: &str) -> Result<Vec<F>, String> {
+    let options = serde_saphyr::options! { strict_booleans: true };
+    serde_saphyr::from_str_with_options(yaml, options).map_err(|error| format!("{path}: {error}"))
+}
+
+/// The faults of each file that holds `text`. Skipping the rest keeps a start quick.
+pub fn read_fault_files<F: DeserializeOwned>(folder: &Dir, text: &str) -> Result<Vec<F>, String> {
+    let mut faults = Vec::new();
+    for file in folder.files() {
+        if let Some(yaml) = file.contents_utf8().filter(|yaml| yaml.contains(text)) {
+            faults.extend(read_faults(&file.path().to_string_lossy(), yaml)?);
+        }
+    }
+    Ok(faults)
 }
 
 #[cfg(test)]

@@ -17,7 +17,6 @@ mod modern;
 mod prompts;
 mod request_state;
 mod resources;
-#[cfg(feature = "cli")]
 mod script;
 mod session;
 mod task_state;
@@ -36,18 +35,16 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use self::auth::Principal;
+pub use self::call::TTL_MS;
 pub use self::change::Change;
 use self::dispatch::Caller;
+pub use self::endpoint::is_legacy;
+pub use self::methods::{NAME, complete};
+pub use self::modern::names_version;
+pub use self::resources::DATA_TEMPLATE;
+pub use self::script::{Reply, Script};
 use self::session::Session;
-#[cfg(feature = "cli")]
-pub use self::{
-    call::TTL_MS,
-    endpoint::is_legacy,
-    methods::{NAME, complete},
-    resources::DATA_TEMPLATE,
-    script::{Reply, Script},
-    tools::probes,
-};
+pub use self::tools::probes;
 use super::locked;
 use super::parse::parse;
 use super::wire::{Handler, Request, Sink};
@@ -78,7 +75,6 @@ pub struct Server {
     changes: broadcast::Sender<Change>,
     closing: CancellationToken,
     tool_set: tools::ToolSet,
-    #[cfg(feature = "cli")]
     script: Option<Arc<Script>>,
 }
 
@@ -94,7 +90,6 @@ impl Server {
             changes: broadcast::Sender::new(256),
             closing: CancellationToken::new(),
             tool_set: tools::ToolSet::default(),
-            #[cfg(feature = "cli")]
             script: None,
         }
     }
@@ -113,11 +108,10 @@ impl Server {
     }
 
     async fn handle(&self, call: &call::Call) -> call::Outcome {
-        #[cfg(feature = "cli")]
-        if let Some(script) = &self.script {
-            return script.handle(call).await;
+        match &self.script {
+            Some(script) => script.handle(call).await,
+            None => methods::handle(call).await,
         }
-        methods::handle(call).await
     }
 
     fn session(&self, id: &str) -> Option<Arc<Session>> {
@@ -161,10 +155,6 @@ impl Handler for Server {
             Some(id) => self.session(&id).map_or(Revision::LEGACY, |session| session.revision),
             None => Revision::MODERN,
         }
-    }
-
-    fn complete(&self, result: Value, revision: Revision) -> Value {
-        methods::complete(result, revision)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tokio::sync::{oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -196,7 +196,7 @@ impl Script {
             Reply::Task => return tasks::offer(call, |_| Box::pin(async { Ok(plain) })).await,
             _ => Value::Null,
         };
-        Ok([plain, members].iter().filter_map(Value::as_object).flatten().map(own).collect())
+        Ok([plain, members].iter().filter_map(Value::as_object).flat_map(Map::clone).collect())
     }
 
     async fn hold(&self, call: &Call, mark: &str) -> Outcome<Reply> {
@@ -216,10 +216,6 @@ impl Script {
         let entry = json!({"uri": call.params["uri"], "mimeType": "text/plain", "text": words});
         call.cacheable(Scope::Private, json!({"contents": [entry]}))
     }
-}
-
-fn own((name, value): (&String, &Value)) -> (String, Value) {
-    (name.clone(), value.clone())
 }
 
 /// The server cancels a request by dropping its work, and so this too.

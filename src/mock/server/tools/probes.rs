@@ -16,7 +16,6 @@ pub const STRUCTURED: &str = "conform_probe_structured";
 pub const BLOCKED: &str = "conform_probe_blocked";
 
 /// What is left of the mock's resource template if a gateway gives it another scheme or a prefix.
-#[cfg(feature = "cli")]
 pub fn template_path() -> &'static str {
     let template = crate::mock::DATA_TEMPLATE;
     template.split_once("//").map_or(template, |(_, path)| path)
