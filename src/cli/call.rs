@@ -3,8 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::Exit;
-use super::options::{self, Group, LimitArgs, TargetArgs, TraceArgs};
-use super::output::OutputArgs;
+use super::options::{self, Group, ServerArgs, TraceArgs};
 use crate::config::{Call, Options, Selection, Settings};
 use crate::files::UsageError;
 use crate::protocol::Revision;
@@ -15,11 +14,7 @@ pub struct Args {
     #[command(flatten)]
     call: CallArgs,
     #[command(flatten)]
-    target: TargetArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    server: ServerArgs,
     #[command(flatten)]
     trace: TraceArgs,
 }
@@ -52,10 +47,11 @@ impl Group for CallArgs {
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
         let arguments = parse_arguments(&self.call.args)?;
-        let settings = options::settings(&[&self.call, &self.target, &self.limits, &self.trace])?;
+        let settings = options::settings(&[&self.call, &self.server, &self.trace])?;
         let principal = self.call.principal.map(|name| find_principal(&settings, &name));
         let principal = principal.transpose()?.unwrap_or_default();
-        let (catalog, output) = (load_catalog(&Selection::default())?, self.output.prepare()?);
+        let (catalog, output) =
+            (load_catalog(&Selection::default())?, self.server.output.prepare()?);
         let call = Call { tool: self.call.name, arguments };
         output.finish(crate::jobs::call::run(&settings, &catalog, call, principal)?, &settings)
     }

@@ -1,13 +1,13 @@
 //! `mcp-conform client`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Exit;
-use super::options::{self, Group, RevisionArgs, TraceArgs, VerdictArgs};
-use super::output::{BaselineArgs, Output, OutputArgs};
-use super::progress::Bar;
+use super::options::{self, Group, RevisionArgs, TraceArgs};
+use super::output::{FindingArgs, Output};
+use super::progress::with_bar;
+use super::write::say;
 use crate::config::{Options, Settings, parse_duration, parse_jobs};
 use crate::files::UsageError;
 use crate::hosting::{URL, check_placeholders};
@@ -33,11 +33,7 @@ pub struct Args {
     #[command(flatten)]
     revisions: RevisionArgs,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    verdicts: VerdictArgs,
-    #[command(flatten)]
-    baseline: BaselineArgs,
+    findings: FindingArgs,
     #[command(flatten)]
     trace: TraceArgs,
 }
@@ -108,30 +104,37 @@ impl Group for ClientArgs {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let settings =
-            options::settings(&[&self.client, &self.revisions, &self.verdicts, &self.trace])?;
+        let settings = options::settings(&[
+            &self.client,
+            &self.revisions,
+            &self.findings.verdicts,
+            &self.trace,
+        ])?;
         settings.target.launch.iter().try_for_each(check_placeholders)?;
-        let has_baseline = settings.baseline.is_some() || self.baseline.is_given();
+        let has_baseline = settings.baseline.is_some() || self.findings.baseline.is_given();
         let plan = Plan::new(&settings.selection, has_baseline)?;
-        let ids = plan.catalog.requirements.keys();
-        let output = self.output.prepare()?.with_baseline(&self.baseline, &settings, ids)?;
+        let output = self.findings.prepare(settings.baseline.as_deref(), &plan.catalog)?;
         let ClientArgs { client_timeout, transport, http, .. } = self.client;
         let report = if self.client.serve {
             serve_host(&settings, &plan, http, &output)
         } else {
-            let (bar, options) = (Bar::new(), ClientOptions { client_timeout, transport });
-            bar.show(0, 0, "starting the client");
-            judge_client(&settings, options, &plan, &|done, total, id| bar.show(done, total, id))
+            with_bar(|progress| {
+                progress(0, 0, "starting the client");
+                judge_client(
+                    &settings,
+                    ClientOptions { client_timeout, transport },
+                    &plan,
+                    progress,
+                )
+            })
         };
         output.finish(report, &settings)
     }
 }
 
 fn serve_host(settings: &Settings, plan: &Plan, port: Option<u16>, output: &Output) -> Report {
-    // If this fails, there is nowhere left to say so.
-    let say = |text: &str| drop(writeln!(anstream::stderr(), "{text}"));
     let announce = |config: &str| {
-        say(&format!(
+        say(format!(
             "Add this server to the host's configuration:\n\n{config}\n\
              Then ask the host to call `add_numbers`, and to go on as each tool's description says.\n\
              Press Ctrl-C for the report."
@@ -143,8 +146,8 @@ fn serve_host(settings: &Settings, plan: &Plan, port: Option<u16>, output: &Outp
         let news: Vec<_> =
             findings.map(|row| row.id.clone()).filter(|id| told.insert(id.clone())).collect();
         if let Err(error) = output.write_interim(report, &settings.secrets) {
-            say(&error.to_string());
+            say(error);
         }
-        news.iter().for_each(|id| say(&format!("found: {id}")));
+        news.iter().for_each(|id| say(format!("found: {id}")));
     })
 }

@@ -1,7 +1,7 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::output::print;
+use super::write::print;
 use super::{Cli, Exit};
 use crate::files::UsageError;
 

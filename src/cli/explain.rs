@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use wildmatch::WildMatch;
 
 use super::Exit;
-use super::output::print;
+use super::write::print;
 use crate::config::{Selection, configured_suites};
 use crate::files::UsageError;
 use crate::outcome::Party;

@@ -1,19 +1,17 @@
 //! `mcp-conform fuzz`.
 
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::Exit;
-use super::options::{
-    self, Group, LimitArgs, PermissionArgs, RevisionArgs, TargetArgs, VerdictArgs,
-};
-use super::output::{BaselineArgs, OutputArgs};
-use super::progress::Bar;
+use super::options::{self, Group, LimitArgs, PermissionArgs, RevisionArgs, TargetArgs};
+use super::output::FindingArgs;
+use super::progress::with_bar;
+use super::write::say;
 use crate::config::{Options, parse_duration};
 use crate::files::{UsageError, check_folder};
 use crate::jobs::fuzz::{self, Length};
-use crate::runner::Plan;
+use crate::runner::{Plan, Progress};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
@@ -30,11 +28,7 @@ pub struct Args {
     #[command(flatten)]
     limits: LimitArgs,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    verdicts: VerdictArgs,
-    #[command(flatten)]
-    baseline: BaselineArgs,
+    findings: FindingArgs,
 }
 
 #[derive(clap::Args)]
@@ -79,7 +73,7 @@ impl Args {
             &self.revisions,
             &self.permissions,
             &self.limits,
-            &self.verdicts,
+            &self.findings.verdicts,
         ])?;
         let CampaignArgs { seed, runs, time, out, allow_remote, .. } = self.campaign;
         if !allow_remote && !settings.target.is_local() {
@@ -89,22 +83,23 @@ impl Args {
         }
         check_folder(&out)?;
         let plan = Plan::new(&settings.selection)?;
-        let ids = plan.catalog.requirements.keys();
-        let output = self.output.prepare()?.with_baseline(&self.baseline, &settings, ids)?;
+        let output = self.findings.prepare(settings.baseline.as_deref(), &plan.catalog)?;
         // Small enough for every reader of the JSON report to keep it exactly.
         let seed = seed.unwrap_or_else(|| fastrand::u32(..).into());
         let length = runs.map_or(Length::Time(time.unwrap_or(DEFAULT_TIME)), Length::Inputs);
         // Said at once, in case the campaign never gets to its report.
-        let _ = writeln!(anstream::stderr(), "Fuzzing with seed {seed}.");
-        let (bar, began) = (Bar::new(), Instant::now());
-        let progress = |inputs, found, doing: &str| show(&bar, length, began, inputs, found, doing);
-        let report = fuzz::fuzz(&settings, &plan, &fuzz::Options { seed, length, out }, &progress);
-        drop(bar);
+        say(format!("Fuzzing with seed {seed}."));
+        let report = with_bar(|bar| {
+            let began = Instant::now();
+            let progress =
+                |inputs, found, doing: &str| show(bar, length, began, inputs, found, doing);
+            fuzz::fuzz(&settings, &plan, &fuzz::Options { seed, length, out }, &progress)
+        });
         output.finish(report, &settings)
     }
 }
 
-fn show(bar: &Bar, length: Length, began: Instant, inputs: u64, found: usize, doing: &str) {
+fn show(bar: Progress, length: Length, began: Instant, inputs: u64, found: usize, doing: &str) {
     let elapsed = began.elapsed();
     let (done, total, so_far) = match length {
         Length::Inputs(total) => (inputs, total, "inputs".to_owned()),
@@ -113,7 +108,7 @@ fn show(bar: &Bar, length: Length, began: Instant, inputs: u64, found: usize, do
         }
     };
     let rate = inputs as f64 / elapsed.as_secs_f64();
-    bar.show(
+    bar(
         done as usize,
         total as usize,
         &format!("{so_far}, {rate:.0} a second, {found} found  {doing}"),

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::options::{
-    self, Group, LimitArgs, PermissionArgs, SelectionArgs, TraceArgs, VerdictArgs,
-};
-use super::output::{BaselineArgs, OutputArgs};
-use super::progress::Bar;
+use super::options::{self, CaseArgs, Group, TraceArgs};
+use super::output::FindingArgs;
+use super::progress::with_bar;
 use crate::config::Options;
 use crate::files::UsageError;
 use crate::hosting::check_placeholders;
+use crate::jobs::gateway::gateway;
 use crate::runner::{Plan, load_whole_catalog};
 
 const HELP: &str = "\
@@ -30,17 +29,9 @@ pub struct Args {
     #[command(flatten)]
     gateway: GatewayArgs,
     #[command(flatten)]
-    selection: SelectionArgs,
+    cases: CaseArgs,
     #[command(flatten)]
-    permissions: PermissionArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    verdicts: VerdictArgs,
-    #[command(flatten)]
-    baseline: BaselineArgs,
+    findings: FindingArgs,
     #[command(flatten)]
     trace: TraceArgs,
 }
@@ -81,14 +72,8 @@ impl Group for GatewayArgs {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let settings = options::settings(&[
-            &self.gateway,
-            &self.selection,
-            &self.permissions,
-            &self.limits,
-            &self.verdicts,
-            &self.trace,
-        ])?;
+        let settings =
+            options::settings(&[&self.gateway, &self.cases, &self.findings.verdicts, &self.trace])?;
         settings.target.launch.iter().try_for_each(check_placeholders)?;
         if settings.target.oauth.is_some()
             || settings.principals.iter().any(|it| it.oauth.is_some())
@@ -98,16 +83,7 @@ impl Args {
             ));
         }
         let plan = Plan::of(load_whole_catalog(&settings.selection)?, &settings.selection)?;
-        let output = self.output.prepare()?.with_baseline(
-            &self.baseline,
-            &settings,
-            plan.catalog.requirements.keys(),
-        )?;
-        let bar = Bar::new();
-        let report = crate::jobs::gateway::gateway(&settings, &plan, &|done, total, case| {
-            bar.show(done, total, case)
-        });
-        drop(bar);
-        output.finish(report, &settings)
+        let output = self.findings.prepare(settings.baseline.as_deref(), &plan.catalog)?;
+        output.finish(with_bar(|progress| gateway(&settings, &plan, progress)), &settings)
     }
 }

@@ -3,14 +3,14 @@
 use std::path::{Component, Path, PathBuf, absolute};
 
 use super::Exit;
-use super::options::{self, Group, LimitArgs, TargetArgs};
-use super::output::{BaselineArgs, OutputArgs};
-use super::progress::Bar;
+use super::baseline::BaselineArgs;
+use super::options::{self, Group, ServerArgs};
+use super::progress::with_bar;
 use crate::config::{DEFAULT_PATH, Options, Selection, Settings};
 use crate::files::{UsageError, check_writable, write_all};
 use crate::jobs::init::{self, Configuration, Paths};
+use crate::outcome::Baseline;
 use crate::outcome::text::join;
-use crate::outcome::{Baseline, Conclusion};
 use crate::runner::{Plan, load_catalog};
 
 const PATHS: Paths = Paths { suite: "mcp-conform-cases.yaml", baseline: Baseline::DEFAULT_PATH };
@@ -18,11 +18,7 @@ const PATHS: Paths = Paths { suite: "mcp-conform-cases.yaml", baseline: Baseline
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: TargetArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    server: ServerArgs,
 }
 
 /// Here `--config` may name the file that is to be written.
@@ -36,8 +32,8 @@ impl Group for NewConfig {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let settings = options::settings(&[&self.target, &self.limits, &NewConfig])?;
-        let config = self.target.config().unwrap_or(Path::new(DEFAULT_PATH));
+        let settings = options::settings(&[&self.server, &NewConfig])?;
+        let config = self.server.target.config.as_deref().unwrap_or(Path::new(DEFAULT_PATH));
         let suite = config.with_file_name(PATHS.suite);
         let baseline = settings.baseline.clone().filter(|_| exists(config));
         let baseline = baseline.unwrap_or_else(|| config.with_file_name(PATHS.baseline));
@@ -52,18 +48,14 @@ impl Args {
         // A baseline may name requirements of the user's own suites, of which ours may be missing.
         let also = settings.selection.also.iter().filter(|path| exists(path)).cloned().collect();
         let own_suites = Selection { also, ..Selection::default() };
-        let output = self.output.prepare()?.with_baseline_at(
+        let output = self.server.output.prepare()?.with_baseline(
             &BaselineArgs::updating(!exists(&baseline)),
             Some(&baseline),
             load_catalog(&own_suites)?.requirements.keys(),
         )?;
 
-        let bar = Bar::new();
-        let (mut report, cases) =
-            init::run(&settings, &plan, &|done, all, case| bar.show(done, all, case));
-        drop(bar);
-        let is_complete = matches!(report.status(), Conclusion::Passed | Conclusion::Failed);
-        match cases.filter(|_| is_complete && !report.cut_short) {
+        let (mut report, cases) = with_bar(|progress| init::run(&settings, &plan, progress));
+        match cases.filter(|_| report.is_complete()) {
             Some(cases) => report.remarks.extend(write(&settings, config, (suite.clone(), cases))?),
             None => report.remarks.push("No file was written.".to_owned()),
         }

@@ -6,8 +6,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::Exit;
-use super::options::VerdictArgs;
-use super::output::{BaselineArgs, OutputArgs};
+use super::output::FindingArgs;
 use crate::catalog::Catalog;
 use crate::config::{Secrets, Selection, configured_suites, configured_verdicts};
 use crate::files::UsageError;
@@ -25,11 +24,7 @@ pub struct Args {
     #[command(flatten)]
     selection: RequirementArgs,
     #[command(flatten)]
-    output: OutputArgs,
-    #[command(flatten)]
-    verdicts: VerdictArgs,
-    #[command(flatten)]
-    baseline: BaselineArgs,
+    findings: FindingArgs,
 }
 
 #[derive(clap::Args)]
@@ -53,14 +48,11 @@ impl Args {
         let also = configured_suites(self.config.as_deref())?;
         let mut catalog =
             load_catalog(&Selection { also, ..Selection::default() })?.with_clients()?;
-        let output = self.output.prepare()?.with_baseline_at(
-            &self.baseline,
-            self.verdicts.baseline.or(baseline).as_deref(),
-            catalog.requirements.keys(),
-        )?;
+        let baseline = self.findings.verdicts.baseline.clone().or(baseline);
+        let output = self.findings.prepare(baseline.as_deref(), &catalog)?;
         self.selection.narrow(&mut catalog)?;
         let mut report = crate::jobs::judge::judge(&self.files, &catalog)?;
-        report.strict = self.verdicts.strict || strict;
+        report.strict = self.findings.verdicts.strict || strict;
         if let Job::Judge(run) = &mut report.job {
             run.client.take_if(|_| self.selection.party == Some(Party::Server));
         }

@@ -3,7 +3,7 @@
 use super::Exit;
 use super::options::{self, LimitArgs, PermissionArgs, TargetArgs};
 use super::output::OutputArgs;
-use super::progress::Bar;
+use super::progress::with_bar;
 use crate::config::Selection;
 use crate::files::UsageError;
 use crate::jobs::migrate;
@@ -27,10 +27,6 @@ impl Args {
         // The steps rest on the built-in cases, whatever the configuration adds to a run.
         let plan = Plan::new(&Selection::default())?;
         let output = self.output.prepare()?;
-        let bar = Bar::new();
-        let report =
-            migrate::run(&settings, &plan, &|done, total, case| bar.show(done, total, case));
-        drop(bar);
-        output.finish(report, &settings)
+        output.finish(with_bar(|progress| migrate::run(&settings, &plan, progress)), &settings)
     }
 }

@@ -1,5 +1,6 @@
 //! The command line: parse, call, print. Each command is one file.
 
+mod baseline;
 mod call;
 mod client;
 mod completions;
@@ -20,8 +21,8 @@ mod report;
 mod run;
 mod snapshot;
 mod test_cases;
+mod write;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ErrorKind};
@@ -111,8 +112,7 @@ pub fn main() -> ExitCode {
         Err(error) => explain_parse_error(error),
     };
     let exit = outcome.unwrap_or_else(|error| {
-        // If this fails, there is nowhere left to say so.
-        let _ = writeln!(anstream::stderr(), "{}", error.styled());
+        write::say(error.styled());
         Exit::Usage
     });
     exit.into()

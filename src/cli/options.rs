@@ -1,10 +1,11 @@
 //! Groups of options. A command flattens those that make sense for it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 
+use super::output::OutputArgs;
 use super::reference::find_fault;
 use crate::config::{HostName, Options, Settings, parse_duration, parse_jobs};
 use crate::files::{UsageError, check_writable};
@@ -25,6 +26,24 @@ pub fn settings(groups: &[&dyn Group]) -> Result<Settings, UsageError> {
     options.fault_needs_http = fault.is_some_and(|fault| fault.needs_http());
     options.trace.as_deref().map(check_writable).transpose()?;
     Ok(Settings { announce: Some(super::progress::announce), ..Settings::resolve(options)? })
+}
+
+/// The options of a command that starts a server, and has no selection and no permissions.
+#[derive(Args)]
+pub struct ServerArgs {
+    #[command(flatten)]
+    pub target: TargetArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+impl Group for ServerArgs {
+    fn fill(&self, options: &mut Options) {
+        self.target.fill(options);
+        self.limits.fill(options);
+    }
 }
 
 #[derive(Args)]
@@ -73,17 +92,11 @@ pub struct TargetArgs {
     fault: Option<String>,
     /// The configuration [default: mcp-conform.toml, if there is one]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
     /// Test the configuration's server over this transport; http uses its [server.http] table
     #[arg(long, value_parser = ["stdio", "http"])]
     #[arg(conflicts_with_all = ["command", "url", "from", "reference"])]
     transport: Option<String>,
-}
-
-impl TargetArgs {
-    pub fn config(&self) -> Option<&Path> {
-        self.config.as_deref()
-    }
 }
 
 impl Group for TargetArgs {
@@ -155,9 +168,28 @@ impl Group for PermissionArgs {
     }
 }
 
+// The options of a command that runs cases. A doc comment here would become the help of `test-cases`.
+#[derive(Args)]
+pub struct CaseArgs {
+    #[command(flatten)]
+    selection: SelectionArgs,
+    #[command(flatten)]
+    permissions: PermissionArgs,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+impl Group for CaseArgs {
+    fn fill(&self, options: &mut Options) {
+        self.selection.fill(options);
+        self.permissions.fill(options);
+        self.limits.fill(options);
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
-pub struct SelectionArgs {
+struct SelectionArgs {
     /// Run only the cases or requirements whose id matches; repeatable
     #[arg(long, value_name = "GLOB")]
     only: Vec<String>,

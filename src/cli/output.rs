@@ -1,13 +1,17 @@
 //! The end of every command: the baseline, the report files, the terminal and the exit status.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::slice;
 
 use super::Exit;
+use super::baseline::{BaselineArgs, BaselineFile};
+use super::options::VerdictArgs;
+use super::write::{print, write_whole};
+use crate::catalog::Catalog;
 use crate::config::{Secrets, Settings};
-use crate::files::{UsageError, check_writable, write_text};
-use crate::outcome::{Baseline, Report};
+use crate::files::{UsageError, check_writable};
+use crate::outcome::Report;
 use crate::report::{Format, terminal};
 use crate::signals;
 
@@ -22,25 +26,21 @@ pub struct OutputArgs {
     verbose: bool,
 }
 
+/// The options of a command whose findings a baseline can excuse.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
-pub struct BaselineArgs {
-    /// Accept the findings as known, in --baseline or else mcp-conform-baseline.toml
-    #[arg(long)]
-    update_baseline: bool,
-    /// Update the baseline, and replace each entry that excuses all tools, resources and prompts
-    /// with entries for those that need it
-    #[arg(long)]
-    narrow_baseline: bool,
+pub struct FindingArgs {
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    pub verdicts: VerdictArgs,
+    #[command(flatten)]
+    pub baseline: BaselineArgs,
 }
 
-impl BaselineArgs {
-    pub fn updating(update_baseline: bool) -> Self {
-        Self { update_baseline, narrow_baseline: false }
-    }
-
-    pub fn is_given(&self) -> bool {
-        self.update_baseline || self.narrow_baseline
+impl FindingArgs {
+    /// Checks the report files, and reads the baseline at `path`.
+    pub fn prepare(&self, path: Option<&Path>, catalog: &Catalog) -> Result<Output, UsageError> {
+        self.output.prepare()?.with_baseline(&self.baseline, path, catalog.requirements.keys())
     }
 }
 
@@ -50,10 +50,7 @@ pub struct Output {
     /// Whether standard output is for the JSON report, so that the text goes to standard error.
     prints_json: bool,
     verbose: bool,
-    baseline: Option<Baseline>,
-    update_baseline: bool,
-    narrow_baseline: bool,
-    is_baseline_named: bool,
+    baseline: Option<BaselineFile>,
 }
 
 impl OutputArgs {
@@ -73,15 +70,7 @@ impl OutputArgs {
         });
         let files = files.collect::<Result<Vec<_>, _>>()?;
         files.iter().try_for_each(|(path, _)| check_writable(path))?;
-        Ok(Output {
-            files,
-            prints_json: !dashes.is_empty(),
-            verbose: self.verbose,
-            baseline: None,
-            update_baseline: false,
-            narrow_baseline: false,
-            is_baseline_named: false,
-        })
+        Ok(Output { files, prints_json: !dashes.is_empty(), verbose: self.verbose, baseline: None })
     }
 }
 
@@ -90,34 +79,10 @@ impl Output {
     pub fn with_baseline(
         self,
         args: &BaselineArgs,
-        settings: &Settings,
-        ids: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Result<Self, UsageError> {
-        self.with_baseline_at(args, settings.baseline.as_deref(), ids)
-    }
-
-    /// Like [`Self::with_baseline`], for a job that has no server and so no settings.
-    pub fn with_baseline_at(
-        self,
-        args: &BaselineArgs,
         path: Option<&Path>,
         ids: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self, UsageError> {
-        let update_baseline = args.is_given();
-        let baseline = if update_baseline {
-            let path = path.unwrap_or(Path::new(Baseline::DEFAULT_PATH));
-            check_writable(path)?;
-            Some(Baseline::load_or_empty(path, ids)?)
-        } else {
-            path.map(|path| Baseline::load(path, ids)).transpose()?
-        };
-        Ok(Self {
-            baseline,
-            update_baseline,
-            narrow_baseline: args.narrow_baseline,
-            is_baseline_named: path.is_some(),
-            ..self
-        })
+        Ok(Self { baseline: args.read(path, ids)?, ..self })
     }
 
     /// Applies `--strict` and the baseline, masks secrets, writes the files and prints.
@@ -140,48 +105,32 @@ impl Output {
     /// The report is fit to publish afterwards, even if the baseline could not be written.
     fn settle(&mut self, report: &mut Report, secrets: &Secrets) -> Result<(), UsageError> {
         report.remarks.extend(misplaced_option());
-        let updated = self.update_baseline(report);
-        if let Some(baseline) = &self.baseline {
-            baseline.apply(report);
-        }
-        report.mask(secrets);
+        let updated = self.baseline.as_mut().map_or(Ok(()), |file| file.update(report));
+        self.excuse_and_mask(report, secrets);
         updated
     }
 
-    fn update_baseline(&mut self, report: &mut Report) -> Result<(), UsageError> {
-        let Some(baseline) = self.baseline.as_mut().filter(|_| self.update_baseline) else {
-            return Ok(());
-        };
-        // It may have been edited while the job ran.
-        *baseline = baseline.reloaded()?;
-        let update = if self.narrow_baseline { Baseline::narrowed } else { Baseline::updated };
-        let Some((updated, remark)) = update(baseline, report)? else {
-            report.remarks.push(format!("{} was not updated.", baseline.path().display()));
-            return Ok(());
-        };
-        write_whole(updated.path(), updated.source())?;
-        report.remarks.push(match self.is_baseline_named {
-            true => remark,
-            false => format!("{remark} Later runs need --baseline {}.", Baseline::DEFAULT_PATH),
-        });
-        *baseline = updated;
-        Ok(())
+    fn excuse_and_mask(&self, report: &mut Report, secrets: &Secrets) {
+        self.baseline.iter().for_each(|file| file.known.apply(report));
+        report.mask(secrets);
     }
 
     /// Writes the files while the job goes on.
     pub fn write_interim(&self, mut report: Report, secrets: &Secrets) -> Result<(), UsageError> {
-        self.baseline.iter().for_each(|baseline| baseline.apply(&mut report));
-        report.mask(secrets);
-        let reports = slice::from_ref(&report);
-        self.files.iter().try_for_each(|(path, format)| write_whole(path, &format.render(reports)))
+        self.excuse_and_mask(&mut report, secrets);
+        self.write_files(slice::from_ref(&report))
     }
 
-    /// Writes the files and prints. One file that cannot be written does not cost the others.
-    pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
+    /// One file that cannot be written does not cost the others.
+    fn write_files(&self, reports: &[Report]) -> Result<(), UsageError> {
         let written =
             self.files.iter().map(|(path, format)| write_whole(path, &format.render(reports)));
-        let (written, text) =
-            (written.fold(Ok(()), Result::and), terminal::render(reports, self.verbose));
+        written.fold(Ok(()), Result::and)
+    }
+
+    /// Writes the files and prints.
+    pub fn publish(&self, reports: &[Report]) -> Result<(), UsageError> {
+        let (written, text) = (self.write_files(reports), terminal::render(reports, self.verbose));
         if !self.prints_json {
             return written.and(print(&text));
         }
@@ -189,12 +138,6 @@ impl Output {
         anstream::stderr().lock().write_all(text.as_bytes()).ok();
         written.and(print(&Format::Json.render(reports)))
     }
-}
-
-/// A signal waits for the write, so that it leaves no temporary file behind.
-fn write_whole(path: &Path, text: &str) -> Result<(), UsageError> {
-    let _writing = signals::delay_exit();
-    write_text(path, text)
 }
 
 /// Tells of an option that a server is unlikely to take, and that was typed after its command.
@@ -206,16 +149,6 @@ fn misplaced_option() -> Option<String> {
         OURS.split(' ').find(|ours| *ours == name)
     })?;
     Some(format!("{option} went to the server. The options of mcp-conform go before `--`."))
-}
-
-/// Prints, in colour only on a terminal. A reader that has gone, as `head` does, changes nothing.
-pub fn print(text: &str) -> Result<(), UsageError> {
-    match anstream::stdout().lock().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(UsageError::new(format!("cannot write to standard output: {error}")))
-        }
-        _ => Ok(()),
-    }
 }
 
 #[cfg(test)]
@@ -232,13 +165,12 @@ mod tests {
     ) -> Result<Report, UsageError> {
         let settings = Settings::resolve(Options {
             command: vec!["server".into(), "--token=hunter2-hunter2".into()],
-            baseline: Some(path.to_owned()),
             ..Options::default()
         })?;
         let output = OutputArgs { reports: Vec::new(), verbose: false }.prepare()?;
-        let args = BaselineArgs { update_baseline, narrow_baseline: false };
+        let args = BaselineArgs::updating(update_baseline);
         output
-            .with_baseline(&args, &settings, ["a.old", "a.new"])?
+            .with_baseline(&args, Some(path), ["a.old", "a.new"])?
             .settle(&mut report, &settings.secrets)?;
         Ok(report)
     }

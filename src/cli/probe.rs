@@ -1,18 +1,13 @@
 //! `mcp-conform probe`.
 
 use super::Exit;
-use super::options::{self, LimitArgs, TargetArgs, TraceArgs};
-use super::output::OutputArgs;
+use super::options::{self, ServerArgs, TraceArgs};
 use crate::files::UsageError;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    target: TargetArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
-    #[command(flatten)]
-    output: OutputArgs,
+    server: ServerArgs,
     #[command(flatten)]
     trace: TraceArgs,
     /// Fail unless every kind of client connects
@@ -22,10 +17,10 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let mut settings = options::settings(&[&self.target, &self.limits, &self.trace])?;
+        let mut settings = options::settings(&[&self.server, &self.trace])?;
         // The configuration's `strict` is about requirements, and serving one era breaks none.
         settings.strict = self.strict;
-        let output = self.output.prepare()?;
+        let output = self.server.output.prepare()?;
         output.finish(crate::jobs::probe::run(&settings), &settings)
     }
 }

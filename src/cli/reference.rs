@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Exit;
-use super::output::print;
+use super::write::{print, say};
 use crate::config::parse_duration;
 use crate::files::{UsageError, read_text};
 use crate::mock::{self, AuthorizationServer, Fault, Handler, Proxy, Server, read_faults};
@@ -108,7 +108,7 @@ impl Args {
         let Err(reason) = tour(target, fault, self.timeout.unwrap_or(CLIENT_TIMEOUT)) else {
             return Ok(Exit::Success);
         };
-        eprintln!("gave up: {}", Text::new(reason));
+        say(format!("gave up: {}", Text::new(reason)));
         Ok(Conclusion::Failed.into())
     }
 }

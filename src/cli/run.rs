@@ -1,12 +1,12 @@
 //! `mcp-conform run`.
 
 use super::Exit;
-use super::options::{
-    self, HostArgs, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, TraceArgs, VerdictArgs,
-};
-use super::output::{BaselineArgs, OutputArgs};
-use super::progress::Bar;
+use super::baseline::BaselineArgs;
+use super::options::{self, CaseArgs, HostArgs, TargetArgs, TraceArgs, VerdictArgs};
+use super::output::OutputArgs;
+use super::progress::with_bar;
 use crate::files::UsageError;
+use crate::jobs::run::run;
 use crate::runner::Plan;
 
 #[derive(clap::Args)]
@@ -14,11 +14,7 @@ pub struct Args {
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
-    selection: SelectionArgs,
-    #[command(flatten)]
-    permissions: PermissionArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
+    cases: CaseArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -35,24 +31,14 @@ impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
         let settings = options::settings(&[
             &self.target,
-            &self.selection,
-            &self.permissions,
-            &self.limits,
+            &self.cases,
             &self.verdicts,
             &self.hosts,
             &self.trace,
         ])?;
         let plan = Plan::new(&settings.selection)?;
-        let output = self.output.prepare()?.with_baseline(
-            &self.baseline,
-            &settings,
-            plan.catalog.requirements.keys(),
-        )?;
-        let bar = Bar::new();
-        let report = crate::jobs::run::run(&settings, &plan, &|done, total, case| {
-            bar.show(done, total, case)
-        });
-        drop(bar);
-        output.finish(report, &settings)
+        let (baseline, ids) = (settings.baseline.as_deref(), plan.catalog.requirements.keys());
+        let output = self.output.prepare()?.with_baseline(&self.baseline, baseline, ids)?;
+        output.finish(with_bar(|progress| run(&settings, &plan, progress)), &settings)
     }
 }

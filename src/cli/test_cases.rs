@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use serde_json::json;
 
 use super::Exit;
-use super::options::{self, LimitArgs, PermissionArgs, SelectionArgs, TargetArgs, VerdictArgs};
-use super::output::print;
+use super::options::{self, CaseArgs, TargetArgs, VerdictArgs};
+use super::write::print;
 use crate::files::UsageError;
 use crate::libtest::cases::{OfServer, SharedRun, test_names};
 
@@ -20,24 +20,14 @@ pub struct Args {
     #[command(flatten)]
     target: TargetArgs,
     #[command(flatten)]
-    selection: SelectionArgs,
-    #[command(flatten)]
-    permissions: PermissionArgs,
-    #[command(flatten)]
-    limits: LimitArgs,
+    cases: CaseArgs,
     #[command(flatten)]
     verdicts: VerdictArgs,
 }
 
 impl Args {
     pub fn execute(self) -> Result<Exit, UsageError> {
-        let settings = options::settings(&[
-            &self.target,
-            &self.selection,
-            &self.permissions,
-            &self.limits,
-            &self.verdicts,
-        ])?;
+        let settings = options::settings(&[&self.target, &self.cases, &self.verdicts])?;
         let answer = if self.list {
             json!(test_names(OfServer, &settings)?)
         } else {

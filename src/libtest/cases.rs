@@ -6,7 +6,7 @@ use super::exiting_on_signal;
 use crate::catalog::Catalog;
 use crate::config::Settings;
 use crate::files::UsageError;
-use crate::outcome::text::join;
+use crate::outcome::text::{Text, join};
 use crate::outcome::{Baseline, CaseResult, Conclusion, Job, Judged, Report, Verdict};
 use crate::report::terminal;
 use crate::runner::Plan;
@@ -123,7 +123,7 @@ fn outcome(report: &Report, name: &str, is_last: bool) -> TestResult {
     complaints.extend(shortfall(report, name).filter(|_| is_last));
     match case.and_then(|case| case.reason.as_ref()) {
         _ if !complaints.is_empty() => TestResult::Failed(complaints.join("\n")),
-        Some(reason) => TestResult::Skipped(terminal::inert(reason).to_string()),
+        Some(reason) => TestResult::Skipped(Text::new(reason).to_string()),
         None => TestResult::Passed,
     }
 }
@@ -131,7 +131,7 @@ fn outcome(report: &Report, name: &str, is_last: bool) -> TestResult {
 /// Why the run cannot pass, whatever its findings are.
 fn shortfall(report: &Report, name: &str) -> Option<String> {
     if report.cut_short {
-        return Some(join(report.remarks.iter().map(|remark| terminal::inert(remark)), "\n"));
+        return Some(join(report.remarks.iter().map(Text::new), "\n"));
     }
     // Only `watchers` makes a whole run. Under nextest, a case that does not apply is run alone.
     (name == WATCHERS && report.status() == Conclusion::Untestable)

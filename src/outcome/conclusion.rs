@@ -29,6 +29,11 @@ impl Report {
             Conclusion::Passed
         }
     }
+
+    /// Whether the job came to its end, and so shows both what is broken and what is not.
+    pub fn is_complete(&self) -> bool {
+        !self.cut_short && matches!(self.status(), Conclusion::Passed | Conclusion::Failed)
+    }
 }
 
 impl Job {

@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use self::entry::{Entries, Entry, Finding, Rows};
 use super::text::some_of;
-use super::{Conclusion, Job, Report, Stale};
+use super::{Job, Report, Stale};
 use crate::files::{UsageError, check_format, misread, read_text, suggest};
 use crate::secrets::masked;
 
@@ -175,9 +175,5 @@ impl Baseline {
 /// Only a whole run shows that a finding is gone: any other may have left out what provokes it.
 fn is_whole_run(report: &Report) -> bool {
     matches!(&report.job, Job::Run(run) | Job::Client(run) | Job::Gateway(run) if !run.filtered)
-        && is_complete(report)
-}
-
-fn is_complete(report: &Report) -> bool {
-    !report.cut_short && matches!(report.status(), Conclusion::Passed | Conclusion::Failed)
+        && report.is_complete()
 }

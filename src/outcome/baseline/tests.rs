@@ -1,7 +1,7 @@
 use super::*;
 use crate::outcome::samples::{self, judged, run};
 use crate::outcome::{
-    Fuzz, FuzzFinding, ItemName, ItemType, Judged, Problem, Transport, Untried, Verdict,
+    Conclusion, Fuzz, FuzzFinding, ItemName, ItemType, Judged, Problem, Transport, Untried, Verdict,
 };
 use crate::protocol::Revision;
 use Conclusion::{Failed, Passed, Untestable};

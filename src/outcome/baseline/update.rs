@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value, value};
 
 use super::entry::{Entries, Entry, Excused, Finding, Rows};
-use super::{Baseline, is_complete, is_whole_run};
+use super::{Baseline, is_whole_run};
 use crate::files::UsageError;
 use crate::outcome::text::some_of;
 use crate::outcome::{ItemName, Job, Report, Transport, Verdict};
@@ -46,7 +46,7 @@ impl Baseline {
         report: &Report,
         narrow: bool,
     ) -> Result<Option<(Self, String)>, UsageError> {
-        if !is_complete(report) {
+        if !report.is_complete() {
             return Ok(None);
         }
         let mut document: DocumentMut = self.source.parse().map_err(|error| {

@@ -7,7 +7,6 @@ mod tables;
 
 use self::page::Page;
 use super::digest::{self, Digest, Entry, Trouble};
-use super::text::Text;
 use crate::outcome::{Judged, Report};
 
 /// One report, or several side by side, in colour: print it through `anstream`.
@@ -28,11 +27,6 @@ pub fn findings<'a>(rows: impl IntoIterator<Item = &'a Judged>) -> Vec<String> {
 /// A whole report as plain text.
 pub fn uncoloured(report: &Report) -> String {
     Page::plain(|page| page.report(&Digest::new(report)))
-}
-
-/// One line that may hold a server's text.
-pub fn inert(text: &str) -> String {
-    Text::new(text).to_string()
 }
 
 pub(super) fn plain(entry: &Entry) -> String {
