@@ -15,7 +15,7 @@ use super::scope::Scope;
 use super::source::Source;
 use super::step::one_or_many;
 use super::{Case, Catalog, Check, HostRule, ItemKind, Need, Opening, Requirement, Step};
-use crate::files::{UsageError, any_case, yaml_cause};
+use crate::files::{UsageError, any_case, parse_yaml, yaml_cause};
 use crate::outcome::{Impact, Level, Party};
 use crate::protocol::Revision;
 use crate::protocol::era::Era;
@@ -103,13 +103,11 @@ enum CheckedBy {
 impl File {
     pub fn parse(path: &Path, text: Cow<'static, str>) -> Result<Self, UsageError> {
         let source = Source { path: path.to_owned(), text };
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        let items: Vec<Spanned<Item>> = serde_saphyr::from_str_with_options(&source.text, options)
-            .map_err(|flaw| {
-                source
-                    .error(flaw.location().unwrap_or(Location::UNKNOWN), yaml_cause(&flaw))
-                    .noting_slips()
-            })?;
+        let items: Vec<Spanned<Item>> = parse_yaml(&source.text).map_err(|flaw| {
+            source
+                .error(flaw.location().unwrap_or(Location::UNKNOWN), yaml_cause(&flaw))
+                .noting_slips()
+        })?;
         for item in &items {
             item.value.check_kind().map_err(|flaw| source.error(item.referenced, flaw))?;
         }
@@ -166,37 +164,10 @@ impl File {
             if item.case.is_some() {
                 return Err(source.error(place, "a file holds cases or scenarios, not both"));
             }
-            let revisions = item.revisions();
-            let Item {
-                scenario: Some(id),
-                about,
-                needs,
-                covers,
-                control,
-                together,
-                given,
-                mock,
-                expect,
-                ..
-            } = item
-            else {
+            if item.scenario.is_none() {
                 continue;
-            };
-            let (mock, source) = (*mock.unwrap_or_default(), source.clone());
-            let scenario = Scenario {
-                id,
-                about,
-                revisions,
-                needs,
-                covers,
-                control,
-                together,
-                given,
-                mock,
-                expect,
-                is_built_in,
-                source,
-            };
+            }
+            let scenario = Scenario { is_built_in, ..item.into_scenario(source.clone()) };
             scenario.check(catalog, place)?;
             catalog.scenarios.push(scenario);
         }
@@ -299,6 +270,23 @@ impl Item {
             fresh: self.fresh,
             is_own: false,
             steps: self.steps.into_iter().map(|step| step.value).collect(),
+        }
+    }
+
+    fn into_scenario(self, source: Arc<Source>) -> Scenario {
+        Scenario {
+            revisions: self.revisions(),
+            id: self.scenario.unwrap_or_default(),
+            about: self.about,
+            needs: self.needs,
+            covers: self.covers,
+            control: self.control,
+            together: self.together,
+            given: self.given,
+            mock: *self.mock.unwrap_or_default(),
+            expect: self.expect,
+            is_built_in: false,
+            source,
         }
     }
 }

@@ -66,8 +66,7 @@ impl Source {
     }
 
     pub fn yaml<T: DeserializeOwned>(&self) -> Result<T, UsageError> {
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-        serde_saphyr::from_str_with_options(&self.text, options).map_err(|flaw| {
+        parse_yaml(&self.text).map_err(|flaw| {
             let span = yaml_span(&self.text, flaw.location().unwrap_or(Location::UNKNOWN));
             self.unparsed(span, UsageError::new(yaml_cause(&flaw)))
         })
@@ -100,6 +99,12 @@ pub fn check_format(path: &Path, text: &str, known: u32) -> Result<(), UsageErro
         }
         _ => Ok(()),
     }
+}
+
+/// Only `true` and `false` are booleans, so that `No` stays a word.
+pub fn parse_yaml<T: DeserializeOwned>(text: &str) -> Result<T, serde_saphyr::Error> {
+    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    serde_saphyr::from_str_with_options(text, options)
 }
 
 /// The bytes of `text` from `place` to the end of its line.

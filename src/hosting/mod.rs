@@ -27,6 +27,7 @@ pub use self::relay::relay_if_asked;
 use crate::mock::{AuthorizationServer, Handler, Process, Rewrites, Rule, Server};
 use crate::outcome::Problem;
 use crate::protocol::era::Era;
+use crate::transport::capture::accept;
 
 pub type MakeServer = Arc<dyn Fn(Arc<dyn Process>) -> Arc<dyn Handler> + Send + Sync>;
 
@@ -138,12 +139,7 @@ fn accept_all<F: Future<Output = ()> + Send + 'static>(
 ) {
     tokio::spawn(serving.clone().run_until_cancelled_owned(async move {
         loop {
-            // An error, such as too many open files, may pass.
-            let Ok((socket, _)) = listener.accept().await else {
-                tokio::time::sleep(crate::transport::EXIT_NOTICE).await;
-                continue;
-            };
-            socket.set_nodelay(true).ok();
+            let socket = accept(&listener).await;
             tokio::spawn(serving.clone().run_until_cancelled_owned(serve(socket)));
         }
     }));

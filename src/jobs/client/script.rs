@@ -10,7 +10,7 @@ use super::expectation::{Expectation, Filter, read_rule};
 use super::tools::Tool;
 use crate::catalog::Scenario;
 use crate::config::Pairs;
-use crate::files::UsageError;
+use crate::files::{UsageError, parse_yaml};
 use crate::hosting::Mock;
 use crate::mock::Rule;
 use crate::protocol::era::Era;
@@ -85,9 +85,7 @@ pub struct Base {
 
 impl Base {
     pub fn load() -> Self {
-        let options = serde_saphyr::options! { strict_booleans: true };
-        serde_saphyr::from_str_with_options(include_str!("base.yaml"), options)
-            .expect("every run reads it")
+        parse_yaml(include_str!("base.yaml")).expect("every run reads it")
     }
 
     /// The first page of tools. Of two with one name, the first is listed.

@@ -10,6 +10,7 @@ use super::execution::Execution;
 use super::model::{Message, Model};
 use super::oracle::Duty;
 use crate::catalog::{ABSENT, Case, Opening, Step, literal};
+use crate::files::parse_yaml;
 use crate::protocol::Revision;
 use crate::trace::Validity;
 
@@ -64,12 +65,8 @@ impl CaseFile {
         let file = json!([{"format": 1}, case]);
         let style = serde_saphyr::ser_options! { prefer_block_scalars: false };
         let text = serde_saphyr::to_string_with_options(&file, style).ok()?;
-        let strict = || serde_saphyr::options! { strict_booleans: true };
-        serde_saphyr::from_str_with_options::<Value>(&text, strict())
-            .ok()
-            .filter(|read| *read == file)?;
-        let (IgnoredAny, Steps { steps }) =
-            serde_saphyr::from_str_with_options(&text, strict()).ok()?;
+        parse_yaml::<Value>(&text).ok().filter(|read| *read == file)?;
+        let (IgnoredAny, Steps { steps }) = parse_yaml(&text).ok()?;
         let case = Case {
             id: format!("fuzz/{name}"),
             about: String::new(),

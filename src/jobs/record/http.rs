@@ -24,8 +24,8 @@ use crate::protocol::address::is_loopback;
 use crate::secrets::Collector;
 use crate::signals::stop_signal;
 use crate::trace::{ConnectionInfo, Head, Transport};
-use crate::transport::capture::{Copied, End, Open, Part};
-use crate::transport::{EXIT_NOTICE, Origin, explain};
+use crate::transport::capture::{Copied, End, Open, Part, accept};
+use crate::transport::{Origin, explain};
 
 /// Serves until a signal comes.
 pub fn record_http(out: &Path, port: u16, url: &str) -> Result<(), Problem> {
@@ -51,13 +51,9 @@ pub fn record_http(out: &Path, port: u16, url: &str) -> Result<(), Problem> {
     runtime.block_on(async {
         let stop = stop_signal();
         say(&format!("listening on http://{address}{}", origin.url.path()));
-        let accept = async {
+        let serve = async {
             for number in 0.. {
-                // An error, such as too many open files, may pass.
-                let Ok((socket, _)) = listener.accept().await else {
-                    tokio::time::sleep(EXIT_NOTICE).await;
-                    continue;
-                };
+                let socket = accept(&listener).await;
                 let reporter = recorder.open(number);
                 let reporter = Open::new(move |seen| reporter.report(seen));
                 let (origin, port, (sender, requests)) =
@@ -67,7 +63,7 @@ pub fn record_http(out: &Path, port: u16, url: &str) -> Result<(), Problem> {
         };
         tokio::select! {
             () = stop => {}
-            () = accept => {}
+            () = serve => {}
         }
     });
     // First, or the streams that we now cut would be recorded as the host's doing.
@@ -92,7 +88,6 @@ struct Proxy {
 
 impl Proxy {
     async fn serve(self, socket: TcpStream) {
-        socket.set_nodelay(true).ok();
         let mut builder = server::Builder::new();
         builder.preserve_header_case(true).auto_date_header(false);
         let service = service_fn(|request| self.forward(request));

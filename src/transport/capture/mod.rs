@@ -8,6 +8,7 @@ mod message;
 use std::collections::HashMap;
 
 use bytes::Bytes;
+use tokio::net::{TcpListener, TcpStream};
 
 pub use self::body::{Copied, Open};
 use self::exchange::Exchange;
@@ -15,6 +16,17 @@ pub use self::exchange::{End, Part};
 use self::lines::LineSplitter;
 use crate::trace::file::Entry;
 use crate::trace::{Party, SeqNo};
+
+/// The next connection. An error, such as too many open files, may pass, and so is waited out.
+pub async fn accept(listener: &TcpListener) -> TcpStream {
+    loop {
+        if let Ok((socket, _)) = listener.accept().await {
+            socket.set_nodelay(true).ok();
+            return socket;
+        }
+        tokio::time::sleep(super::EXIT_NOTICE).await;
+    }
+}
 
 /// Something that happened on a connection. It is reported before it is passed on, so that no answer
 /// can overtake its request.
