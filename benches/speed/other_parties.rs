@@ -16,21 +16,41 @@ pub fn clients() -> io::Result<()> {
         format!("{} for one life of the client", seconds(life)),
         folder.path().join("report.json"),
     );
-    let mut per_scenario = Duration::ZERO;
-    for (transport, target) in [("stdio", "{server}"), ("HTTP", "{url}")] {
-        let run = job(&["client", &format!("--report={}", path.display()), "--", &client, target]);
-        run.print(&format!("`client`, {transport}, ts2"), &lives, run.took.div_duration_f64(life));
+    let theirs = official_time_per_scenario(&client)?;
+    let report_option = format!("--report={}", path.display());
+    for (work, options, target) in [
+        ("`client`, stdio, ts2", &[][..], "{server}"),
+        ("`client`, HTTP, ts2", &[], "{url}"),
+        ("`client`, HTTP without OAuth, ts2", &["--skip=oauth/*"], "{url}"),
+    ] {
+        let run = job(&[&["client", &report_option], options, &["--", &client, target]].concat());
+        run.print(work, &lives, run.took.div_duration_f64(life));
         let report: Value = serde_json::from_slice(&fs::read(&path)?)?;
-        let ran = |case: &&Value| ["pass", "warn", "fail"].iter().any(|it| case["verdict"] == *it);
-        per_scenario =
-            run.took / report["cases"].as_array().unwrap().iter().filter(ran).count() as u32;
+        let has_verdict =
+            |it: &&Value| ["pass", "warn", "fail"].map(Value::from).contains(&it["verdict"]);
+        let decided = report["cases"].as_array().unwrap().iter().filter(has_verdict).count();
+        let runs = report["client"]["scenario_runs"].as_u64().unwrap() as usize;
+        for (count, unit) in [(runs, "scenario runs"), (decided, "scenarios with a verdict")] {
+            let ours = run.took / count as u32;
+            println!(
+                "| The same, for each of {count} {unit} | {} | {} in the official suite | {:.2} | | |",
+                seconds(ours),
+                seconds(theirs),
+                theirs.div_duration_f64(ours)
+            );
+        }
     }
+    Ok(())
+}
+
+fn official_time_per_scenario(client: &str) -> io::Result<Duration> {
+    let folder = tempfile::tempdir()?;
     // Its whole suite at once, which it runs in parallel too.
     let mut official = Command::new(launcher("official"));
     official.current_dir(&folder).args([
         "client",
         "--command",
-        &client,
+        client,
         "--requirements",
         "2026-07-28",
     ]);
@@ -39,14 +59,7 @@ pub fn clients() -> io::Result<()> {
         .lines()
         .filter(|line| line.contains(" passed, ") && !line.starts_with("Total"))
         .count();
-    let theirs = median(|| measure(&mut official)).took / scenarios as u32;
-    println!(
-        "| `client`, HTTP, ts2, for each scenario | {} | {} for each of the official suite's {scenarios} | {:.2} | | |",
-        seconds(per_scenario),
-        seconds(theirs),
-        theirs.div_duration_f64(per_scenario)
-    );
-    Ok(())
+    Ok(median(|| measure(&mut official)).took / scenarios as u32)
 }
 
 /// nginx as the manual sets it up for streaming.

@@ -205,6 +205,9 @@ pub struct Run {
 pub struct Client {
     /// The eras that it was seen to speak; `None` if no message tells.
     pub era: Option<Era>,
+    /// How many scenarios were run against it, each counted once for each era.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario_runs: Option<usize>,
 }
 
 /// How binding a requirement is.

@@ -69,7 +69,8 @@ pub fn report(plan: &Plan, results: &Results, rerun: Option<&str>) -> (Server, R
         revisions,
         ..Server::default()
     };
-    let (filtered, client) = (plan.is_filtered(), Some(outcome::Client { era }));
+    let scenario_runs = Some(played.iter().filter(|it| it.obstacle.is_none()).count());
+    let (filtered, client) = (plan.is_filtered(), Some(outcome::Client { era, scenario_runs }));
     (server, Run { requirements, cases, filtered, client, ..Run::default() })
 }
 

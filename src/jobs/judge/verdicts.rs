@@ -127,7 +127,7 @@ impl Verdicts {
         let groups = || self.groups.keys().filter(|(party, ..)| *party == Party::Client);
         let eras = groups().filter(|(.., is_known)| *is_known).map(|(_, _, it, ..)| Era::from(*it));
         let era = eras.reduce(|one, other| if one == other { one } else { Era::Dual });
-        groups().next().map(|_| Client { era })
+        groups().next().map(|_| Client { era, scenario_runs: None })
     }
 
     fn server(&self) -> Server {
