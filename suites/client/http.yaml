@@ -100,6 +100,16 @@
   expect:
     client.http.reads-json: { after: { reply-headers/content-type: ~charset }, goes_on: true }
 
+- scenario: http/json-indented
+  about: The mock spreads the JSON body of an answer over several lines.
+  needs: http
+  together: legal
+  mock:
+    tools: [{ name: answers_in_lines }]
+    rules: [{ when: { params/name: answers_in_lines, stream: false }, replace: { '\A\{': "{\n  ", '\}\z': "\n}\n" } }]
+  expect:
+    client.http.reads-json: { after: { params/name: answers_in_lines, result: $present }, goes_on: true }
+
 - scenario: http/title-case
   about: The mock spells the names of its headers with capitals, and in lower case in the control.
   needs: http
@@ -135,6 +145,15 @@
   expect:
     client.http.sse-comments: *goes-on
 
+- scenario: http/sse-other-fields
+  about: The mock gives an event a `retry` field, and one that the standard does not define.
+  needs: http
+  together: legal
+  mock:
+    rules: [*streamed, { when: *listed, replace: { '\n\n\z': "\nretry: 1000\nexample: 1\n\n" } }]
+  expect:
+    client.http.sse-syntax: *goes-on
+
 - scenario: http/sse-crlf
   about: The mock ends the lines of an event stream with CRLF.
   needs: http
@@ -152,6 +171,20 @@
     rules: [*streamed, { when: *listed, split: true }]
   expect:
     client.http.sse-syntax: *goes-on
+
+# Line readers often stop at 64 KiB. A client may also have a limit on purpose, so this only warns.
+- scenario: http/sse-long-line
+  about: The mock answers a call with an event whose data is one line of 100 kB.
+  needs: http
+  together: legal
+  mock:
+    tools: [{ name: long_event }]
+    rules:
+      - { when: &long { params/name: long_event, result: $present }, set: { stream: true }, replace: { 'Done\.': "@@@@@@@@@@" } }
+      - &hundredfold { when: *long, replace: { "@": "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@" } }
+      - *hundredfold
+  expect:
+    client.http.sse-syntax: { after: *long, goes_on: true, else: warn }
 
 - scenario: http/stream-stays-open
   about: The mock keeps the stream open after it has sent the answer to a call.
