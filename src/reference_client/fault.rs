@@ -51,6 +51,8 @@ pub enum Switch {
     /// It cancels on HTTP with a notification, and keeps the response open.
     KeepsResponseOpen,
     ProbesEachTime,
+    /// It lists the tools once more when it has called them.
+    ListsAgain,
     BuffersStreams,
     FetchesWithCookie,
     StderrUnread,

@@ -8,6 +8,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::calls::complete;
+use super::fault::Switch;
 use super::inputs::fill_in;
 use super::peer::{Failure, Headers, Peer};
 use crate::judge::List;
@@ -28,6 +29,9 @@ pub async fn visit(peer: &Rc<Peer>, capabilities: Value) -> Result<(), Failure> 
         calls.iter().chain(calls.iter().take(1).filter(|(name, _)| name == "add_numbers"))
     {
         print("tools/call", name, call(peer, &tools, name, arguments).await);
+    }
+    if peer.fault.has(Switch::ListsAgain) {
+        list(peer, List::Tools).await?;
     }
     for (kind, method) in [(List::Resources, "resources/read"), (List::Prompts, "prompts/get")] {
         let listed = if offers(kind) { list(peer, kind).await? } else { Vec::new() };

@@ -561,9 +561,14 @@
 - requirement: client.cache.private-not-shared
   level: must
   era: modern
+  needs: http
   spec: server/utilities/caching#cache-scope-field
   about: A private result is never reused under other credentials.
-  unchecked: It takes two users in one process of the client, and no command line can ask an arbitrary client for that.
+  fix: Make the access token part of the key under which you store a private result.
+  ruling: >-
+    No command line can ask a client to act for two users, so the mock makes it renew the token of one.
+    The specification counts that as other credentials, but nothing leaks, so it only warns.
+  enable: It needs a client that signs in, lists the tools, makes another request and lists them again.
 
 - requirement: client.legacy.session-id-protected
   level: must

@@ -109,12 +109,36 @@
         set: { reply/token_endpoint_auth_method: client_secret_post, reply/client_secret: "cs0${random}", reply/client_secret_expires_at: 0 }
       - { when: { method: [tools/list, tools/call], result: $present, count: { maximum: 2 } }, set: { "memory/ended/${token}": true } }
       - *ended
+      # For the next scenario: after this 401, the client has another token than it listed the tools with.
+      - { when: { method: tools/list, result: $present }, set: { memory/listed: true } }
+      - { when: { status: 401, memory/listed: true }, set: { reply-headers/x-after-tools-list: "true" } }
   covers:
     - client.auth.refresh-rotated
     - client.auth.refresh-grant-declared
     - client.auth.resource-parameter
     - client.auth.token-endpoint-method
     - client.legacy.session-id-protected
+
+- scenario: oauth/private-list
+  about: The first list of tools is private, and may be kept for a minute. The token that fetched it then ends.
+  era: modern
+  needs: http
+  control: oauth/short-tokens
+  given: { method: tools/list, params/cursor: $absent, count: 2 }
+  mock:
+    rules:
+      - { when: { method: tools/list, result: $present }, set: { result/cacheScope: private } }
+      - { when: { method: tools/list, result: $present, count: 1 }, set: { result/ttlMs: 60000 } }
+  expect:
+    client.cache.private-not-shared:
+      # A 401 for the first page itself would not come if that page is rightly taken from the cache.
+      after:
+        - { reply-headers/x-after-tools-list: $present, unless: { method: tools/list } }
+        - { reply-headers/x-after-tools-list: $present, params/cursor: $present }
+      sends: { method: tools/list, params/cursor: $absent }
+      as_in_control: true
+      says: the client did not list the tools again with its new token, as it does when the list may not be kept
+      else: warn
 
 # The mock gives in after 14 tokens or 60 requests, so that a client which loops comes to an end.
 - scenario: oauth/more-scope

@@ -116,6 +116,8 @@ pub struct Expectation {
     each: Option<Filter>,
     has: Option<Filter>,
     provided: Option<Filter>,
+    #[serde(default)]
+    as_in_control: bool,
     says: Option<String>,
     #[serde(rename = "else")]
     otherwise: Option<Lesser>,
@@ -189,6 +191,9 @@ impl Expectation {
         if self.each.is_some() != self.has.is_some() {
             return Err("`each` and `has` go together".into());
         }
+        if self.as_in_control && self.sends.is_none() {
+            return Err("`as_in_control` goes with `sends`".into());
+        }
         if self.says.is_none() && !self.goes_on {
             return Err("expected `says`: what the client did wrong, in words".into());
         }
@@ -199,6 +204,8 @@ impl Expectation {
         let is_in_control = |filter: &Filter| filter.is_shown_by(control);
         if !self.given.as_ref().is_none_or(is_in_control)
             || self.not_given.as_ref().is_some_and(is_in_control)
+            || self.as_in_control
+                && !(self.is_sent_in(control) && start.missing_step(control).is_none())
         {
             return Judgement::unused();
         }
@@ -243,6 +250,12 @@ impl Expectation {
             let next = span.onward.iter().find(|moment| is_comparable && moment.step.is_some());
             next.map_or_else(Judgement::unused, |it| held(Some(it)))
         }
+    }
+
+    fn is_sent_in(&self, start: &Start) -> bool {
+        self.span(&start.timeline.moments).zip(self.sends.as_ref()).is_some_and(|(span, sends)| {
+            sends.select(of_client(span.between), span.earlier).next().is_some()
+        })
     }
 
     /// `None` if `after` finds nothing.

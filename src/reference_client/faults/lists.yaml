@@ -72,6 +72,20 @@
     - { when: { method: tools/call, result/ttlMs: { minimum: 1 } }, set: { "memory/calls/${params/name}": "${result}" } }
     - { at: request, when: { "memory/calls/${params/name}": $present }, answer: { result: "${memory/calls/${params/name}}" } }
 
+- fault: lists-again
+  about: It lists the tools once more when it has called them, which is no fault.
+  switches: [lists-again]
+
+- fault: caches-tools-for-any-token
+  about: It keeps the list of tools for its lifetime, whatever token it was fetched with.
+  breaks: [client.cache.private-not-shared]
+  era: modern
+  transport: http
+  switches: [lists-again]
+  rules:
+    - { when: { method: tools/list, params/cursor: $absent, result/ttlMs: { minimum: 1 } }, set: { memory/tools: "${result}" } }
+    - { at: request, when: { method: tools/list, params/cursor: $absent, memory/tools: $present }, answer: { result: "${memory/tools}" } }
+
 - fault: refuses-negative-ttl
   about: It refuses a negative lifetime.
   breaks: [client.cache.bad-ttl-is-zero]

@@ -41,6 +41,13 @@ fn a_client_that_acts_for_itself_passes_nothing_that_needs_a_code() {
 }
 
 #[test]
+fn a_client_that_lists_its_tools_once_shows_nothing_of_its_cache() {
+    let options = ["client", MODERN, "--only=oauth/private-list"];
+    let (_, report) = Sandbox::new().report([&options[..], &built_in("{url}", &[])].concat());
+    assert_eq!(verdicts(&report, "client.cache.private-not-shared"), ["untested"]);
+}
+
+#[test]
 fn stopping_at_an_error_is_no_pass_for_a_client_that_ignores_iss() {
     let client = built_in("{url}", &["--fault=any-iss"]);
     let options = ["client", MODERN, "--only=oauth/error-with-wrong-iss"];

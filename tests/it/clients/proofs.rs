@@ -63,6 +63,7 @@ fn the_correct_client_breaks_nothing_and_passes_every_checked_requirement() {
     let of_url_ids = ["--only=oauth/control", "--only=oauth/fallbacks", "--revision=2026-07-28"];
     pass(&run(&of_url_ids, "{url}", &["--fault=has-metadata-document"]));
     pass(&run(&["--only=oauth/short-tokens", "--revision=2025-11-25"], "{url}", &[]));
+    pass(&run(&["--only=oauth/private-list"], "{url}", &["--fault=lists-again"]));
     let of_oldest = ["--only=oauth/no-metadata", "--revision=2025-11-25"];
     pass(&run(&of_oldest, "{url}", &["--fault=signs-in-as-of-2025-03-26"]));
     assert_eq!(unpassed, [NEVER_PASSES.to_owned()].into());
