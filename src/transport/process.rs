@@ -39,27 +39,10 @@ pub struct Process {
 }
 
 impl Process {
-    /// For a stdio server, which is asked to exit by the end of its input.
     pub fn start(
         launch: &Launch,
         principal: Option<&Principal>,
         supervisors: &TaskTracker,
-    ) -> Result<Started, Problem> {
-        Self::supervise(launch, principal, supervisors, EXIT_NOTICE)
-    }
-
-    /// For any other program. Its stdout is a log, and its input stays open, since it may exit at the end of that.
-    pub fn start_logged(launch: &Launch, supervisors: &TaskTracker) -> Result<Self, Problem> {
-        let (process, input, output) = Self::supervise(launch, None, supervisors, Duration::ZERO)?;
-        tokio::spawn(process.log.clone().drain(output));
-        Ok(Self { input: Some(input), ..process })
-    }
-
-    fn supervise(
-        launch: &Launch,
-        principal: Option<&Principal>,
-        supervisors: &TaskTracker,
-        wait_before_signal: Duration,
     ) -> Result<Started, Problem> {
         let (filled, folder) = super::state::with_own_folder(launch)?;
         let mut tree = spawn(&filled, principal).map_err(|cause| not_started(launch, &cause))?;
@@ -72,7 +55,7 @@ impl Process {
         supervisors.spawn(async move {
             let status = match stop.run_until_cancelled(tree.wait()).await {
                 Some(status) => status,
-                None => end(&mut tree, wait_before_signal).await,
+                None => end(&mut tree).await,
             };
             // Its last words explain an exit, but a child may hold the pipe open for ever.
             timeout(EXIT_NOTICE, logging).await.ok();
@@ -83,6 +66,13 @@ impl Process {
             drop((tree, folder));
         });
         Ok((process, input, output))
+    }
+
+    /// For a program that is no stdio server: its stdout is a log, and it may exit at the end of its input.
+    pub fn start_logged(launch: &Launch, supervisors: &TaskTracker) -> Result<Self, Problem> {
+        let (process, input, output) = Self::start(launch, None, supervisors)?;
+        tokio::spawn(process.log.clone().drain(output));
+        Ok(Self { input: Some(input), ..process })
     }
 
     pub fn close_input(&mut self) {
@@ -156,9 +146,9 @@ pub fn describe_exit(status: io::Result<ExitStatus>) -> String {
     }
 }
 
-/// Its input has just been closed.
-async fn end(tree: &mut ProcessTree, wait_before_signal: Duration) -> io::Result<ExitStatus> {
-    if let Ok(status) = timeout(wait_before_signal, tree.wait()).await {
+/// Its input has just been closed, which is the polite request.
+async fn end(tree: &mut ProcessTree) -> io::Result<ExitStatus> {
+    if let Ok(status) = timeout(EXIT_NOTICE, tree.wait()).await {
         return status;
     }
     if tree.terminate()

@@ -101,14 +101,13 @@
     client.http.reads-json: { after: { reply-headers/content-type: ~charset }, goes_on: true }
 
 - scenario: http/json-indented
-  about: The mock spreads the JSON body of an answer over several lines.
+  about: The mock spreads the JSON body of its first answer over several lines.
   needs: http
   together: legal
   mock:
-    tools: [{ name: answers_in_lines }]
-    rules: [{ when: { params/name: answers_in_lines, stream: false }, replace: { '\A\{': "{\n  ", '\}\z': "\n}\n" } }]
+    rules: [{ when: { method: [server/discover, initialize], stream: false }, replace: { '\A\{': "{\n  ", '\}\z': "\n}\n" } }]
   expect:
-    client.http.reads-json: { after: { params/name: answers_in_lines, result: $present }, goes_on: true }
+    client.http.reads-json: { after: { method: [server/discover, initialize], result: $present }, goes_on: true }
 
 - scenario: http/title-case
   about: The mock spells the names of its headers with capitals, and in lower case in the control.
@@ -174,17 +173,20 @@
 
 # Line readers often stop at 64 KiB. A client may also have a limit on purpose, so this only warns.
 - scenario: http/sse-long-line
-  about: The mock answers a call with an event whose data is one line of 100 kB.
+  about: The mock sends the first page of tools as an event with a line of 100 kB.
   needs: http
   together: legal
   mock:
-    tools: [{ name: long_event }]
     rules:
-      - { when: &long { params/name: long_event, result: $present }, set: { stream: true }, replace: { 'Done\.': "@@@@@@@@@@" } }
-      - &hundredfold { when: *long, replace: { "@": "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@" } }
-      - *hundredfold
+      - *streamed
+      # Tabs are white space to JSON, and occur nowhere else in a message.
+      - { when: &first-page { <<: *listed, params/cursor: $absent }, replace: { '"tools":\[': "\"tools\":\t\t\t\t\t\t\t\t\t\t[" } }
+      - &tenfold { when: *first-page, replace: { '\t': "\t\t\t\t\t\t\t\t\t\t" } }
+      - *tenfold
+      - *tenfold
+      - *tenfold
   expect:
-    client.http.sse-syntax: { after: *long, goes_on: true, else: warn }
+    client.http.sse-syntax: { after: *first-page, goes_on: true, else: warn }
 
 - scenario: http/stream-stays-open
   about: The mock keeps the stream open after it has sent the answer to a call.

@@ -109,9 +109,13 @@
         set: { reply/token_endpoint_auth_method: client_secret_post, reply/client_secret: "cs0${random}", reply/client_secret_expires_at: 0 }
       - { when: { method: [tools/list, tools/call], result: $present, count: { maximum: 2 } }, set: { "memory/ended/${token}": true } }
       - *ended
-      # For the next scenario: after this 401, the client has another token than it listed the tools with.
-      - { when: { method: tools/list, result: $present }, set: { memory/listed: true } }
-      - { when: { status: 401, memory/listed: true }, set: { reply-headers/x-after-tools-list: "true" } }
+      # For the next scenario, a header marks what is served under a later token than the first list was.
+      # Not if the client asked for the list again under that first token, when it may rightly use its cache.
+      - { when: { method: tools/list, result: $present, count: 1 }, set: { memory/listed: "${token}" } }
+      - { when: { method: tools/list, params/cursor: $absent, status: 401 }, remove: [memory/listed] }
+      - when: { path: /mcp, status: 200, memory/listed: $present }
+        unless: { token: "${memory/listed}" }
+        set: { reply-headers/x-later-token: "true" }
   covers:
     - client.auth.refresh-rotated
     - client.auth.refresh-grant-declared
@@ -128,13 +132,11 @@
   mock:
     rules:
       - { when: { method: tools/list, result: $present }, set: { result/cacheScope: private } }
-      - { when: { method: tools/list, result: $present, count: 1 }, set: { result/ttlMs: 60000 } }
+      - { when: { method: tools/list, params/cursor: $absent, result: $present, count: 1 }, set: { result/ttlMs: 60000 } }
+      - { when: { method: tools/list, params/cursor: $present, result: $present, count: 1 }, set: { result/ttlMs: 60000 } }
   expect:
     client.cache.private-not-shared:
-      # A 401 for the first page itself would not come if that page is rightly taken from the cache.
-      after:
-        - { reply-headers/x-after-tools-list: $present, unless: { method: tools/list } }
-        - { reply-headers/x-after-tools-list: $present, params/cursor: $present }
+      after: { reply-headers/x-later-token: $present, unless: { method: tools/list } }
       sends: { method: tools/list, params/cursor: $absent }
       as_in_control: true
       says: the client did not list the tools again with its new token, as it does when the list may not be kept

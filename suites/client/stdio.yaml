@@ -106,8 +106,10 @@
     tools: [{ name: long_answer }]
     rules:
       - { when: { params/name: long_answer }, replace: { 'Done\.': "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@" } }
-      - { when: { params/name: long_answer }, replace: &hundredfold { "@": "@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@@" } }
-      - { when: { params/name: long_answer }, replace: *hundredfold }
+      - &tenfold { when: { params/name: long_answer }, replace: { '@{30}': "$0$0$0$0$0$0$0$0$0$0" } }
+      - *tenfold
+      - *tenfold
+      - *tenfold
   expect:
     client.stdio.large-lines: &not-stuck
       given: { event: end }

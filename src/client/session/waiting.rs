@@ -101,7 +101,8 @@ impl Session {
     pub async fn send_and_follow(&mut self, draft: Draft) -> Flow<SeqNo> {
         let mut retries = 0..RETRIES;
         loop {
-            let seq = self.send(draft.clone())?;
+            self.catch_up();
+            let seq = self.enqueue(&draft)?;
             // The answer to a control ends the pause between the two parts.
             let can_overtake =
                 self.has_responded && self.harness.endpoint.takes_several_connections();

@@ -255,10 +255,11 @@ impl<'a> Schedule<'a> {
             _ if group.scripts.len() > 1 => timeout.min(step_wait),
             _ => timeout,
         };
-        let _turn = if has_oauth { self.turns.wait().await } else { None };
         // A client that is left waiting costs nothing, but it may allow only one instance.
         let is_free = stalls.is_some() && self.harness.settings.jobs > 1;
         let _slot = if is_free { None } else { group.slots.acquire().await.ok() };
+        // After the slot, so that whoever has the turn can use it.
+        let _turn = if has_oauth { self.turns.wait().await } else { None };
         let mock = self.plan.base.mock(group.era, &scripts, &self.plan.base.tools(&scripts));
         let variables = official_variables(group.era, &scripts);
         let (timeline, ending, output) = self.launcher.launch(mock, variables, quiet).await?;

@@ -66,7 +66,21 @@
   breaks: [client.http.sse-syntax]
   era: modern
   transport: http
-  fails_on: '\}\r\n\r'
+  fails_on: '\}\r\n(\r|retry)'
+
+- fault: sse-short-lines
+  about: It cannot read a very long line of an event stream.
+  breaks: [client.http.sse-syntax]
+  era: modern
+  transport: http
+  fails_on: '\t{1000}'
+
+- fault: json-by-line
+  about: It cannot read a JSON body that has several lines.
+  breaks: [client.http.reads-json]
+  era: modern
+  transport: http
+  fails_on: '\{\n  '
 
 - fault: sse-without-comments
   about: It cannot read a comment line.
