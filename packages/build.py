@@ -58,7 +58,7 @@ def run(program: str | Path, *arguments: str | Path, env: Mapping[str, str] = {}
 def compile_binary(host: Platform) -> Path:
     """Compiles one that also runs on systems older than this one."""
     target_dir = ROOT / "target"
-    options = ["--release", "--locked", f"--target-dir={target_dir}", "--target"]
+    options = ["--profile=dist", "--locked", f"--target-dir={target_dir}", "--target"]
     if host.npm_os == "linux":
         tools = target_dir / "zig"
         run(sys.executable, "-m", "venv", tools)
@@ -70,7 +70,7 @@ def compile_binary(host: Platform) -> Path:
     else:
         static_c_runtime = {"RUSTFLAGS": "-C target-feature=+crt-static"}
         run("cargo", "build", *options, host.target, env=static_c_runtime)
-    return target_dir / host.target / "release" / host.program
+    return target_dir / host.target / "dist" / host.program
 
 
 def build_wheel(binary: Path, out: Path) -> None:
