@@ -1,7 +1,6 @@
 //! `client` and `gateway`.
 
 use std::process::Command;
-use std::time::Duration;
 use std::{env, fs, io};
 
 use serde_json::Value;
@@ -16,50 +15,42 @@ pub fn clients() -> io::Result<()> {
         format!("{} for one life of the client", seconds(life)),
         folder.path().join("report.json"),
     );
-    let theirs = official_time_per_scenario(&client)?;
+    // Its whole suite at once, which it runs in parallel too.
+    let mut official = Command::new(launcher("official"));
+    official.args(["client", "--command", &client, "--requirements", "2026-07-28"]);
+    let their_count = count_scenarios(official.current_dir(&folder))?;
     let report_option = format!("--report={}", path.display());
     for (work, options, target) in [
         ("`client`, stdio, ts2", &[][..], "{server}"),
         ("`client`, HTTP, ts2", &[], "{url}"),
         ("`client`, HTTP without OAuth, ts2", &["--skip=oauth/*"], "{url}"),
     ] {
-        let run = job(&[&["client", &report_option], options, &["--", &client, target]].concat());
+        let args = [&["client", &report_option], options, &["--", &client, target]].concat();
+        let pairs = trials(|| [measure(&mut official), once(&args)], time_ratio);
+        let [least, _, middle @ [theirs, run], _, most] = &pairs;
         run.print(work, &lives, run.took.div_duration_f64(life));
         let report: Value = serde_json::from_slice(&fs::read(&path)?)?;
         let has_verdict =
             |it: &&Value| ["pass", "warn", "fail"].map(Value::from).contains(&it["verdict"]);
-        let decided = report["cases"].as_array().unwrap().iter().filter(has_verdict).count();
-        let runs = report["client"]["scenario_runs"].as_u64().unwrap() as usize;
+        let decided = report["cases"].as_array().unwrap().iter().filter(has_verdict).count() as u32;
+        let runs = report["client"]["scenario_runs"].as_u64().unwrap() as u32;
         for (count, unit) in [(runs, "scenario runs"), (decided, "scenarios with a verdict")] {
-            let ours = run.took / count as u32;
+            let [least, middle, most] = [least, middle, most]
+                .map(|pair| time_ratio(pair) * f64::from(count) / f64::from(their_count));
             println!(
-                "| The same, for each of {count} {unit} | {} | {} in the official suite | {:.2} | | |",
-                seconds(ours),
-                seconds(theirs),
-                theirs.div_duration_f64(ours)
+                "| The same, for each of {count} {unit} | {} | {} in the official suite, {least:.2} to {most:.2} times as long | {middle:.2} | | |",
+                seconds(run.took / count),
+                seconds(theirs.took / their_count),
             );
         }
     }
     Ok(())
 }
 
-fn official_time_per_scenario(client: &str) -> io::Result<Duration> {
-    let folder = tempfile::tempdir()?;
-    // Its whole suite at once, which it runs in parallel too.
-    let mut official = Command::new(launcher("official"));
-    official.current_dir(&folder).args([
-        "client",
-        "--command",
-        client,
-        "--requirements",
-        "2026-07-28",
-    ]);
+fn count_scenarios(official: &mut Command) -> io::Result<u32> {
     let summary = String::from_utf8_lossy(&official.output()?.stdout).into_owned();
-    let scenarios = summary
-        .lines()
-        .filter(|line| line.contains(" passed, ") && !line.starts_with("Total"))
-        .count();
-    Ok(median(|| measure(&mut official)).took / scenarios as u32)
+    let is_scenario = |line: &&str| line.contains(" passed, ") && !line.starts_with("Total");
+    Ok(summary.lines().filter(is_scenario).count() as u32)
 }
 
 /// nginx as the manual sets it up for streaming.
