@@ -85,11 +85,13 @@ fn assert_hints_hold(options: &[&str], server: &str, report: &Value, shown: &str
         .captures_iter(shown)
         .map(|found| format!("--allow-{}={}", &found[1], found[2].replace("NAME", "*")))
         .collect();
-    let options: Vec<_> = options.iter().copied().chain(added.iter().map(String::as_str)).collect();
-    let after = judge(&Sandbox::new(), &options, server);
-
     let promised = rows(report).filter(|row| row["untested_because"] == "needs-setup");
     let promised: BTreeSet<_> = promised.map(|row| row["id"].as_str().unwrap()).collect();
+    // The other cases would only cost starts of the server.
+    let only = promised.iter().flat_map(|id| ["--only", id]);
+    let options = options.iter().copied().chain(added.iter().map(String::as_str)).chain(only);
+    let after = judge(&Sandbox::new(), &options.collect::<Vec<_>>(), server);
+
     let is_judged = |row: &&Value| row["verdict"] != "untested" && row["verdict"] != "skip";
     let judged = rows(&after).filter(is_judged).map(|row| row["id"].as_str().unwrap()).collect();
     let missed = &promised - &judged;
